@@ -1,0 +1,65 @@
+package dev.slidegate;
+
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * One policy, applied from code. The caller supplies the key and the cost, and every admission
+ * counts: the policy's {@code key}, {@code cost}, {@code condition} and {@code count} are not used.
+ * Its {@code mode} applies, and so does a {@code tier} that needs only {@code #key}. Blank keys
+ * share one window.
+ *
+ * <p>Every way to acquire throws {@link IllegalArgumentException} for a negative cost, and {@link
+ * IllegalStateException} if the policy's tier needs a request or a method's arguments. A limiter is
+ * safe for any number of threads. Later releases may add methods, so implement it only in tests.
+ */
+public interface RateLimiter {
+
+  /** Same as {@link #tryAcquire(String, long)} with a cost of 1. */
+  default Decision tryAcquire(String key) {
+    return tryAcquire(key, 1);
+  }
+
+  /**
+   * Takes {@code cost} permits if there is room now and nobody is waiting for this key. It never
+   * waits, and a refusal takes nothing.
+   */
+  Decision tryAcquire(String key, long cost);
+
+  /** Same as {@link #acquire(String, long)} with a cost of 1. */
+  default Decision acquire(String key) {
+    return acquire(key, 1);
+  }
+
+  /**
+   * Takes {@code cost} permits, waiting in order of arrival for up to the policy's {@code
+   * max-wait}.
+   *
+   * @throws RateLimitExceededException if the call is refused
+   * @throws java.util.concurrent.CancellationException if the thread is interrupted while it waits;
+   *     nothing is taken, and the thread stays interrupted
+   * @throws IllegalStateException if the application shuts down before the caller's turn
+   */
+  Decision acquire(String key, long cost);
+
+  /** Same as {@link #acquireAsync(String, long)} with a cost of 1. */
+  default CompletableFuture<Decision> acquireAsync(String key) {
+    return acquireAsync(key, 1);
+  }
+
+  /**
+   * Does what {@link #acquire(String, long)} does without holding a thread. A refusal or a shutdown
+   * fails the future. Cancelling it gives the place in the queue back.
+   */
+  CompletableFuture<Decision> acquireAsync(String key, long cost);
+
+  /**
+   * Tells whether a call of cost 1 would pass now, and how many permits remain before it. It spends
+   * nothing, creates nothing and moves no meter.
+   */
+  Decision peek(String key);
+
+  /**
+   * Forgets a key's usage. Under a policy keyed by {@code ip}, an IPv6 address means its subnet.
+   */
+  void reset(String key);
+}

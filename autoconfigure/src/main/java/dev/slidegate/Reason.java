@@ -1,0 +1,13 @@
+package dev.slidegate;
+
+/** Why a call was refused. */
+public enum Reason {
+  /** The key has used up its limit for now. */
+  LIMIT,
+  /** The call costs more than the limit ever holds, so trying again cannot help. */
+  COST,
+  /** Earlier callers are waiting for this key, or there is no place left to wait. */
+  QUEUE,
+  /** The store failed, and the policy says {@code on-store-failure: deny}. */
+  STORE
+}

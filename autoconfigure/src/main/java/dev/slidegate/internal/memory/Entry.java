@@ -1,0 +1,243 @@
+package dev.slidegate.internal.memory;
+
+import dev.slidegate.internal.memory.Fingerprinter.Fingerprint;
+import dev.slidegate.internal.window.Limit;
+import dev.slidegate.internal.window.Quota;
+import dev.slidegate.internal.window.Receipt;
+import dev.slidegate.internal.window.Store;
+import dev.slidegate.internal.window.Verdict;
+import dev.slidegate.internal.window.Window;
+import org.jspecify.annotations.Nullable;
+
+/*
+ * One key's windows, and its node in the table. A decision is worked out without the lock. A
+ * refusal writes nothing at all, and an admission locks only to add what it already knows fits.
+ *
+ * Threads read the clock before they get here and may arrive out of order, so a call is never dated
+ * before the latest admission. An entry is retired before it leaves the table, so that no permit is
+ * added where the next look-up would miss it.
+ */
+final class Entry extends SeqLock implements Receipt {
+  private final long high;
+  private final long low;
+
+  /** Written only under the segment's lock. */
+  volatile @Nullable Entry nextInChain;
+
+  private volatile @Nullable Window windows;
+  private @Nullable Limit latestLimit;
+  private long latestNanos = Long.MIN_VALUE;
+
+  Entry(Fingerprint key) {
+    this.high = key.high();
+    this.low = key.low();
+  }
+
+  boolean is(long high, long low) {
+    return this.high == high && this.low == low;
+  }
+
+  long hash() {
+    return new Fingerprint(high, low).hash();
+  }
+
+  /** As {@link Store#take}, or null if the entry is retired. */
+  @Nullable Verdict take(Limit limit, long cost, long catchUpNanos, long clockNanos) {
+    while (true) {
+      int stamp = stamp();
+      if (isRetired(stamp)) {
+        return null;
+      }
+      long nowNanos = Math.max(clockNanos, latestNanos);
+      long fromNanos = Math.max(nowNanos - catchUpNanos, latestNanos);
+      long turnNanos = fromNanos + waitNanos(limit, 0, cost, fromNanos);
+      if (turnNanos > nowNanos) {
+        Verdict refusal = untaken(limit, 0, cost, turnNanos - nowNanos, nowNanos);
+        if (isCurrent(stamp)) {
+          return refusal;
+        }
+      } else if (tryLock(stamp)) {
+        try {
+          return add(limit, cost, turnNanos, nowNanos);
+        } finally {
+          unlock(stamp);
+        }
+      }
+      backOff();
+    }
+  }
+
+  /** Takes permits whether or not there is room, or returns null if the entry is retired. */
+  @Nullable Verdict force(Limit limit, long cost, long clockNanos) {
+    int stamp = lock();
+    try {
+      long nowNanos = Math.max(clockNanos, latestNanos);
+      return isRetired(stamp) ? null : add(limit, cost, nowNanos, nowNanos);
+    } finally {
+      unlock(stamp);
+    }
+  }
+
+  /** As {@link Store#probe}, or null if the entry is retired. */
+  @Nullable Verdict probe(Limit limit, long ahead, long cost, long clockNanos) {
+    for (int stamp = stamp(); !isRetired(stamp); stamp = stamp()) {
+      long nowNanos = Math.max(clockNanos, latestNanos);
+      long waitNanos = cost == 0 ? 0 : waitNanos(limit, ahead, cost, nowNanos);
+      Verdict verdict = untaken(limit, ahead, cost, waitNanos, nowNanos);
+      if (isCurrent(stamp)) {
+        return verdict;
+      }
+    }
+    return null;
+  }
+
+  @Override
+  public void giveBack(Limit limit, long cost, long takenNanos) {
+    int stamp = lock();
+    try {
+      for (int rate = 0; rate < limit.size(); rate++) {
+        window(limit, rate).giveBack(cost, takenNanos);
+      }
+    } finally {
+      unlock(stamp);
+    }
+  }
+
+  /** Retires the entry if nothing counts in it, and otherwise reports it. Says if it is retired. */
+  boolean retireOrCount(long clockNanos, CensusTaker census) {
+    while (true) {
+      int stamp = stamp();
+      long nowNanos = Math.max(clockNanos, latestNanos);
+      Limit limit = latestLimit;
+      if (limit == null || isEmpty(nowNanos)) {
+        if (tryRetire(stamp)) {
+          return true;
+        }
+        continue;
+      }
+      long used = 0;
+      double fullness = 0;
+      for (int rate = 0; rate < limit.size(); rate++) {
+        Quota quota = limit.quota(rate);
+        used = window(limit, rate).used(quota, nowNanos);
+        fullness = Math.max(fullness, (double) used / quota.capacity());
+      }
+      if (isCurrent(stamp)) {
+        census.count(used, fullness);
+        return false;
+      }
+    }
+  }
+
+  void retire() {
+    while (!tryRetire(stamp())) {
+      backOff();
+    }
+  }
+
+  /** A new entry for a key, which starts with all that this one has counted. */
+  Entry copyFor(Fingerprint key, long clockNanos) {
+    Entry copy = new Entry(key);
+    int stamp = lock();
+    try {
+      copy.latestLimit = latestLimit;
+      copy.latestNanos = latestNanos;
+      for (Window window = windows; window != null; window = window.next()) {
+        if (!window.isEmpty(Math.max(clockNanos, latestNanos))) {
+          copy.link(window.copy());
+        }
+      }
+    } finally {
+      unlock(stamp);
+    }
+    return copy;
+  }
+
+  private long waitNanos(Limit limit, long ahead, long cost, long nowNanos) {
+    long longest = window(limit, 0).waitNanos(limit.quota(0), ahead, cost, nowNanos);
+    for (int rate = 1; rate < limit.size(); rate++) {
+      long wait = window(limit, rate).waitNanos(limit.quota(rate), ahead, cost, nowNanos);
+      longest = Math.max(longest, wait);
+    }
+    return longest;
+  }
+
+  private Verdict add(Limit limit, long cost, long takenNanos, long nowNanos) {
+    latestNanos = takenNanos;
+    if (latestLimit != limit) {
+      latestLimit = limit;
+    }
+    Quota quota = limit.quota(0);
+    Window first = linkedWindow(limit, 0);
+    first.add(quota, cost, takenNanos);
+    for (int rate = 1; rate < limit.size(); rate++) {
+      linkedWindow(limit, rate).add(limit.quota(rate), cost, takenNanos);
+    }
+    long[] more = moreReadings(limit, 0, 0, nowNanos);
+    long remaining = first.remaining(quota, nowNanos);
+    return Verdict.taken(
+        limit, remaining, first.resetNanos(quota, nowNanos), more, this, takenNanos);
+  }
+
+  private Verdict untaken(Limit limit, long ahead, long cost, long waitNanos, long nowNanos) {
+    long remaining = window(limit, 0).remaining(limit.quota(0), nowNanos);
+    long resetNanos =
+        waitNanos > 0 && limit.size() == 1
+            ? waitNanos
+            : resetNanos(limit, 0, ahead, cost, nowNanos);
+    long[] more = moreReadings(limit, ahead, cost, nowNanos);
+    return Verdict.untaken(limit, remaining, resetNanos, more, waitNanos);
+  }
+
+  private long[] moreReadings(Limit limit, long ahead, long cost, long nowNanos) {
+    if (limit.size() == 1) {
+      return Verdict.NO_MORE;
+    }
+    long[] more = new long[2 * (limit.size() - 1)];
+    for (int rate = 1; rate < limit.size(); rate++) {
+      more[2 * rate - 2] = window(limit, rate).remaining(limit.quota(rate), nowNanos);
+      more[2 * rate - 1] = resetNanos(limit, rate, ahead, cost, nowNanos);
+    }
+    return more;
+  }
+
+  private long resetNanos(Limit limit, int rate, long ahead, long cost, long nowNanos) {
+    Window window = window(limit, rate);
+    long waitNanos = cost == 0 ? 0 : window.waitNanos(limit.quota(rate), ahead, cost, nowNanos);
+    return waitNanos > 0 ? waitNanos : window.resetNanos(limit.quota(rate), nowNanos);
+  }
+
+  private boolean isEmpty(long nowNanos) {
+    for (Window window = windows; window != null; window = window.next()) {
+      if (!window.isEmpty(nowNanos)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** The key's window for a rate, or an empty stand-in that is not kept. */
+  private Window window(Limit limit, int rate) {
+    Window window = find(limit.quota(rate));
+    return window != null ? window : limit.algorithm().newWindow(limit.quota(rate));
+  }
+
+  private Window linkedWindow(Limit limit, int rate) {
+    Window window = find(limit.quota(rate));
+    return window != null ? window : link(limit.algorithm().newWindow(limit.quota(rate)));
+  }
+
+  private @Nullable Window find(Quota quota) {
+    Window window = windows;
+    while (window != null && window.lengthNanos() != quota.windowNanos()) {
+      window = window.next();
+    }
+    return window;
+  }
+
+  private Window link(Window window) {
+    window.linkTo(windows);
+    windows = window;
+    return window;
+  }
+}

@@ -1,0 +1,106 @@
+package dev.slidegate.internal.memory;
+
+import dev.slidegate.internal.memory.Fingerprinter.Fingerprint;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/*
+ * A chained hash table whose entries are their own nodes. Changes hold the segment's monitor.
+ * Look-ups need not, but one that races with a resize can miss, so only a miss under the monitor
+ * means that the key is absent. A hit is always right, or a retired entry.
+ */
+final class Segment {
+  private static final int MIN_CHAINS = 4;
+
+  private volatile AtomicReferenceArray<@Nullable Entry> chains =
+      new AtomicReferenceArray<>(MIN_CHAINS);
+  private int size;
+
+  @Nullable Entry find(long hash, long high, long low) {
+    AtomicReferenceArray<@Nullable Entry> heads = chains;
+    Entry entry = heads.get(index(hash, heads));
+    while (entry != null && !entry.is(high, low)) {
+      entry = entry.nextInChain;
+    }
+    return entry;
+  }
+
+  synchronized @Nullable Entry findSurely(Fingerprint key) {
+    return find(key.hash(), key.high(), key.low());
+  }
+
+  synchronized void add(Entry entry) {
+    if (++size > chains.length() / 2) {
+      resize(chains.length() * 2);
+    }
+    push(entry, chains);
+  }
+
+  /** Removes a retired entry, and says whether it was still here. */
+  synchronized boolean remove(Entry entry) {
+    int index = index(entry.hash(), chains);
+    Entry previous = null;
+    for (Entry each = chains.get(index); each != null; each = each.nextInChain) {
+      if (each == entry) {
+        if (previous == null) {
+          chains.set(index, entry.nextInChain);
+        } else {
+          previous.nextInChain = entry.nextInChain;
+        }
+        size--;
+        return true;
+      }
+      previous = each;
+    }
+    return false;
+  }
+
+  /**
+   * Removes the entries that a test retires, and returns how many. The monitor is held for one
+   * removal at a time, so new keys are not held up. A walk that races with a resize may skip or
+   * repeat an entry.
+   */
+  int removeIf(Predicate<Entry> retires) {
+    int removed = 0;
+    AtomicReferenceArray<@Nullable Entry> heads = chains;
+    for (int index = 0; index < heads.length(); index++) {
+      for (Entry entry = heads.get(index); entry != null; entry = entry.nextInChain) {
+        if (retires.test(entry) && remove(entry)) {
+          removed++;
+        }
+      }
+    }
+    shrink();
+    return removed;
+  }
+
+  private synchronized void shrink() {
+    if (chains.length() > MIN_CHAINS && size < chains.length() / 16) {
+      resize(Math.max(MIN_CHAINS, Integer.highestOneBit(size) * 4));
+    }
+  }
+
+  private void resize(int length) {
+    AtomicReferenceArray<@Nullable Entry> resized = new AtomicReferenceArray<>(length);
+    for (int index = 0; index < chains.length(); index++) {
+      Entry entry = chains.get(index);
+      while (entry != null) {
+        Entry next = entry.nextInChain;
+        push(entry, resized);
+        entry = next;
+      }
+    }
+    chains = resized;
+  }
+
+  private static void push(Entry entry, AtomicReferenceArray<@Nullable Entry> heads) {
+    int index = index(entry.hash(), heads);
+    entry.nextInChain = heads.get(index);
+    heads.set(index, entry);
+  }
+
+  private static int index(long hash, AtomicReferenceArray<@Nullable Entry> heads) {
+    return (int) hash & (heads.length() - 1);
+  }
+}

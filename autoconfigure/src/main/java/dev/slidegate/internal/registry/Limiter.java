@@ -1,0 +1,107 @@
+package dev.slidegate.internal.registry;
+
+import dev.slidegate.Decision;
+import dev.slidegate.RateLimiter;
+import dev.slidegate.internal.window.Verdict;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** A policy as code sees it. */
+public final class Limiter implements RateLimiter {
+  /** The one key of a {@code global} policy, which calls that have no key share too. */
+  public static final String SHARED_KEY = "global";
+
+  private final Policy policy;
+  private final SuppliedKeys keys;
+  private final boolean secretKeys;
+  private final Usher usher;
+
+  Limiter(Policy policy, SuppliedKeys keys, Usher usher) {
+    this.policy = policy;
+    this.keys = keys;
+    this.secretKeys = keys.areSecret();
+    this.usher = usher;
+  }
+
+  public Policy policy() {
+    return policy;
+  }
+
+  public SuppliedKeys keys() {
+    return keys;
+  }
+
+  @Override
+  public Decision tryAcquire(String key, long cost) {
+    requireValid(cost);
+    Mode mode = policy.mode();
+    if (mode == Mode.OFF) {
+      return Verdict.unused(policy.limit(null));
+    }
+    String counted = counted(key);
+    Verdict verdict =
+        policy.take(counted, policy.limit(keys.tier(counted)), cost, Waiter.NEWCOMER, 0);
+    policy.count(verdict, mode == Mode.SHADOW, counted, secretKeys);
+    return mode == Mode.SHADOW ? verdict.waved() : verdict;
+  }
+
+  @Override
+  public Decision acquire(String key, long cost) {
+    Outcome outcome = usher.acquire(charge(key, cost));
+    if (!outcome.allowed()) {
+      throw outcome.toException();
+    }
+    return outcome;
+  }
+
+  @Override
+  public CompletableFuture<Decision> acquireAsync(String key, long cost) {
+    CompletableFuture<Decision> result = new CompletableFuture<>();
+    usher.acquireAsync(charge(key, cost), result);
+    return result;
+  }
+
+  @Override
+  public Decision peek(String key) {
+    Mode mode = policy.mode();
+    if (mode == Mode.OFF) {
+      return Verdict.unused(policy.limit(null));
+    }
+    return mode == Mode.SHADOW ? inspect(key).waved() : inspect(key);
+  }
+
+  /**
+   * What an enforced call of cost 1 would meet, under the policy's own limit if the tier is
+   * unknown.
+   */
+  public Verdict inspect(String key) {
+    String counted = counted(key);
+    String tier = keys.decideTier() ? keys.tier(counted) : null;
+    return policy.probe(counted, policy.limit(tier), 1, Waiter.NEWCOMER);
+  }
+
+  @Override
+  public void reset(String key) {
+    (key.isBlank() ? List.of(SHARED_KEY) : keys.countedAnywhere(key)).forEach(policy::reset);
+  }
+
+  /** The text under which a supplied key is counted. */
+  public String counted(@Nullable String key) {
+    return key == null || key.isBlank() ? SHARED_KEY : keys.counted(key);
+  }
+
+  private List<Charge> charge(String key, long cost) {
+    requireValid(cost);
+    String counted = counted(key);
+    String tier = policy.mode() == Mode.OFF ? null : keys.tier(counted);
+    return List.of(new Charge(policy, counted, secretKeys, tier, cost));
+  }
+
+  private void requireValid(long cost) {
+    if (cost < 0) {
+      throw new IllegalArgumentException(
+          "The cost under policy " + policy.name() + " is " + cost + ", but cannot be negative");
+    }
+  }
+}

@@ -1,0 +1,134 @@
+package dev.slidegate.internal.time;
+
+import dev.slidegate.ManualTimeSource;
+import dev.slidegate.TimeSource;
+import java.lang.System.Logger.Level;
+import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns a {@link TimerWheel} by a {@link TimeSource}. Its one thread starts with the first task,
+ * wakes at most once a millisecond and sleeps while nothing is due. No action runs early. Actions
+ * must be brief and must not block.
+ */
+public final class Timer implements AutoCloseable {
+  private static final System.Logger LOG = System.getLogger(Timer.class.getName());
+
+  /** An application's own clock may run at any speed and gives no notice, so it is polled. */
+  private static final long FOREIGN_CLOCK_POLL_NANOS = 10_000_000;
+
+  private final TimeSource time;
+  private final long originNanos;
+  private final TimerWheel wheel = new TimerWheel();
+  private final ReentrantLock wheelLock = new ReentrantLock();
+
+  /**
+   * Held while actions run, so that advancing a manual clock returns only after all that is due.
+   */
+  private final ReentrantLock runLock = new ReentrantLock();
+
+  private @Nullable Thread thread;
+  private long wakeNanos = Long.MAX_VALUE;
+  private volatile boolean closed;
+
+  /** A scheduled action. */
+  public interface Alarm {
+    /** Keeps the action from running, unless it is already about to. */
+    void cancel();
+  }
+
+  public Timer(TimeSource time) {
+    this.time = time;
+    this.originNanos = time.nanos();
+    if (time instanceof ManualTimeSource manual) {
+      manual.onAdvance(this::runDue);
+    }
+  }
+
+  public Alarm at(long dueNanos, Runnable action) {
+    TimerWheel.Task task = new TimerWheel.Task(Math.max(0, dueNanos - originNanos), action);
+    wheelLock.lock();
+    try {
+      wheel.schedule(task);
+      if (thread == null) {
+        thread = Daemons.named("timer").newThread(this::turn);
+        thread.start();
+      } else if (task.dueNanos < wakeNanos) {
+        LockSupport.unpark(thread);
+      }
+    } finally {
+      wheelLock.unlock();
+    }
+    return () -> cancel(task);
+  }
+
+  private void cancel(TimerWheel.Task task) {
+    wheelLock.lock();
+    try {
+      wheel.cancel(task);
+    } finally {
+      wheelLock.unlock();
+    }
+  }
+
+  private void turn() {
+    while (!closed) {
+      runDue();
+      LockSupport.parkNanos(this, planSleep());
+    }
+  }
+
+  private void runDue() {
+    runLock.lock();
+    try {
+      for (TimerWheel.Task task : takeDue()) {
+        try {
+          task.action.run();
+        } catch (RuntimeException e) {
+          LOG.log(Level.ERROR, "A timer action failed", e);
+        }
+      }
+    } finally {
+      runLock.unlock();
+    }
+  }
+
+  private List<TimerWheel.Task> takeDue() {
+    wheelLock.lock();
+    try {
+      return wheel.advanceTo(time.nanos() - originNanos);
+    } finally {
+      wheelLock.unlock();
+    }
+  }
+
+  private long planSleep() {
+    wheelLock.lock();
+    try {
+      long slotNanos = wheel.firstSlotNanos();
+      if (slotNanos == Long.MAX_VALUE) {
+        wakeNanos = Long.MAX_VALUE;
+        return Long.MAX_VALUE;
+      }
+      // All of a slot's tasks are due at its end.
+      wakeNanos = slotNanos + TimerWheel.TICK_NANOS;
+      long sleepNanos = wakeNanos - (time.nanos() - originNanos);
+      return Clocks.isSystem(time) ? sleepNanos : Math.min(sleepNanos, FOREIGN_CLOCK_POLL_NANOS);
+    } finally {
+      wheelLock.unlock();
+    }
+  }
+
+  @Override
+  public void close() {
+    closed = true;
+    wheelLock.lock();
+    try {
+      LockSupport.unpark(thread);
+    } finally {
+      wheelLock.unlock();
+    }
+  }
+}

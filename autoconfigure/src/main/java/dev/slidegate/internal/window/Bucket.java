@@ -1,0 +1,109 @@
+package dev.slidegate.internal.window;
+
+/*
+ * A level that calls raise and that drains at count/window, worked out when asked. It holds what
+ * was used rather than what is left, so it means the same under another limit. The level is whole
+ * permits plus a fraction in units of 1/windowNanos, which loses nothing to rounding.
+ *
+ * Under a changed quota the level drains at the new rate, but is gone at the latest when it would
+ * have been under the old one. That is when the key may be forgotten, so no answer depends on
+ * whether it was.
+ */
+abstract class Bucket extends Window {
+  private long whole;
+  private long fraction;
+  private long levelNanos;
+
+  Bucket(Quota quota) {
+    super(quota);
+  }
+
+  @Override
+  public final long used(Quota quota, long nowNanos) {
+    if (isDry(quota, nowNanos)) {
+      return 0;
+    }
+    long elapsedNanos = nowNanos - levelNanos;
+    long drained = drained(quota, elapsedNanos);
+    long partial = fraction > drainedFraction(quota, elapsedNanos, drained) ? 1 : 0;
+    return whole - drained + partial;
+  }
+
+  @Override
+  public final void add(Quota quota, long cost, long nowNanos) {
+    if (isDry(quota, nowNanos)) {
+      whole = 0;
+      fraction = 0;
+    } else {
+      long elapsedNanos = nowNanos - levelNanos;
+      long drained = drained(quota, elapsedNanos);
+      raise(-drained, -drainedFraction(quota, elapsedNanos, drained));
+    }
+    adopt(quota);
+    whole += cost;
+    levelNanos = nowNanos;
+  }
+
+  /** What drained before a later call was admitted has been spent by that call, and stays spent. */
+  @Override
+  public final void giveBack(long cost, long addedNanos) {
+    long elapsedNanos = levelNanos - addedNanos;
+    long drained = drained(quota, elapsedNanos);
+    if (drained < cost) {
+      raise(drained - cost, drainedFraction(quota, elapsedNanos, drained));
+    }
+  }
+
+  /** The time until the level is down to a mark. Below zero, it goes on as if refilled at once. */
+  final long untilLevel(Quota quota, long mark, long nowNanos) {
+    if (mark < 0) {
+      return untilLevel(quota, 0, nowNanos)
+          + WideMath.mulAddDiv(-mark, quota.windowNanos(), 0, quota.count());
+    }
+    long drainNanos = drainNanos(quota, mark);
+    if (quota.count() != this.quota.count()) {
+      drainNanos = Math.min(drainNanos, drainNanos(this.quota, 0));
+    }
+    return drainNanos == 0 ? 0 : Math.max(0, drainNanos - (nowNanos - levelNanos));
+  }
+
+  final Bucket filledLike(Bucket original) {
+    whole = original.whole;
+    fraction = original.fraction;
+    levelNanos = original.levelNanos;
+    return this;
+  }
+
+  private boolean isDry(Quota quota, long nowNanos) {
+    return untilLevel(quota, 0, nowNanos) == 0;
+  }
+
+  private long drainNanos(Quota quota, long mark) {
+    if (whole < mark || (whole == mark && fraction == 0)) {
+      return 0;
+    }
+    long count = quota.count();
+    return count == 0
+        ? WideMath.HUGE
+        : WideMath.mulAddDiv(whole - mark, quota.windowNanos(), fraction + count - 1, count);
+  }
+
+  private void raise(long permits, long parts) {
+    long sum = fraction + parts;
+    whole += permits + Math.floorDiv(sum, lengthNanos());
+    fraction = Math.floorMod(sum, lengthNanos());
+    if (whole < 0) {
+      whole = 0;
+      fraction = 0;
+    }
+  }
+
+  private static long drained(Quota quota, long elapsedNanos) {
+    return WideMath.mulAddDiv(elapsedNanos, quota.count(), 0, quota.windowNanos());
+  }
+
+  /** Both products may wrap, but their difference is below one window and so comes out exact. */
+  private static long drainedFraction(Quota quota, long elapsedNanos, long drained) {
+    return elapsedNanos * quota.count() - drained * quota.windowNanos();
+  }
+}

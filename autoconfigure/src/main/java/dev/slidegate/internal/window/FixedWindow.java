@@ -1,0 +1,60 @@
+package dev.slidegate.internal.window;
+
+/** One counter that starts again at every multiple of the window's length. */
+final class FixedWindow extends Window {
+  private long endNanos = Long.MIN_VALUE;
+  private long count;
+
+  FixedWindow(Quota quota) {
+    super(quota);
+  }
+
+  @Override
+  public long used(Quota quota, long nowNanos) {
+    return nowNanos < endNanos ? count : 0;
+  }
+
+  @Override
+  public long waitNanos(Quota quota, long ahead, long cost, long nowNanos) {
+    long excess = ahead + cost - remaining(quota, nowNanos);
+    if (excess <= 0) {
+      return 0;
+    }
+    long wholeWindows = (excess - 1) / quota.count();
+    return WideMath.mulAddDiv(wholeWindows, quota.windowNanos(), untilBoundary(nowNanos), 1);
+  }
+
+  @Override
+  public long resetNanos(Quota quota, long nowNanos) {
+    return used(quota, nowNanos) == 0 ? 0 : endNanos - nowNanos;
+  }
+
+  @Override
+  public void add(Quota quota, long cost, long nowNanos) {
+    adopt(quota);
+    if (nowNanos >= endNanos) {
+      endNanos = nowNanos + untilBoundary(nowNanos);
+      count = 0;
+    }
+    count += cost;
+  }
+
+  @Override
+  public void giveBack(long cost, long addedNanos) {
+    if (addedNanos >= endNanos - lengthNanos()) {
+      count -= cost;
+    }
+  }
+
+  @Override
+  public Window copy() {
+    FixedWindow copy = new FixedWindow(quota);
+    copy.endNanos = endNanos;
+    copy.count = count;
+    return copy;
+  }
+
+  private long untilBoundary(long nowNanos) {
+    return lengthNanos() - Math.floorMod(nowNanos, lengthNanos());
+  }
+}

@@ -1,0 +1,77 @@
+package dev.slidegate.internal.window;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One key's usage over one window length: a state machine with no clock and no lock. Each question
+ * brings the quota to answer it by, so a changed limit applies to what is already counted. Time
+ * never runs back from one change to the next.
+ *
+ * <p>Only {@link #add} and {@link #giveBack} change a window. The other methods are also called
+ * while another thread changes it; their answer is then discarded, but they must return one.
+ */
+public abstract class Window {
+  /** The quota of the latest {@link #add}. */
+  Quota quota;
+
+  private volatile @Nullable Window next;
+
+  Window(Quota quota) {
+    this.quota = quota;
+  }
+
+  public final long lengthNanos() {
+    return quota.windowNanos();
+  }
+
+  /** The same key's window of another length. */
+  public final @Nullable Window next() {
+    return next;
+  }
+
+  public final void linkTo(@Nullable Window next) {
+    this.next = next;
+  }
+
+  /** Whether forgetting this window would change no answer from now on. */
+  public final boolean isEmpty(long nowNanos) {
+    return used(quota, nowNanos) == 0;
+  }
+
+  /** The permits that count now. */
+  public abstract long used(Quota quota, long nowNanos);
+
+  /** The highest cost that passes now. */
+  public long remaining(Quota quota, long nowNanos) {
+    return Math.max(0, quota.capacity() - used(quota, nowNanos));
+  }
+
+  /**
+   * The time until a cost from 1 to the capacity passes, or zero if it passes now. It is exact with
+   * nobody ahead, and otherwise the earliest that the turn can come.
+   *
+   * @param ahead the permits that earlier callers are waiting for
+   */
+  public abstract long waitNanos(Quota quota, long ahead, long cost, long nowNanos);
+
+  /** The time until some of what counts now stops counting, or zero if nothing counts. */
+  public abstract long resetNanos(Quota quota, long nowNanos);
+
+  /** Counts permits, whether or not there is room. */
+  public abstract void add(Quota quota, long cost, long nowNanos);
+
+  /** Takes back what an {@link #add} at that time counted, as far as it still counts. */
+  public abstract void giveBack(long cost, long addedNanos);
+
+  /** An independent window with the same usage and no link. */
+  public abstract Window copy();
+
+  final void adopt(Quota latest) {
+    // Skipping the usual case spares the hot path a garbage collector's write barrier.
+    @SuppressWarnings("ReferenceEquality")
+    boolean changed = quota != latest;
+    if (changed) {
+      quota = latest;
+    }
+  }
+}
