@@ -20,10 +20,12 @@
   <modules>
     <module>autoconfigure</module>
     <module>starter</module>
+    <module>sample-app</module>
   </modules>
 
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
+    <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-12-25T00:00:00Z</project.build.outputTimestamp>
     <spring-boot.version>4.2.0</spring-boot.version>
@@ -87,7 +89,6 @@
         <configuration>
           <parameters>true</parameters>
           <compilerArgs>
-            <arg>-Werror</arg>
             <arg>-Xlint:deprecation,unchecked,rawtypes</arg>
             <arg>-XDcompilePolicy=simple</arg>
             <arg>--should-stop=ifError=FLOW</arg>

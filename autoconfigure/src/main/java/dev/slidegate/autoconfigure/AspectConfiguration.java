@@ -1,0 +1,59 @@
+package dev.slidegate.autoconfigure;
+
+import dev.slidegate.internal.aop.LimitedMethods;
+import dev.slidegate.internal.aop.RateLimitAdvisor;
+import dev.slidegate.internal.call.Exchange;
+import dev.slidegate.internal.call.Rulebook;
+import org.springframework.aop.Advisor;
+import org.springframework.aop.config.AopConfigUtils;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.config.BeanDefinition;
+import org.springframework.beans.factory.support.BeanDefinitionRegistry;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Import;
+import org.springframework.context.annotation.ImportBeanDefinitionRegistrar;
+import org.springframework.context.annotation.Role;
+import org.springframework.core.env.Environment;
+import org.springframework.core.type.AnnotationMetadata;
+
+/** The beans behind {@code @RateLimited}. */
+@Configuration(proxyBeanMethods = false)
+@Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+@Import(AspectConfiguration.ProxyCreator.class)
+final class AspectConfiguration {
+
+  /** Without AspectJ, Spring applies only advisors that have the infrastructure role. */
+  @Bean
+  @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+  static Advisor slidegateAdvisor(ObjectProvider<LimitedMethods> methods) {
+    return new RateLimitAdvisor(methods::getObject);
+  }
+
+  @Bean
+  LimitedMethods slidegateLimitedMethods(
+      Rulebook rulebook, ObjectProvider<Exchange.Finder> exchanges, Environment environment) {
+    return new LimitedMethods(
+        rulebook, exchanges.getIfAvailable(() -> Exchange.Finder.NONE), environment);
+  }
+
+  /** Boot registers none in a test slice or under {@code spring.aop.auto=false}. */
+  static final class ProxyCreator implements ImportBeanDefinitionRegistrar {
+    private final Environment environment;
+
+    ProxyCreator(Environment environment) {
+      this.environment = environment;
+    }
+
+    @Override
+    public void registerBeanDefinitions(
+        AnnotationMetadata metadata, BeanDefinitionRegistry registry) {
+      if (!registry.containsBeanDefinition(AopConfigUtils.AUTO_PROXY_CREATOR_BEAN_NAME)) {
+        AopConfigUtils.registerAutoProxyCreatorIfNecessary(registry);
+        if (environment.getProperty("spring.aop.proxy-target-class", Boolean.class, true)) {
+          AopConfigUtils.forceAutoProxyCreatorToUseClassProxying(registry);
+        }
+      }
+    }
+  }
+}

@@ -1,0 +1,203 @@
+package dev.slidegate.autoconfigure;
+
+import dev.slidegate.internal.call.Definition;
+import dev.slidegate.internal.call.Route;
+import dev.slidegate.internal.call.RuleText;
+import dev.slidegate.internal.call.Setting;
+import dev.slidegate.internal.memory.MemoryStore;
+import dev.slidegate.internal.registry.PolicySpec;
+import dev.slidegate.internal.registry.PolicySpec.Patience;
+import dev.slidegate.internal.registry.PolicySpec.Storage;
+import dev.slidegate.internal.registry.StoreKind;
+import dev.slidegate.internal.window.Algorithm;
+import dev.slidegate.internal.window.Burst;
+import dev.slidegate.internal.window.Limit;
+import dev.slidegate.internal.window.Names;
+import dev.slidegate.internal.window.Numbers;
+import dev.slidegate.internal.window.SettingException;
+import dev.slidegate.internal.window.Shape;
+import dev.slidegate.internal.window.Spans;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+
+/** Checks one policy's properties against each other, and fills in the defaults. */
+final class PolicyReader {
+  private static final Log LOG = LogFactory.getLog(PolicyReader.class);
+  private static final int MAX_WAITERS = 1_000_000;
+
+  private final String name;
+  private final SlidegateProperties.Policy typed;
+
+  PolicyReader(String name, SlidegateProperties.Policy typed) {
+    this.name = name;
+    this.typed = typed;
+  }
+
+  Definition read(StoreKind defaultStore) {
+    Shape shape = shape();
+    Limit limit =
+        limit(shape, "limit", required("limit", typed.limit(), "", "Set it, as in limit: 100/1m."));
+    Map<String, Limit> tiers = tiers(shape);
+    List<Limit> limits = Stream.concat(Stream.of(limit), tiers.values().stream()).toList();
+    warnOfLargeBurst(limits);
+    Storage storage =
+        new Storage(
+            Objects.requireNonNullElse(typed.store(), defaultStore),
+            number(
+                "max-keys",
+                typed.maxKeys(),
+                1,
+                Integer.MAX_VALUE,
+                MemoryStore.defaultMaxKeys(limits)),
+            typed.onStoreFailure());
+    RuleText rule = rule();
+    return new Definition(
+        new PolicySpec(name, shape, limit, tiers, typed.mode(), patience(), storage),
+        rule,
+        route(rule));
+  }
+
+  private Shape shape() {
+    requireAlgorithm("sub-windows", typed.subWindows(), Algorithm.SLIDING_WINDOW);
+    requireAlgorithm("burst", typed.burst(), Algorithm.TOKEN_BUCKET);
+    Setting burst = setting("burst", typed.burst());
+    return new Shape(
+        typed.algorithm(),
+        number(
+            "sub-windows", typed.subWindows(), 1, Shape.MAX_SUB_WINDOWS, Shape.DEFAULT_SUB_WINDOWS),
+        burst == null ? Burst.DEFAULT : burst.read(Burst::parse));
+  }
+
+  private void requireAlgorithm(String setting, @Nullable String value, Algorithm user) {
+    if (value != null && typed.algorithm() != user) {
+      throw new SettingException(
+          where(setting) + " is set, but " + Names.of(typed.algorithm()) + " does not use it",
+          "Remove it, or set algorithm: " + Names.of(user) + ".");
+    }
+  }
+
+  private Limit limit(Shape shape, String setting, String text) {
+    return new Setting(where(setting), text).read(rates -> shape.limit(name, rates));
+  }
+
+  private Map<String, Limit> tiers(Shape shape) {
+    if (typed.tier() != null && typed.tiers().isEmpty()) {
+      throw new SettingException(
+          where("tier") + " has no tiers to pick from", "List them, as in tiers.pro: 100/1s.");
+    }
+    if (!typed.tiers().isEmpty()) {
+      required(
+          "tier",
+          typed.tier(),
+          ", so its tiers would never apply",
+          "Add an expression that picks one, as in tier: \"@plans.of(#key)\".");
+      if (shape.burst() instanceof Burst.Count) {
+        throw new SettingException(
+            where("burst") + " is a count, which cannot suit every tier",
+            "Give it as a time, such as 2s.");
+      }
+    }
+    Map<String, Limit> tiers = new LinkedHashMap<>();
+    typed.tiers().forEach((tier, text) -> tiers.put(tier, limit(shape, "tiers." + tier, text)));
+    return tiers;
+  }
+
+  private void warnOfLargeBurst(List<Limit> limits) {
+    limits.stream()
+        .flatMap(limit -> limit.quotas().stream())
+        .filter(quota -> quota.capacity() > 2 * quota.count())
+        .findFirst()
+        .ifPresent(
+            quota ->
+                LOG.warn(
+                    "%s lets %s calls pass at once, which is more than twice the rate of %s."
+                        .formatted(where("burst"), quota.capacity(), quota)));
+  }
+
+  private Patience patience() {
+    if (typed.algorithm() == Algorithm.LEAKY_BUCKET) {
+      required(
+          "max-wait",
+          typed.maxWait(),
+          ", and a leaky-bucket spaces calls by making them wait",
+          "Set how long they may, or 0s to refuse every call that comes early.");
+    }
+    Setting maxWait = setting("max-wait", typed.maxWait());
+    return new Patience(
+        maxWait == null ? Patience.DEFAULT.maxWaitNanos() : maxWait.read(Spans::parseNanos),
+        number("max-queue", typed.maxQueue(), 0, MAX_WAITERS, Patience.DEFAULT.maxQueue()),
+        number(
+            "max-blocked-threads",
+            typed.maxBlockedThreads(),
+            0,
+            MAX_WAITERS,
+            Patience.DEFAULT.maxBlockedThreads()));
+  }
+
+  private RuleText rule() {
+    Setting count = "all".equalsIgnoreCase(typed.count()) ? null : setting("count", typed.count());
+    if (count != null || !typed.paths().isEmpty()) {
+      required(
+          "key",
+          typed.key(),
+          ", and in one shared window a single client could lock out all",
+          "Say who is counted, as in key: ip, or write key: global if you mean it.");
+    }
+    return new RuleText(
+        setting("key", typed.key()),
+        setting("cost", typed.cost()),
+        setting("condition", typed.condition()),
+        count,
+        setting("tier", typed.tier()));
+  }
+
+  private @Nullable Route route(RuleText rule) {
+    if (typed.paths().isEmpty()) {
+      if (!typed.excludePaths().isEmpty()
+          || !typed.methods().isEmpty()
+          || typed.afterAuthentication() != null) {
+        throw new SettingException(
+            where("paths")
+                + " is missing, so exclude-paths, methods and after-authentication have no effect",
+            "Add the paths, such as /**, or remove those settings.");
+      }
+      return null;
+    }
+    return new Route(
+        list("paths", typed.paths()).read(RouteText::patterns),
+        list("exclude-paths", typed.excludePaths()).read(RouteText::patterns),
+        list("methods", typed.methods()).read(RouteText::methods),
+        Objects.requireNonNullElse(typed.afterAuthentication(), rule.mentionsPrincipal()));
+  }
+
+  private int number(String setting, @Nullable String text, int min, int max, int otherwise) {
+    return text == null
+        ? otherwise
+        : new Setting(where(setting), text).read(digits -> (int) Numbers.parse(digits, min, max));
+  }
+
+  private String required(String setting, @Nullable String value, String why, String remedy) {
+    if (value == null) {
+      throw new SettingException(where(setting) + " is missing" + why, remedy);
+    }
+    return value;
+  }
+
+  private Setting list(String setting, List<String> items) {
+    return new Setting(where(setting), String.join(",", items));
+  }
+
+  private @Nullable Setting setting(String setting, @Nullable String text) {
+    return text == null ? null : new Setting(where(setting), text);
+  }
+
+  private String where(String setting) {
+    return "slidegate.policies." + name + "." + setting;
+  }
+}

@@ -1,0 +1,81 @@
+package dev.slidegate.autoconfigure;
+
+import dev.slidegate.internal.call.Rulebook;
+import dev.slidegate.internal.servlet.HttpSettings;
+import dev.slidegate.internal.window.Names;
+import dev.slidegate.internal.window.SettingException;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Supplier;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.springframework.boot.cloud.CloudPlatform;
+import org.springframework.core.env.Environment;
+import org.springframework.util.StringUtils;
+
+/**
+ * Whether the web server applies forwarding headers itself. It then replaces the peer's address
+ * before any filter runs, so Slidegate can be no more careful about whom to believe than it was.
+ */
+final class ServerForwarding {
+  private static final Log LOG = LogFactory.getLog(ServerForwarding.class);
+  private static final List<String> STRATEGIES =
+      List.of("server.request.header.forwarded.strategy", "server.forward-headers-strategy");
+
+  private final boolean active;
+  private final HttpSettings settings;
+  private final Supplier<String> server;
+
+  ServerForwarding(Environment environment, HttpSettings settings, Supplier<String> server) {
+    CloudPlatform platform = CloudPlatform.getActive(environment);
+    boolean chosen =
+        STRATEGIES.stream()
+            .map(environment::getProperty)
+            .filter(Objects::nonNull)
+            .map(strategy -> Names.canonical(strategy).matches("native|webserver"))
+            .findFirst()
+            .orElse(platform != null && platform.isUsingForwardHeaders());
+    this.active =
+        chosen
+            || StringUtils.hasText(
+                environment.getProperty("server.tomcat.remoteip.remote-ip-header"))
+            || StringUtils.hasText(
+                environment.getProperty("server.tomcat.remoteip.protocol-header"));
+    this.settings = settings;
+    this.server = server;
+  }
+
+  boolean isActive() {
+    return active;
+  }
+
+  /** Tomcat has a list of proxies of its own. Other servers believe every client. */
+  void check(Rulebook rulebook) {
+    boolean matters =
+        rulebook.usesAddresses()
+            || !settings.trustedProxies().isEmpty()
+            || !settings.exemptIps().isEmpty();
+    if (!active || !matters || !rulebook.registry().isEnabled()) {
+      return;
+    }
+    String remedy =
+        "Set "
+            + STRATEGIES.get(0)
+            + " (on Boot 3.5 to 4.1, "
+            + STRATEGIES.get(1)
+            + ") to framework, and list your proxies in slidegate.http.trusted-proxies.";
+    String name = server.get();
+    if (name.contains("Tomcat")) {
+      LOG.warn(
+          "Tomcat applies X-Forwarded-For before Slidegate sees a request, and believes every peer in"
+              + " server.tomcat.remoteip.internal-proxies, by default all private addresses. A client"
+              + " in those ranges can choose its own address. Narrow that list, or: "
+              + remedy);
+    } else if (!name.contains("Mock")) {
+      throw new SettingException(
+          name
+              + " applies forwarding headers from any client before Slidegate sees a request, so anyone could choose the address that is limited",
+          remedy);
+    }
+  }
+}

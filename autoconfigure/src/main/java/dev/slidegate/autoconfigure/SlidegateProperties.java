@@ -1,0 +1,103 @@
+package dev.slidegate.autoconfigure;
+
+import dev.slidegate.internal.registry.Mode;
+import dev.slidegate.internal.registry.OnStoreFailure;
+import dev.slidegate.internal.registry.StoreKind;
+import dev.slidegate.internal.servlet.HeaderStyle;
+import dev.slidegate.internal.window.Algorithm;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.bind.DefaultValue;
+
+/**
+ * Every property, as typed. {@link Settings} checks them and fills in the defaults.
+ *
+ * @param enabled Whether anything is limited. When false, WindowRegistry can still be injected.
+ * @param store Where windows are kept, unless a policy says otherwise.
+ * @param policies Policies by name. The filter applies those with paths; annotations and code apply
+ *     the others by name.
+ */
+@ConfigurationProperties("slidegate")
+record SlidegateProperties(
+    @DefaultValue("true") boolean enabled,
+    @DefaultValue("memory") StoreKind store,
+    @DefaultValue Map<String, Policy> policies,
+    @DefaultValue Http http,
+    @DefaultValue Redis redis) {
+
+  /**
+   * One policy.
+   *
+   * @param limit Rates such as "100/1m" or "10/1s, 1000/1d", or "unlimited".
+   * @param algorithm How calls are counted.
+   * @param subWindows Slots in a sliding-window, from 1 to 10000. The default is 20.
+   * @param burst A token-bucket's capacity, as a count or as a time such as 2s.
+   * @param key Who is counted: global, ip, principal, path, path:variable, header:name, param:name,
+   *     several joined with +, or an expression.
+   * @param paths Path patterns to which the filter applies this policy.
+   * @param excludePaths Path patterns that the filter leaves out.
+   * @param methods HTTP methods to which the filter applies this policy. GET covers HEAD.
+   * @param cost Permits per call, as a whole number or an expression. The default is 1.
+   * @param condition An expression that skips the policy when false.
+   * @param count Which calls stay counted: all, failures, or an expression.
+   * @param tier An expression that picks a limit from tiers.
+   * @param tiers Limits by tier.
+   * @param maxWait How long a caller may wait for a turn. The default is 0s.
+   * @param maxQueue How many callers may wait for one key. The default is 100.
+   * @param maxBlockedThreads How many platform threads may wait at once. The default is 50.
+   * @param afterAuthentication Whether the filter applies this policy after Spring Security. By
+   *     default it does if a key or expression mentions the principal.
+   * @param mode Whether the policy refuses, only counts, or does nothing.
+   * @param maxKeys How many keys are kept apart. The default fits a tenth of the heap.
+   * @param store Where this policy's windows are kept.
+   * @param onStoreFailure How calls are decided while Redis is slow or gone.
+   */
+  record Policy(
+      @Nullable String limit,
+      @DefaultValue("sliding-window") Algorithm algorithm,
+      @Nullable String subWindows,
+      @Nullable String burst,
+      @Nullable String key,
+      @DefaultValue List<String> paths,
+      @DefaultValue List<String> excludePaths,
+      @DefaultValue List<String> methods,
+      @Nullable String cost,
+      @Nullable String condition,
+      @Nullable String count,
+      @Nullable String tier,
+      @DefaultValue Map<String, String> tiers,
+      @Nullable String maxWait,
+      @Nullable String maxQueue,
+      @Nullable String maxBlockedThreads,
+      @Nullable Boolean afterAuthentication,
+      @DefaultValue("enforce") Mode mode,
+      @Nullable String maxKeys,
+      @Nullable StoreKind store,
+      @DefaultValue("local") OnStoreFailure onStoreFailure) {}
+
+  /**
+   * Settings for HTTP.
+   *
+   * @param headers Which headers tell clients about their limits.
+   * @param trustedProxies Addresses or CIDR ranges whose forwarding header is believed.
+   * @param clientIpHeader The header in which trusted proxies name the client.
+   * @param exemptIps Addresses or CIDR ranges of clients that no policy limits.
+   * @param ipv6Prefix Length of the subnet by which IPv6 clients are counted.
+   */
+  record Http(
+      @DefaultValue("standard") HeaderStyle headers,
+      @DefaultValue List<String> trustedProxies,
+      @DefaultValue("X-Forwarded-For") String clientIpHeader,
+      @DefaultValue List<String> exemptIps,
+      @DefaultValue("64") String ipv6Prefix) {}
+
+  /**
+   * Settings for Redis. The connection comes from spring.data.redis.
+   *
+   * @param timeout All the time that one decision may spend on Redis, connecting included.
+   * @param prefix Start of every Redis key. The default is "slidegate:" and the application's name.
+   */
+  record Redis(@DefaultValue("100ms") String timeout, @Nullable String prefix) {}
+}

@@ -1,0 +1,99 @@
+package dev.slidegate.internal.actuate;
+
+import dev.slidegate.Reason;
+import dev.slidegate.internal.registry.Counts;
+import dev.slidegate.internal.registry.Policy;
+import dev.slidegate.internal.registry.Registry;
+import dev.slidegate.internal.window.Names;
+import io.micrometer.core.instrument.FunctionCounter;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Timer;
+import io.micrometer.core.instrument.binder.MeterBinder;
+import java.util.concurrent.TimeUnit;
+import java.util.function.ToDoubleFunction;
+
+/** Registers each policy's meters once. They read its counts, so a decision never looks one up. */
+public final class PolicyMeters implements MeterBinder {
+  private final Registry registry;
+
+  public PolicyMeters(Registry registry) {
+    this.registry = registry;
+  }
+
+  @Override
+  public void bindTo(MeterRegistry meters) {
+    registry.observe(policy -> new Meters(policy, meters).register());
+  }
+
+  private record Meters(Policy policy, MeterRegistry meters) {
+    void register() {
+      counter("admissions", "Calls let through", each -> each.counts().admissions());
+      for (Reason reason : Reason.values()) {
+        counter(
+            "rejections",
+            "Calls refused",
+            each -> each.counts().rejections(reason),
+            "reason",
+            Names.of(reason));
+      }
+      counter(
+          "shadow.rejections",
+          "Calls that a shadow policy would have refused",
+          each -> each.counts().shadowRejections());
+      gauge(
+          "queue.length",
+          "Permits counted in the longest window, over all keys",
+          each -> each.store().census().queueLength());
+      gauge(
+          "queue.longest",
+          "Permits counted in the longest window of the fullest key",
+          each -> each.store().census().queueLongest());
+      gauge("queue.waiting", "Callers waiting now", Policy::waiting);
+      timer("wait", "Time spent waiting for a turn", policy.counts().waits());
+      gauge("keys", "Live keys", each -> each.store().census().keys());
+      counter(
+          "keys.overflow",
+          "Decisions made in an overflow window",
+          each -> each.store().overflows());
+      for (Counts.StoreCall outcome : Counts.StoreCall.values()) {
+        timer(
+            "store.calls",
+            "Round trips to Redis",
+            policy.counts().storeCalls(outcome),
+            "outcome",
+            Names.of(outcome));
+      }
+      counter(
+          "store.fallbacks",
+          "Decisions made by on-store-failure",
+          each -> each.counts().fallbacks());
+    }
+
+    private void counter(
+        String name, String description, ToDoubleFunction<Policy> value, String... tags) {
+      FunctionCounter.builder("slidegate." + name, policy, value)
+          .description(description)
+          .tag("policy", policy.name())
+          .tags(tags)
+          .register(meters);
+    }
+
+    private void gauge(String name, String description, ToDoubleFunction<Policy> value) {
+      Gauge.builder("slidegate." + name, policy, value)
+          .description(description)
+          .tag("policy", policy.name())
+          .register(meters);
+    }
+
+    private void timer(String name, String description, Counts.Timing timing, String... tags) {
+      Timer timer =
+          Timer.builder("slidegate." + name)
+              .description(description)
+              .tag("policy", policy.name())
+              .tags(tags)
+              .register(meters);
+      timing.listen(nanos -> timer.record(nanos, TimeUnit.NANOSECONDS));
+    }
+  }
+}

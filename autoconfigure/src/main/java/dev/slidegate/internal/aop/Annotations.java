@@ -1,0 +1,117 @@
+package dev.slidegate.internal.aop;
+
+import dev.slidegate.RateLimited;
+import java.lang.reflect.AnnotatedElement;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.util.Arrays;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.aop.support.AopUtils;
+import org.springframework.core.annotation.MergedAnnotation;
+import org.springframework.core.annotation.MergedAnnotationPredicates;
+import org.springframework.core.annotation.MergedAnnotations;
+
+/** Finds the annotations that limit a method of a bean. */
+final class Annotations {
+  private static final String REQUEST_MAPPING =
+      "org.springframework.web.bind.annotation.RequestMapping";
+  private static final String CONTROLLER = "org.springframework.stereotype.Controller";
+
+  private Annotations() {}
+
+  /** A method's annotations, and whether they stand on its class. */
+  record Found(List<RateLimited> annotations, boolean onClass) {
+    static final Found NONE = new Found(List.of(), false);
+  }
+
+  /** The nearest declaration that has any annotation wins whole: the method's, then a class's. */
+  static Found find(Method method, Class<?> beanClass) {
+    Method specific = AopUtils.getMostSpecificMethod(method, beanClass);
+    for (Method candidate : List.of(specific, method)) {
+      List<RateLimited> own = nearest(search(candidate).stream(RateLimited.class));
+      if (!own.isEmpty()) {
+        return new Found(own, false);
+      }
+    }
+    List<RateLimited> inherited =
+        nearest(
+            search(beanClass).stream(RateLimited.class)
+                .filter(found -> declares(found.getSource(), specific, beanClass)));
+    return inherited.isEmpty() || !isBusinessMethod(specific, beanClass, inherited)
+        ? Found.NONE
+        : new Found(inherited, true);
+  }
+
+  static boolean limit(Method method, Class<?> beanClass) {
+    return !find(method, beanClass).annotations().isEmpty();
+  }
+
+  static boolean isHandler(Method method) {
+    return search(method).isPresent(REQUEST_MAPPING);
+  }
+
+  /** The method, and then every declaration that it overrides. */
+  static List<Method> declarations(Method specific, Class<?> beanClass) {
+    Set<Method> found = new LinkedHashSet<>(List.of(specific));
+    for (Class<?> type : supertypes(beanClass)) {
+      for (Method other : type.getDeclaredMethods()) {
+        if (other.getName().equals(specific.getName())
+            && AopUtils.getMostSpecificMethod(other, beanClass).equals(specific)) {
+          found.add(other);
+        }
+      }
+    }
+    return List.copyOf(found);
+  }
+
+  private static Set<Class<?>> supertypes(Class<?> type) {
+    Set<Class<?>> all = new LinkedHashSet<>(List.of(type));
+    if (type.getSuperclass() != null) {
+      all.addAll(supertypes(type.getSuperclass()));
+    }
+    Arrays.stream(type.getInterfaces()).map(Annotations::supertypes).forEach(all::addAll);
+    return all;
+  }
+
+  /** An annotation on an interface speaks only for that interface's methods. */
+  private static boolean declares(@Nullable Object source, Method specific, Class<?> beanClass) {
+    return !(source instanceof Class<?> type && type.isInterface())
+        || declarations(specific, beanClass).stream()
+            .anyMatch(method -> method.getDeclaringClass().isAssignableFrom(type));
+  }
+
+  /** Spring calls a bean's callbacks, binders and exception handlers through its proxy too. */
+  private static boolean isBusinessMethod(
+      Method method, Class<?> beanClass, List<RateLimited> annotations) {
+    if (search(beanClass).isPresent(CONTROLLER)) {
+      return isHandler(method);
+    }
+    return Modifier.isPublic(method.getModifiers())
+        && !Modifier.isStatic(method.getModifiers())
+        && annotations.stream()
+            .noneMatch(annotation -> annotation.fallback().equals(method.getName()))
+        && declarations(method, beanClass).stream().noneMatch(Annotations::isCallback);
+  }
+
+  private static boolean isCallback(Method method) {
+    Class<?> type = method.getDeclaringClass();
+    return type == Object.class
+        || type == AutoCloseable.class
+        || type.getName().matches("org\\.springframework\\.(aop|beans|context|core)\\..*");
+  }
+
+  private static List<RateLimited> nearest(Stream<MergedAnnotation<RateLimited>> found) {
+    return found
+        .filter(MergedAnnotationPredicates.firstRunOf(MergedAnnotation::getAggregateIndex))
+        .map(MergedAnnotation::synthesize)
+        .toList();
+  }
+
+  private static MergedAnnotations search(AnnotatedElement element) {
+    return MergedAnnotations.from(element, MergedAnnotations.SearchStrategy.TYPE_HIERARCHY);
+  }
+}

@@ -1,0 +1,99 @@
+package dev.slidegate.internal.aop;
+
+import dev.slidegate.internal.call.Bill;
+import dev.slidegate.internal.call.Call;
+import dev.slidegate.internal.call.Exchange;
+import dev.slidegate.internal.call.Rule;
+import dev.slidegate.internal.registry.Outcome;
+import dev.slidegate.internal.registry.Usher;
+import java.lang.reflect.Method;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import org.jspecify.annotations.Nullable;
+import org.springframework.aop.ProxyMethodInvocation;
+
+/** One annotated method's rules, and the way of waiting that suits its return type. */
+final class LimitedMethod {
+  private static final String PUBLISHERS = "reactor.core.publisher.";
+
+  private final Method method;
+  private final Rule[] rules;
+  private final Map<Rule, Fallback> fallbacks;
+  private final Usher usher;
+  private final Exchange.Finder exchanges;
+  private final Style style;
+
+  private enum Style {
+    BLOCKING,
+    FUTURE,
+    MONO,
+    FLUX
+  }
+
+  LimitedMethod(
+      Method method,
+      List<Rule> rules,
+      Map<Rule, Fallback> fallbacks,
+      Usher usher,
+      Exchange.Finder exchanges) {
+    this.method = method;
+    this.rules = rules.toArray(Rule[]::new);
+    this.fallbacks = fallbacks;
+    this.usher = usher;
+    this.exchanges = exchanges;
+    this.style = styleOf(method.getReturnType());
+  }
+
+  private static Style styleOf(Class<?> type) {
+    if (type == CompletionStage.class || type == CompletableFuture.class) {
+      return Style.FUTURE;
+    }
+    return switch (type.getName()) {
+      case PUBLISHERS + "Mono" -> Style.MONO;
+      case PUBLISHERS + "Flux", "org.reactivestreams.Publisher" -> Style.FLUX;
+      default -> Style.BLOCKING;
+    };
+  }
+
+  @Nullable Object invoke(ProxyMethodInvocation invocation) throws Throwable {
+    return switch (style) {
+      case BLOCKING -> invokeBlocking(invocation);
+      case FUTURE -> FutureCalls.invoke(() -> prepare(invocation));
+      case MONO -> ReactiveCalls.mono(() -> prepare(invocation));
+      case FLUX -> ReactiveCalls.flux(() -> prepare(invocation));
+    };
+  }
+
+  private @Nullable Object invokeBlocking(ProxyMethodInvocation invocation) throws Throwable {
+    LimitedCall call = prepare(invocation);
+    Outcome outcome = call.acquire();
+    if (!outcome.allowed()) {
+      return call.answerRefusal(outcome);
+    }
+    Object result;
+    try {
+      result = invocation.proceed();
+    } catch (Throwable thrown) {
+      call.end(outcome, null, thrown);
+      throw thrown;
+    }
+    call.end(outcome, result, null);
+    return result;
+  }
+
+  /** Works out the charges, on the caller's thread, where its request can be found. */
+  private LimitedCall prepare(ProxyMethodInvocation invocation) {
+    Exchange exchange = exchanges.current();
+    Exchange handled = exchange != null && exchange.isHandledBy(method) ? exchange : null;
+    Call call = Call.of(exchange, invocation.getArguments());
+    Bill bill = new Bill(rules.length);
+    for (Rule rule : rules) {
+      if (handled == null || !handled.repeats(rule.policy())) {
+        bill.add(rule, call);
+      }
+    }
+    return new LimitedCall(invocation, bill, handled, fallbacks, usher);
+  }
+}

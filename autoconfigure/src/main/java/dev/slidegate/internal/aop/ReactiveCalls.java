@@ -1,0 +1,55 @@
+package dev.slidegate.internal.aop;
+
+import dev.slidegate.internal.registry.Outcome;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.reactivestreams.Publisher;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+
+/**
+ * Limits a method that returns a {@link Mono} or a {@link Flux}. The charges are worked out when
+ * the method is called; each subscription pays them, and only then does the method's body run. Only
+ * this class needs Reactor.
+ */
+final class ReactiveCalls {
+  private ReactiveCalls() {}
+
+  static Object mono(Supplier<LimitedCall> preparation) {
+    return limited(preparation).singleOrEmpty();
+  }
+
+  static Object flux(Supplier<LimitedCall> preparation) {
+    return limited(preparation);
+  }
+
+  private static Flux<Object> limited(Supplier<LimitedCall> preparation) {
+    try {
+      LimitedCall call = preparation.get();
+      return Mono.fromFuture(call::acquireAsync)
+          .materialize()
+          .flatMapMany(signal -> answer(call, signal.get(), signal.getThrowable()));
+    } catch (RuntimeException e) {
+      return Flux.error(e);
+    }
+  }
+
+  private static Flux<Object> answer(
+      LimitedCall call, @Nullable Outcome admission, @Nullable Throwable failure) {
+    try {
+      Outcome outcome = call.outcomeOf(admission, failure);
+      Publisher<?> answer =
+          (Publisher<?>)
+              Objects.requireNonNull(call.answerLater(outcome), "The method returned null");
+      AtomicReference<@Nullable Object> last = new AtomicReference<>();
+      return Flux.<Object>from(answer)
+          .doOnNext(last::set)
+          .doOnComplete(() -> call.end(outcome, last.get(), null))
+          .doOnError(thrown -> call.end(outcome, null, thrown));
+    } catch (Throwable thrown) {
+      return Flux.error(thrown);
+    }
+  }
+}

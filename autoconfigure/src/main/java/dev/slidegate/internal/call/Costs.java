@@ -1,0 +1,51 @@
+package dev.slidegate.internal.call;
+
+import dev.slidegate.internal.window.Numbers;
+import dev.slidegate.internal.window.Rate;
+import java.util.function.ToLongFunction;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.springframework.util.ObjectUtils;
+
+/** What a call costs: a fixed number, or the value of an expression. */
+final class Costs {
+  private static final Pattern DIGITS = Pattern.compile("\\s*\\d{1,100}\\s*");
+
+  private Costs() {}
+
+  static ToLongFunction<Call> parse(
+      String text, String policy, Expressions expressions, Variables variables) {
+    if (text.matches("[-+]?[\\d_,. ]+")) {
+      long fixed = Numbers.parse(text, 0, Rate.MAX_COUNT);
+      return call -> fixed;
+    }
+    Formula formula = expressions.parse(text, variables);
+    return call -> {
+      long cost = wholeOrNegative(formula.value(call));
+      if (cost < 0) {
+        throw new InvalidCostException(policy);
+      }
+      return cost;
+    };
+  }
+
+  /** A number past a long comes out as the largest long, which no limit holds. */
+  private static long wholeOrNegative(@Nullable Object wrapped) {
+    Object value = ObjectUtils.unwrapOptional(wrapped);
+    if (value instanceof Integer || value instanceof Long) {
+      return ((Number) value).longValue();
+    }
+    if (value instanceof String text) {
+      return DIGITS.matcher(text).matches() ? wholeOrNegative(Double.valueOf(text)) : -1;
+    }
+    if (value instanceof Number number) {
+      double amount = number.doubleValue(); // Exact far beyond the highest limit.
+      return amount == Math.rint(amount) ? (long) amount : -1;
+    }
+    if (value == null) {
+      return -1;
+    }
+    throw new IllegalStateException(
+        "The expression gave a " + value.getClass().getName() + ", not a number");
+  }
+}

@@ -1,0 +1,25 @@
+package dev.slidegate.internal.call;
+
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** A parsed expression: the variables that it names, and the way to its value. */
+record Formula(Set<String> variables, Variables.Reader reader) {
+
+  @Nullable Object value(Call call) {
+    return reader.read(call);
+  }
+
+  boolean isTrue(Call call) {
+    if (value(call) instanceof Boolean truth) {
+      return truth;
+    }
+    throw new IllegalStateException("The expression gave neither true nor false");
+  }
+
+  /** The value as a key or a tier. */
+  @Nullable String text(Call call) {
+    Object value = value(call);
+    return value instanceof String text ? text : Texts.of(value);
+  }
+}

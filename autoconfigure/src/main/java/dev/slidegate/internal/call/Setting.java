@@ -1,0 +1,12 @@
+package dev.slidegate.internal.call;
+
+import dev.slidegate.internal.window.SettingException;
+import java.util.function.Function;
+
+/** A setting's text, and where it stands for error messages. */
+public record Setting(String where, String text) {
+
+  public <T> T read(Function<String, T> parser) {
+    return SettingException.reading(where, text, () -> parser.apply(text));
+  }
+}

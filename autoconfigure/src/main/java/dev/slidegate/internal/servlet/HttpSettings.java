@@ -1,0 +1,13 @@
+package dev.slidegate.internal.servlet;
+
+import dev.slidegate.internal.call.Addresses;
+import inet.ipaddr.IPAddress;
+import java.util.List;
+
+/** The checked {@code slidegate.http} settings. */
+public record HttpSettings(
+    HeaderStyle headers,
+    List<IPAddress> trustedProxies,
+    String clientIpHeader,
+    List<IPAddress> exemptIps,
+    Addresses addresses) {}

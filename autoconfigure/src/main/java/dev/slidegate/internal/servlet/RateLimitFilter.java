@@ -1,0 +1,153 @@
+package dev.slidegate.internal.servlet;
+
+import dev.slidegate.internal.call.Bill;
+import dev.slidegate.internal.call.Call;
+import dev.slidegate.internal.call.Rulebook;
+import dev.slidegate.internal.registry.Outcome;
+import dev.slidegate.internal.registry.Usher;
+import jakarta.servlet.AsyncEvent;
+import jakarta.servlet.AsyncListener;
+import jakarta.servlet.Filter;
+import jakarta.servlet.FilterChain;
+import jakarta.servlet.RequestDispatcher;
+import jakarta.servlet.ServletException;
+import jakarta.servlet.ServletRequest;
+import jakarta.servlet.ServletResponse;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.springframework.util.function.SingletonSupplier;
+import org.springframework.web.cors.CorsUtils;
+import org.springframework.web.util.pattern.PathPatternParser;
+
+/**
+ * Applies the policies that have paths, all or nothing. One instance stands before Spring Security
+ * and one after it. The first that a request meets also sees it out: it settles the policies that
+ * count only failures, and answers refusals that are thrown outside Spring MVC.
+ */
+public final class RateLimitFilter implements Filter {
+  /** Where Spring MVC leaves an exception that it has answered. */
+  private static final String HANDLED_EXCEPTION =
+      "org.springframework.web.servlet.DispatcherServlet.EXCEPTION";
+
+  private final SingletonSupplier<List<RouteMatcher>> matchers;
+  private final Usher usher;
+  private final ServletExchanges exchanges;
+  private final Refusals refusals;
+
+  /** Spring MVC's parser does not exist yet when filters are made, so it is asked for later. */
+  public RateLimitFilter(
+      List<Rulebook.Routed> routes,
+      Supplier<PathPatternParser> parser,
+      ActuatorPaths actuator,
+      Usher usher,
+      ServletExchanges exchanges,
+      Refusals refusals) {
+    Function<PathPatternParser, List<RouteMatcher>> compile =
+        chosen -> routes.stream().map(route -> new RouteMatcher(route, chosen, actuator)).toList();
+    var unused = compile.apply(PathPatternParser.defaultInstance); // A bad pattern stops the start.
+    this.matchers = SingletonSupplier.of(() -> compile.apply(parser.get()));
+    this.usher = usher;
+    this.exchanges = exchanges;
+    this.refusals = refusals;
+  }
+
+  @Override
+  public void doFilter(ServletRequest anyRequest, ServletResponse anyResponse, FilterChain chain)
+      throws IOException, ServletException {
+    HttpServletRequest request = (HttpServletRequest) anyRequest;
+    HttpServletResponse response = (HttpServletResponse) anyResponse;
+    Visit started = Visit.find(request);
+    Visit visit = started != null ? started : Visit.start(request, true);
+    Throwable escaped = null;
+    try {
+      Outcome refusal = refusalOf(request, response, visit);
+      if (refusal == null) {
+        chain.doFilter(request, response);
+      } else {
+        refusals.answerInFilter(refusal.toException(), request, response);
+      }
+    } catch (IOException | ServletException | RuntimeException | Error thrown) {
+      if (!refusals.answerInFilter(thrown, request, response)) {
+        escaped = thrown;
+        throw thrown;
+      }
+    } finally {
+      if (started == null) {
+        seeOut(request, response, visit, escaped);
+      }
+    }
+  }
+
+  /** Null if the request may pass. A forward meets only the policies that the request has not. */
+  private @Nullable Outcome refusalOf(
+      HttpServletRequest request, HttpServletResponse response, Visit visit) {
+    List<RouteMatcher> routes = matchers.obtain();
+    if (routes.isEmpty() || CorsUtils.isPreFlightRequest(request)) {
+      return null;
+    }
+    List<RequestPaths.Spelling> spellings = RequestPaths.of(request);
+    Bill bill = new Bill(routes.size());
+    for (RouteMatcher route : routes) {
+      RouteMatcher.Match match = route.match(request.getMethod(), spellings);
+      if (match != null && visit.meet(route.rule().policy()) && !match.excluded()) {
+        bill.add(
+            route.rule(), Call.of(new ServletExchange(request, response, visit, exchanges, match)));
+      }
+    }
+    if (bill.charges().isEmpty()) {
+      return null;
+    }
+    Outcome outcome = usher.acquire(bill.charges());
+    if (!outcome.allowed()) {
+      return outcome;
+    }
+    exchanges.report(outcome, visit, request, response);
+    if (bill.awaitsEnding()) {
+      visit.onEnd(ending -> bill.settle(outcome, ending));
+    }
+    return null;
+  }
+
+  private static void seeOut(
+      HttpServletRequest request,
+      HttpServletResponse response,
+      Visit visit,
+      @Nullable Throwable escaped) {
+    if (escaped != null) {
+      visit.end(500, Refusals.unwrap(escaped));
+    } else if (request.isAsyncStarted()) {
+      request.getAsyncContext().addListener(new Completion(request, response, visit));
+    } else {
+      visit.end(response.getStatus(), (Throwable) request.getAttribute(HANDLED_EXCEPTION));
+    }
+  }
+
+  private record Completion(HttpServletRequest request, HttpServletResponse response, Visit visit)
+      implements AsyncListener {
+    @Override
+    public void onComplete(AsyncEvent event) {
+      Object handled = request.getAttribute(HANDLED_EXCEPTION);
+      Object thrown =
+          handled != null ? handled : request.getAttribute(RequestDispatcher.ERROR_EXCEPTION);
+      visit.end(
+          response.getStatus(),
+          thrown instanceof Throwable exception ? Refusals.unwrap(exception) : null);
+    }
+
+    @Override
+    public void onStartAsync(AsyncEvent event) {
+      event.getAsyncContext().addListener(this);
+    }
+
+    @Override
+    public void onTimeout(AsyncEvent event) {}
+
+    @Override
+    public void onError(AsyncEvent event) {}
+  }
+}

@@ -1,0 +1,106 @@
+package dev.slidegate.internal.servlet;
+
+import dev.slidegate.internal.call.Route;
+import dev.slidegate.internal.call.Rule;
+import dev.slidegate.internal.call.Rulebook;
+import dev.slidegate.internal.window.SettingException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.server.PathContainer;
+import org.springframework.web.util.pattern.PathPattern;
+import org.springframework.web.util.pattern.PathPatternParser;
+import org.springframework.web.util.pattern.PatternParseException;
+
+/** Tells whether a request falls under one policy's paths and methods. */
+final class RouteMatcher {
+  private final Rule rule;
+  private final Set<String> methods;
+  private final List<Included> included;
+  private final List<PathPattern> excluded;
+
+  /** A pattern, and the actuator's paths that it does not reach. */
+  private record Included(PathPattern pattern, List<PathPattern> spared) {}
+
+  /** A pattern and the path that it matched, from which variables are taken when needed. */
+  record Match(PathPattern pattern, PathContainer path, boolean excluded) {
+    @Nullable String variable(String name) {
+      PathPattern.PathMatchInfo info = pattern.matchAndExtract(path);
+      return info == null ? null : info.getUriVariables().get(name);
+    }
+  }
+
+  RouteMatcher(Rulebook.Routed routed, PathPatternParser parser, ActuatorPaths actuator) {
+    Route route = routed.route();
+    this.rule = routed.rule();
+    this.methods = new HashSet<>(route.methods());
+    if (methods.contains("GET")) {
+      methods.add("HEAD"); // It runs the same handler.
+    }
+    this.included =
+        route.paths().stream()
+            .map(path -> new Included(parse(path, "paths", parser), spared(path, actuator, parser)))
+            .toList();
+    this.excluded =
+        route.excludePaths().stream().map(path -> parse(path, "exclude-paths", parser)).toList();
+  }
+
+  private PathPattern parse(String path, String setting, PathPatternParser parser) {
+    try {
+      return parser.parse(path);
+    } catch (PatternParseException e) {
+      throw new SettingException(
+              "is no path pattern (" + e.getMessage() + ")",
+              "Write it as for @RequestMapping, such as /api/** or /users/{id}.")
+          .at("slidegate.policies." + rule.policy().name() + "." + setting, path);
+    }
+  }
+
+  private static List<PathPattern> spared(
+      String path, ActuatorPaths actuator, PathPatternParser parser) {
+    List<String> spared = new ArrayList<>(actuator.probes());
+    if (actuator.base() != null && !path.startsWith(actuator.base())) {
+      spared.add(actuator.base() + "/**");
+    }
+    return spared.stream().map(parser::parse).toList();
+  }
+
+  Rule rule() {
+    return rule;
+  }
+
+  /** Null if no pattern matches. The match is excluded only if every matching spelling is. */
+  @Nullable Match match(String method, List<RequestPaths.Spelling> spellings) {
+    if (!methods.isEmpty() && !methods.contains(method)) {
+      return null;
+    }
+    Match match = null;
+    for (RequestPaths.Spelling spelling : spellings) {
+      for (Included candidate : included) {
+        PathContainer path = spelling.matchOf(candidate.pattern);
+        if (path != null) {
+          match =
+              new Match(
+                  candidate.pattern,
+                  path,
+                  matchesAny(excluded, spelling) || matchesAny(candidate.spared, spelling));
+          if (!match.excluded) {
+            return match;
+          }
+        }
+      }
+    }
+    return match;
+  }
+
+  private static boolean matchesAny(List<PathPattern> patterns, RequestPaths.Spelling spelling) {
+    for (PathPattern pattern : patterns) {
+      if (spelling.matchOf(pattern) != null) {
+        return true;
+      }
+    }
+    return false;
+  }
+}

@@ -1,0 +1,98 @@
+package dev.slidegate.internal.servlet;
+
+import dev.slidegate.internal.call.Ending;
+import dev.slidegate.internal.registry.Outcome;
+import dev.slidegate.internal.registry.Policy;
+import jakarta.servlet.ServletRequest;
+import jakarta.servlet.http.HttpServletRequest;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What Slidegate knows about one request, across both passes of the filter, its annotations and all
+ * its dispatches. An asynchronous request brings several threads here.
+ */
+final class Visit {
+  private static final String ATTRIBUTE = Visit.class.getName();
+
+  /** Whether a filter will call {@link #end}, which a test without filters does not. */
+  private final boolean watched;
+
+  private final List<Policy> met = new ArrayList<>(2);
+  private final List<Outcome> outcomes = new ArrayList<>(2);
+  private final List<Consumer<Ending>> listeners = new ArrayList<>();
+  private volatile ClientAddresses.@Nullable Client client;
+  private @Nullable Ending ending;
+  private boolean refused;
+
+  private Visit(boolean watched) {
+    this.watched = watched;
+  }
+
+  static @Nullable Visit find(ServletRequest request) {
+    return (Visit) request.getAttribute(ATTRIBUTE);
+  }
+
+  static Visit start(ServletRequest request, boolean watched) {
+    Visit visit = new Visit(watched);
+    request.setAttribute(ATTRIBUTE, visit);
+    return visit;
+  }
+
+  static Visit of(ServletRequest request) {
+    Visit visit = find(request);
+    return visit != null ? visit : start(request, false);
+  }
+
+  ClientAddresses.Client client(HttpServletRequest request, ClientAddresses addresses) {
+    ClientAddresses.Client known = client;
+    if (known == null) {
+      known = addresses.of(request);
+      client = known;
+    }
+    return known;
+  }
+
+  /** Says whether this is the request's first meeting with the policy. */
+  synchronized boolean meet(Policy policy) {
+    return !met.contains(policy) && met.add(policy);
+  }
+
+  /** Adds an outcome to the headers, unless the response is gone and may be another's by now. */
+  synchronized void report(Outcome outcome, Consumer<List<Outcome>> headers) {
+    refused |= !outcome.allowed();
+    if (ending == null) {
+      if (!outcomes.contains(outcome)) {
+        outcomes.add(outcome);
+      }
+      headers.accept(outcomes);
+    }
+  }
+
+  synchronized void noteRefusal() {
+    refused = true;
+  }
+
+  boolean onEnd(Consumer<Ending> listener) {
+    Ending past;
+    synchronized (this) {
+      past = ending;
+      if (past == null) {
+        return watched && listeners.add(listener);
+      }
+    }
+    listener.accept(past);
+    return true;
+  }
+
+  void end(int status, @Nullable Throwable exception) {
+    Ending now;
+    synchronized (this) {
+      now = new Ending(status, null, exception, refused);
+      ending = now;
+    }
+    listeners.forEach(listener -> listener.accept(now));
+  }
+}

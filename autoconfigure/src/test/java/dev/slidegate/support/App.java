@@ -1,0 +1,149 @@
+package dev.slidegate.support;
+
+import dev.slidegate.ManualTimeSource;
+import dev.slidegate.RateLimiter;
+import dev.slidegate.WindowRegistry;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.Socket;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
+import org.springframework.boot.builder.SpringApplicationBuilder;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.context.support.GenericApplicationContext;
+
+/** A real application on a real Tomcat on loopback, with a manual clock and a client for it. */
+public final class App implements AutoCloseable {
+  private static final HttpClient CLIENT =
+      HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+  private static final String SECURITY = "org.springframework.boot.security.autoconfigure.";
+  private static final String WITHOUT_SECURITY =
+      Stream.of(
+              "SecurityAutoConfiguration",
+              "UserDetailsServiceAutoConfiguration",
+              "web.servlet.ServletWebSecurityAutoConfiguration",
+              "web.servlet.SecurityFilterAutoConfiguration",
+              "actuate.web.servlet.ManagementWebSecurityAutoConfiguration")
+          .collect(Collectors.joining("," + SECURITY, SECURITY, ""));
+
+  /** Among the properties, this turns Spring Security on. */
+  public static final String WITH_SECURITY = "spring.autoconfigure.exclude=";
+
+  public final ManualTimeSource time = new ManualTimeSource();
+  public final ConfigurableApplicationContext context;
+
+  @Configuration(proxyBeanMethods = false)
+  @EnableAutoConfiguration
+  static class Base {}
+
+  /** Takes the lines of a properties file, and the classes to make beans of. */
+  public App(String properties, Class<?>... beans) {
+    context =
+        new SpringApplicationBuilder(beans)
+            .sources(Base.class)
+            .properties(
+                "server.port=0",
+                "server.address=127.0.0.1",
+                "server.shutdown=immediate",
+                "spring.main.banner-mode=off",
+                "spring.autoconfigure.exclude=" + WITHOUT_SECURITY)
+            .properties(properties.lines().filter(line -> !line.isBlank()).toArray(String[]::new))
+            .registerShutdownHook(false)
+            .initializers(
+                (GenericApplicationContext starting) ->
+                    starting.registerBean(ManualTimeSource.class, () -> time))
+            .run();
+  }
+
+  public <T> T bean(Class<T> type) {
+    return context.getBean(type);
+  }
+
+  public RateLimiter limiter(String policy) {
+    return bean(WindowRegistry.class).limiter(policy);
+  }
+
+  /** The sum of a meter's first measurement, over all that have these tags. */
+  public double meter(String name, String policy, String... tags) {
+    return bean(MeterRegistry.class)
+        .get("slidegate." + name)
+        .tag("policy", policy)
+        .tags(tags)
+        .meters()
+        .stream()
+        .mapToDouble(meter -> meter.measure().iterator().next().getValue())
+        .sum();
+  }
+
+  public int port() {
+    return context.getEnvironment().getRequiredProperty("local.server.port", Integer.class);
+  }
+
+  /** Headers come as names and values in turn. */
+  public HttpResponse<String> get(String path, String... headers) {
+    return send("GET", path, "", headers);
+  }
+
+  public int status(String path, String... headers) {
+    return get(path, headers).statusCode();
+  }
+
+  /** The statuses of the same request, sent several times. */
+  public List<Integer> statuses(int times, String path, String... headers) {
+    return IntStream.range(0, times).mapToObj(unused -> status(path, headers)).toList();
+  }
+
+  public HttpResponse<String> send(String method, String path, String body, String... headers) {
+    return sendAsync(method, path, body, headers).join();
+  }
+
+  public CompletableFuture<HttpResponse<String>> sendAsync(
+      String method, String path, String body, String... headers) {
+    HttpRequest.Builder request =
+        HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port() + path))
+            .timeout(Duration.ofSeconds(30))
+            .method(method, HttpRequest.BodyPublishers.ofString(body));
+    for (int i = 0; i < headers.length; i += 2) {
+      request.header(headers[i], headers[i + 1]);
+    }
+    return CLIENT.sendAsync(request.build(), HttpResponse.BodyHandlers.ofString());
+  }
+
+  /** The status of a request whose path no HTTP client would send as it is. */
+  public int rawStatus(String path) {
+    try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), port())) {
+      socket
+          .getOutputStream()
+          .write(("GET " + path + " HTTP/1.0\r\n\r\n").getBytes(StandardCharsets.ISO_8859_1));
+      return Integer.parseInt(
+          new String(socket.getInputStream().readAllBytes(), StandardCharsets.ISO_8859_1)
+              .substring(9, 12));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** All lines of a header, joined, or null. */
+  public static String header(HttpResponse<?> response, String name) {
+    List<String> lines = response.headers().allValues(name);
+    return lines.isEmpty() ? null : String.join(", ", lines);
+  }
+
+  @Override
+  public void close() {
+    context.close();
+  }
+}
