@@ -1,0 +1,49 @@
+package dev.slidegate.sample;
+
+import java.util.stream.Stream;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.security.authentication.AuthenticationManager;
+import org.springframework.security.config.Customizer;
+import org.springframework.security.config.annotation.authentication.configuration.AuthenticationConfiguration;
+import org.springframework.security.config.annotation.web.builders.HttpSecurity;
+import org.springframework.security.core.userdetails.User;
+import org.springframework.security.core.userdetails.UserDetailsService;
+import org.springframework.security.crypto.bcrypt.BCryptPasswordEncoder;
+import org.springframework.security.crypto.password.PasswordEncoder;
+import org.springframework.security.provisioning.InMemoryUserDetailsManager;
+import org.springframework.security.web.SecurityFilterChain;
+
+/** Ordinary Spring Security. Nothing here knows of Slidegate, and no filter order is set. */
+@Configuration(proxyBeanMethods = false)
+class SecurityConfiguration {
+
+  @Bean
+  SecurityFilterChain security(HttpSecurity http) {
+    return http.authorizeHttpRequests(
+            requests ->
+                requests.requestMatchers("/account/**").authenticated().anyRequest().permitAll())
+        .httpBasic(Customizer.withDefaults())
+        .formLogin(form -> form.defaultSuccessUrl("/account"))
+        .csrf(csrf -> csrf.ignoringRequestMatchers("/api/**"))
+        .build();
+  }
+
+  @Bean
+  PasswordEncoder passwordEncoder() {
+    return new BCryptPasswordEncoder(6);
+  }
+
+  @Bean
+  UserDetailsService users(PasswordEncoder encoder) {
+    return new InMemoryUserDetailsManager(
+        Stream.of("reader", "writer")
+            .map(name -> User.withUsername(name).password(encoder.encode("password")).build())
+            .toList());
+  }
+
+  @Bean
+  AuthenticationManager passwords(AuthenticationConfiguration configuration) {
+    return configuration.getAuthenticationManager();
+  }
+}

@@ -1,0 +1,5 @@
+spring:
+  autoconfigure:
+    exclude: ""
+  artemis:
+    mode: embedded

@@ -1,0 +1,79 @@
+slidegate:
+  policies:
+    api:
+      paths: /api/**
+      limit: 100/1m
+      key: ip
+
+    search:
+      limit: 10/1s, 1000/1d
+      key: header:X-API-Key
+      tier: "@plans.of(#key)"
+      tiers:
+        pro: 100/1s
+        internal: unlimited
+
+    export:
+      limit: 10,000/1h
+      key: principal
+
+    json-login:
+      limit: 5/15m
+      key: "#credentials.username?.toLowerCase()"
+      count: failures
+
+    form-login:
+      paths: /login
+      methods: POST
+      limit: 5/15m
+      key: "#request.getParameter('username')?.trim()?.toLowerCase()"
+      count: "#response.getHeader('Location')?.endsWith('?error') ?: false"
+
+    basic-login:
+      paths: /**
+      condition: "@basicLogins.userName(#request) != null"
+      limit: 5/15m
+      key: "@basicLogins.userName(#request)"
+      count: "#status == 401"
+
+    search-trial:
+      paths: /api/search
+      limit: 30/1m
+      key: ip
+      mode: shadow
+
+    covers:
+      limit: 2/1s
+      algorithm: leaky-bucket
+      max-wait: 10s
+
+    warehouse:
+      limit: 5/1s
+      algorithm: leaky-bucket
+      max-wait: 1m
+
+    stock:
+      limit: 20/1s
+      algorithm: token-bucket
+      burst: 5
+
+# The sample's passwords are public and its actuator is open, so it listens on this machine only.
+server:
+  address: 127.0.0.1
+
+management:
+  endpoints:
+    web:
+      exposure:
+        include: health, metrics, prometheus, slidegate
+  # Limits keep working without Redis, so its absence must not mark the application as down.
+  health:
+    redis:
+      enabled: false
+
+spring:
+  application:
+    name: bookshop
+  # The broker takes seconds to start, so only the "orders" profile has it.
+  autoconfigure:
+    exclude: org.springframework.boot.artemis.autoconfigure.ArtemisAutoConfiguration
