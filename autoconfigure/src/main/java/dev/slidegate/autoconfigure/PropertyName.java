@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.bind.DataObjectPropertyName;
@@ -86,8 +87,13 @@ record PropertyName(@Nullable String policy, String setting, @Nullable String ti
           typed,
           "A policy has a name and settings under it, as in slidegate.policies.api.limit: 100/1m.");
     }
-    throw unknown(
-        typed, Names.suggest(String.join(".", words.subList(1, words.size())), POLICY_SETTINGS));
+    String likeliest =
+        IntStream.range(1, words.size())
+            .mapToObj(split -> String.join(".", words.subList(split, words.size())))
+            .flatMap(ending -> Names.nearest(ending, POLICY_SETTINGS).stream())
+            .findFirst()
+            .orElse(typed);
+    throw unknown(typed, Names.suggest(likeliest, POLICY_SETTINGS));
   }
 
   private static Optional<String> match(String typed, List<String> known) {

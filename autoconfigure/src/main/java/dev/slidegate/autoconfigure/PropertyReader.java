@@ -153,8 +153,8 @@ final class PropertyReader {
   private String clean(PropertyName name, String written) {
     String text =
         new Setting(name.toString(), written).read(raw -> Placeholders.resolve(raw, environment));
-    boolean expression = name.setting().equals("tier") && text.startsWith("'");
-    if (!expression && QUOTED.matcher(text).matches()) {
+    boolean fixedTier = name.setting().equals("tier") && text.matches("'[^#@]*'");
+    if (!fixedTier && QUOTED.matcher(text).matches()) {
       text = text.substring(1, text.length() - 1).strip();
     }
     if (text.isEmpty() && !MAY_BE_EMPTY.contains(name.setting())) {

@@ -123,7 +123,7 @@ public final class AnnotationCheck {
     }
     if (AopUtils.isJdkDynamicProxy(bean)) {
       boolean exposed =
-          Annotations.declarations(method, type).stream()
+          Annotations.declarations(AopUtils.getMostSpecificMethod(method, type), type).stream()
               .anyMatch(each -> each.getDeclaringClass().isInterface());
       return exposed ? null : "in no interface of its JDK proxy";
     }
