@@ -34,7 +34,11 @@ public final class Rig implements AutoCloseable {
   private final StoreKind store;
 
   public Rig() {
-    this(new ManualTimeSource(), StoreKind.MEMORY, (policy, local, counts) -> local);
+    this(new ManualTimeSource());
+  }
+
+  public Rig(ManualTimeSource time) {
+    this(time, StoreKind.MEMORY, (policy, local, counts) -> local);
   }
 
   public Rig(ManualTimeSource time, StoreKind store, RemoteStores remote) {

@@ -1,0 +1,236 @@
+package dev.slidegate.internal.memory;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.slidegate.ManualTimeSource;
+import dev.slidegate.internal.registry.Limiter;
+import dev.slidegate.internal.window.Algorithm;
+import dev.slidegate.internal.window.Census;
+import dev.slidegate.internal.window.Limit;
+import dev.slidegate.internal.window.Shape;
+import dev.slidegate.internal.window.Store;
+import dev.slidegate.internal.window.Verdict;
+import dev.slidegate.support.Ledger;
+import dev.slidegate.support.Race;
+import dev.slidegate.support.Rig;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.openjdk.jol.info.GraphLayout;
+
+class MemoryStoreTest {
+  private final ManualTimeSource time = new ManualTimeSource();
+  private final Limit limit = limit("4/1d");
+
+  private static Limit limit(String rates) {
+    return Shape.of(Algorithm.SLIDING_WINDOW).limit("p", rates);
+  }
+
+  private MemoryStore store(int maxKeys) {
+    return new MemoryStore("p", maxKeys, time);
+  }
+
+  private long admitted(Store store, String key, int calls) {
+    return IntStream.range(0, calls)
+        .filter(unused -> store.take(key, limit, 1, 0).allowed())
+        .count();
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 10})
+  void racingThreadsGetExactlyTheLimitWhileExpiryRuns(int keys) {
+    MemoryStore store = store(1000);
+    AtomicBoolean done = new AtomicBoolean();
+    CompletableFuture<Void> sweeping =
+        CompletableFuture.runAsync(
+            () -> {
+              while (!done.get()) {
+                store.sweep();
+              }
+            });
+    try {
+      for (int round = 0; round < 100; round++) {
+        time.advance(Duration.ofDays(1));
+        assertThat(
+                Race.sum(
+                    32,
+                    thread ->
+                        IntStream.range(0, 32)
+                            .mapToLong(call -> admitted(store, "key-" + (call % keys), 1))
+                            .sum()))
+            .isEqualTo(4L * keys);
+      }
+    } finally {
+      done.set(true);
+    }
+    sweeping.join();
+  }
+
+  @Test
+  void idleKeysAreDroppedAndTheirRoomIsFreed() {
+    MemoryStore store = store(100_000);
+    long emptyBytes = GraphLayout.parseInstance(store).totalSize();
+    IntStream.range(0, 20_000).forEach(key -> admitted(store, "key-" + key, 1));
+    time.advance(Duration.ofHours(1));
+    admitted(store, "later", 1);
+
+    time.advance(Duration.ofHours(23).minusNanos(1));
+    store.sweep();
+    assertThat(store.keys()).isEqualTo(20_001);
+    time.advance(Duration.ofNanos(1));
+    assertThat(store.census().keys())
+        .as("a large table is counted by its sweeps")
+        .isEqualTo(20_001);
+    store.sweep();
+
+    assertThat(store.keys()).isEqualTo(1);
+    assertThat(admitted(store, "later", 4)).isEqualTo(3);
+    assertThat(GraphLayout.parseInstance(store).totalSize()).isLessThan(emptyBytes + 1000);
+  }
+
+  @Test
+  void theRegistrySweepsByItself() {
+    try (Rig rig = new Rig()) {
+      Limiter limiter = rig.limiter(Algorithm.SLIDING_WINDOW, "1/1s");
+      limiter.tryAcquire("k");
+      rig.advance("1s");
+
+      await().until(() -> limiter.policy().store().keys() == 0);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {12, 4096})
+  void aKeyWithOneRequestTakesAtMost170Bytes(int keyLength) {
+    MemoryStore store = store(100_000);
+    IntStream.range(0, 10_000).forEach(key -> admitted(store, "x".repeat(keyLength) + key, 1));
+
+    assertThat(store.keys()).isEqualTo(10_000);
+    assertThat(GraphLayout.parseInstance(store).totalSize() / 10_000).isLessThanOrEqualTo(170);
+  }
+
+  @Test
+  void similarKeysAreApart() {
+    MemoryStore store = store(100);
+    List<String> keys =
+        List.of(
+            "Aa",
+            "BB",
+            "aA",
+            "a",
+            "a\0",
+            "\0",
+            "",
+            "x".repeat(127),
+            "x".repeat(128),
+            "x".repeat(129),
+            "x".repeat(128) + "y",
+            "x".repeat(200) + "\ud800",
+            "x".repeat(200) + "\ud801");
+
+    assertThat(keys).allSatisfy(key -> assertThat(admitted(store, key, 5)).isEqualTo(4));
+  }
+
+  @Test
+  void aKeyFirstSeenWhileTheTableIsFullGainsNothingWhenRoomReturns() {
+    MemoryStore store = store(1);
+    admitted(store, "resident", 1);
+    time.advance(Duration.ofHours(12));
+
+    assertThat(admitted(store, "newcomer", 3)).isEqualTo(3);
+    assertThat(store.overflows()).isEqualTo(3);
+    assertThat(store.census())
+        .extracting(Census::keys, Census::queueLength)
+        .containsExactly(1L, 4L);
+    store.reset("newcomer");
+    time.advance(Duration.ofHours(12));
+    store.sweep();
+
+    assertThat(store.probe("newcomer", limit, 0, 1).remaining()).isEqualTo(1);
+    assertThat(admitted(store, "newcomer", 4)).isEqualTo(1);
+    assertThat(store.keys()).isEqualTo(1);
+    assertThat(store.overflows()).isEqualTo(3);
+    store.resetAll();
+    assertThat(store.keys()).isZero();
+    assertThat(admitted(store, "newcomer", 5)).isEqualTo(4);
+  }
+
+  @Test
+  void noKeyIsEverOverInATableThatKeepsFillingAndEmptying() {
+    MemoryStore store = store(5);
+    Random random = new Random(3);
+    Map<String, Ledger> ledgers = new HashMap<>();
+    for (int step = 0; step < 20_000; step++) {
+      time.advance(Duration.ofMinutes(random.nextInt(40)));
+      String key = "key-" + random.nextInt(1 + random.nextInt(60));
+      if (admitted(store, key, 1) == 1) {
+        Ledger ledger = ledgers.computeIfAbsent(key, unused -> new Ledger());
+        ledger.add(time.nanos(), 1);
+        assertThat(ledger.inLast(Duration.ofDays(1).toNanos(), time.nanos()))
+            .isLessThanOrEqualTo(4);
+      }
+      if (step % 20 == 0) {
+        store.sweep();
+      }
+      assertThat(store.keys()).isLessThanOrEqualTo(5);
+    }
+    assertThat(store.overflows()).isGreaterThan(1000);
+  }
+
+  @Test
+  void aCensusTellsHowFullTheKeysAre() {
+    MemoryStore store = store(1000);
+    Limit rates = limit("200/1s, 1000/1d");
+    IntStream.rangeClosed(1, 200).forEach(key -> store.take("key-" + key, rates, key, 0));
+
+    assertThat(store.census()).isEqualTo(new Census(200, 20_100, 200, 0.5, 0.99, 1));
+    time.advance(Duration.ofSeconds(1));
+    assertThat(store.census()).isEqualTo(new Census(200, 20_100, 200, 0.1, 0.198, 0.2));
+    time.advance(Duration.ofDays(1));
+    assertThat(store.census()).isEqualTo(Census.EMPTY);
+  }
+
+  @Test
+  void mirroredPermitsCountEvenPastTheLimit() {
+    MemoryStore store = store(10);
+    store.mirror("k", limit, 4);
+    Verdict extra = store.mirror("k", limit, 2);
+
+    assertThat(store.census().queueLength()).isEqualTo(6);
+    extra.giveBack(2);
+    assertThat(store.census().queueLength()).isEqualTo(4);
+    assertThat(store.knownRefusal("k", limit, 1).retryAfter()).isEqualTo(Duration.ofDays(1));
+    assertThat(store.knownRefusal("other", limit, 1)).isNull();
+  }
+
+  @Test
+  void theDefaultTableTakesATenthOfTheHeapWhenEveryWindowIsFull() {
+    Limit busy = limit("1000/1s");
+    MemoryStore store = store(1000);
+    long emptyBytes = GraphLayout.parseInstance(store).totalSize();
+    for (int step = 0; step < 60; step++) {
+      IntStream.range(0, 1000).forEach(key -> store.take("key-" + key, busy, 1, 0));
+      time.advance(Duration.ofMillis(25));
+    }
+    long keyBytes = (GraphLayout.parseInstance(store).totalSize() - emptyBytes) / 1000;
+
+    assertThat(
+            (double) MemoryStore.defaultMaxKeys(List.of(limit, busy))
+                * keyBytes
+                / Runtime.getRuntime().maxMemory())
+        .isBetween(0.08, 0.1);
+    assertThat(
+            MemoryStore.defaultMaxKeys(
+                List.of(Shape.of(Algorithm.SLIDING_LOG).limit("p", "100000/1s"))))
+        .isEqualTo(1000);
+  }
+}

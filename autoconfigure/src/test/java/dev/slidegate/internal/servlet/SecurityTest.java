@@ -1,0 +1,110 @@
+package dev.slidegate.internal.servlet;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.slidegate.WindowRegistry;
+import dev.slidegate.support.App;
+import jakarta.servlet.Filter;
+import java.nio.charset.StandardCharsets;
+import java.util.Base64;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.springframework.boot.web.servlet.FilterRegistrationBean;
+import org.springframework.context.annotation.Bean;
+import org.springframework.security.config.Customizer;
+import org.springframework.security.config.annotation.web.builders.HttpSecurity;
+import org.springframework.security.core.userdetails.User;
+import org.springframework.security.core.userdetails.UserDetailsService;
+import org.springframework.security.provisioning.InMemoryUserDetailsManager;
+import org.springframework.security.web.SecurityFilterChain;
+import org.springframework.security.web.authentication.www.BasicAuthenticationFilter;
+
+class SecurityTest {
+  private static App app;
+
+  static class Security {
+    @Bean
+    SecurityFilterChain chain(
+        HttpSecurity http, FilterRegistrationBean<RateLimitFilter> slidegateFilter) {
+      Filter addedByHand = slidegateFilter.getFilter();
+      return http.httpBasic(Customizer.withDefaults())
+          .addFilterBefore(addedByHand, BasicAuthenticationFilter.class)
+          .build();
+    }
+
+    @Bean
+    UserDetailsService users() {
+      return new InMemoryUserDetailsManager(
+          Stream.of("first", "second")
+              .map(name -> User.withUsername(name).password("{noop}right").build())
+              .toList());
+    }
+  }
+
+  @BeforeAll
+  static void start() {
+    app =
+        new App(
+            App.WITH_SECURITY
+                + """
+
+        spring.security.filter.order=5
+        slidegate.http.trusted-proxies=127.0.0.1
+        slidegate.policies.address.paths=/**
+        slidegate.policies.address.limit=3/1m
+        slidegate.policies.address.key=ip
+        slidegate.policies.user.paths=/**
+        slidegate.policies.user.limit=1/1m
+        slidegate.policies.user.key=principal + path
+        """,
+            KeysTest.Api.class,
+            Security.class);
+  }
+
+  @AfterAll
+  static void stop() {
+    app.close();
+  }
+
+  @BeforeEach
+  void reset() {
+    app.bean(WindowRegistry.class).resetAll();
+  }
+
+  private static int as(String credentials) {
+    return app.status(
+        "/x",
+        "Authorization",
+        "Basic "
+            + Base64.getEncoder().encodeToString(credentials.getBytes(StandardCharsets.UTF_8)));
+  }
+
+  @Test
+  void anAddressLimitCountsFailedLogins() {
+    assertThat(Stream.generate(() -> as("first:wrong")).limit(4))
+        .containsExactly(401, 401, 401, 429);
+  }
+
+  @Test
+  void aUserLimitKnowsTheUser() {
+    assertThat(Stream.of("first:right", "second:right", "first:right").map(SecurityTest::as))
+        .containsExactly(200, 200, 429);
+  }
+
+  @Test
+  void anonymousCallersAreNotOneUser() {
+    assertThat(
+            Stream.of("192.0.2.1", "192.0.2.2", "192.0.2.1")
+                .map(client -> app.status("/x", "X-Forwarded-For", client)))
+        .containsExactly(200, 200, 429);
+  }
+
+  @Test
+  void bothPassesShowInTheHeadersAndEachChargesOnce() {
+    assertThat(App.header(app.get("/x"), "RateLimit"))
+        .isEqualTo("\"address\";r=2;t=60, \"user\";r=0;t=60");
+  }
+}

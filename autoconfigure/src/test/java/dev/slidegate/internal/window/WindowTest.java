@@ -1,0 +1,155 @@
+package dev.slidegate.internal.window;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.util.List;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.openjdk.jol.info.GraphLayout;
+
+/** What a window answers beyond the decision itself. */
+class WindowTest {
+  private static final long SECOND = 1_000_000_000;
+
+  private static Quota quota(Algorithm algorithm, String rate) {
+    return Shape.of(algorithm).limit("p", rate).quota(0);
+  }
+
+  /** Under 4/8s, with two permits taken at 1 s and one at 2 s. */
+  private static Window used(Algorithm algorithm) {
+    Quota quota = quota(algorithm, "4/8s");
+    Window window = algorithm.newWindow(quota);
+    window.add(quota, 2, SECOND);
+    window.add(quota, 1, 2 * SECOND);
+    return window;
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "SLIDING_LOG,  3, 1, 6, 6, 7, 8, 14",
+    "FIXED_WINDOW, 3, 1, 5, 5, 5, 5, 13",
+    "TOKEN_BUCKET, 2, 2, 2, 0, 4, 6, 8",
+    "LEAKY_BUCKET, 2, 0, 4, 6, 10, 12, 14"
+  })
+  void tellsItsUsageAndWhenTurnsCome(
+      Algorithm algorithm,
+      long used,
+      long remaining,
+      long reset,
+      long behindOne,
+      long behindThree,
+      long behindFour,
+      long behindFive) {
+    Quota quota = quota(algorithm, "4/8s");
+    for (Window window : List.of(used(algorithm), used(algorithm).copy())) {
+      assertThat(window.used(quota, 3 * SECOND)).isEqualTo(used);
+      assertThat(window.remaining(quota, 3 * SECOND)).isEqualTo(remaining);
+      assertThat(window.resetNanos(quota, 3 * SECOND)).isEqualTo(reset * SECOND);
+      assertThat(
+              LongStream.of(1, 3, 4, 5)
+                  .map(ahead -> window.waitNanos(quota, ahead, 1, 3 * SECOND) / SECOND))
+          .containsExactly(behindOne, behindThree, behindFour, behindFive);
+      assertThat(window.resetNanos(quota, 10 * SECOND)).isZero();
+      assertThat(window.remaining(quota, 10 * SECOND)).isEqualTo(4);
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aCopyIsIndependent(Algorithm algorithm) {
+    Quota quota = quota(algorithm, "4/8s");
+    Window original = used(algorithm);
+    Window copy = original.copy();
+
+    copy.giveBack(2, SECOND);
+    copy.add(quota, 9, 3 * SECOND);
+
+    for (long now = 3 * SECOND; now < 12 * SECOND; now += SECOND) {
+      assertThat(original.used(quota, now)).isEqualTo(used(algorithm).used(quota, now));
+    }
+  }
+
+  @Test
+  void aSlidingResetMovesOnToTheNextLiveSlot() {
+    Quota quota = quota(Algorithm.SLIDING_LOG, "4/8s");
+
+    assertThat(used(Algorithm.SLIDING_LOG).resetNanos(quota, 9 * SECOND)).isEqualTo(SECOND);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "SLIDING_WINDOW, 1000000/1s, 20",
+    "SLIDING_WINDOW, 7/1s, 6",
+    "SLIDING_LOG, 100/1s, 99"
+  })
+  void aSlidingWindowGrowsToItsSlotsAndNoFurther(
+      Algorithm algorithm, String rate, int slotsInArray) {
+    Quota quota = quota(algorithm, rate);
+    Window window = algorithm.newWindow(quota);
+    long fresh = GraphLayout.parseInstance(window).totalSize();
+
+    for (long now = 0; now < 10 * SECOND; now += 100_003) {
+      if (window.waitNanos(quota, 0, 1, now) == 0) {
+        window.add(quota, 1, now);
+      }
+    }
+
+    assertThat(GraphLayout.parseInstance(window).totalSize() - fresh)
+        .isEqualTo(16L * (slotsInArray - 1));
+  }
+
+  @Test
+  void permitsThatAreGivenBackLeaveNoSlots() {
+    Quota quota = quota(Algorithm.SLIDING_LOG, "5/1h");
+    Window window = used(Algorithm.SLIDING_LOG);
+    window.add(quota, 1, 3 * SECOND);
+    long before = GraphLayout.parseInstance(window).totalSize();
+
+    for (long now = 4 * SECOND; now < 1000 * SECOND; now += SECOND) {
+      window.add(quota, 1, now);
+      window.giveBack(1, now);
+    }
+
+    assertThat(GraphLayout.parseInstance(window).totalSize()).isLessThan(before + 64);
+  }
+
+  @Test
+  void runningTotalsMayWrap() {
+    Quota quota = quota(Algorithm.SLIDING_WINDOW, "1000000000000/1ms");
+    Window window = Algorithm.SLIDING_WINDOW.newWindow(quota);
+    window.add(quota, Long.MAX_VALUE - 5, 0);
+    for (int slot = 0; slot < 4; slot++) {
+      window.add(quota, Rate.MAX_COUNT / 4, SECOND + slot * 100_000L);
+    }
+
+    assertThat(window.waitNanos(quota, 0, Rate.MAX_COUNT / 2, SECOND + 400_000)).isEqualTo(700_000);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "SLIDING_LOG, 100001/1s, 1s, sliding-window",
+    "LEAKY_BUCKET, '1/1s, 2/1m', 1s, one pace",
+    "TOKEN_BUCKET, '1/1s, 2/1m', 5, as a time",
+    "TOKEN_BUCKET, 1/1m, 2s, room for 0 permits",
+    "TOKEN_BUCKET, 1000000000000/1s, 2s, room for 2000000000000 permits",
+    "TOKEN_BUCKET, 1/365d, 51, over 50 years"
+  })
+  void aShapeRefusesLimitsThatItCannotHold(
+      Algorithm algorithm, String rates, String burst, String cause) {
+    assertThatThrownBy(() -> new Shape(algorithm, 20, Burst.parse(burst)).limit("p", rates))
+        .isInstanceOf(SettingException.class)
+        .hasMessageContaining(cause);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"1/365d, 50, 50", "1/1s, 1s, 1", "500000000000/1s, 2s, 1000000000000"})
+  void aBurstMayReachItsBounds(String rate, String burst, long capacity) {
+    assertThat(
+            new Shape(Algorithm.TOKEN_BUCKET, 20, Burst.parse(burst)).limit("p", rate).capacity())
+        .isEqualTo(capacity);
+  }
+}
