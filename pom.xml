@@ -21,6 +21,7 @@
     <module>autoconfigure</module>
     <module>starter</module>
     <module>sample-app</module>
+    <module>benchmarks</module>
   </modules>
 
   <properties>

@@ -1,0 +1,96 @@
+package dev.slidegate.benchmarks;
+
+import com.alibaba.csp.sentinel.SphU;
+import com.alibaba.csp.sentinel.slots.block.BlockException;
+import com.alibaba.csp.sentinel.slots.block.flow.FlowRule;
+import com.alibaba.csp.sentinel.slots.block.flow.FlowRuleManager;
+import dev.slidegate.RateLimiter;
+import io.github.bucket4j.Bandwidth;
+import io.github.bucket4j.Bucket;
+import io.github.resilience4j.ratelimiter.RateLimiterConfig;
+import io.github.resilience4j.ratelimiter.internal.AtomicRateLimiter;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import java.util.function.Predicate;
+
+/** The in-memory limiters, each keyed and set up with its defaults. */
+public enum Contender {
+  SLIDEGATE {
+    @Override
+    Predicate<String> limiter(int count, Duration window) {
+      RateLimiter limiter =
+          new Slidegate(null, "limit=" + count + "/" + window, "max-keys=20000000").limiter;
+      return key -> limiter.tryAcquire(key).allowed();
+    }
+  },
+  GUAVA {
+    @Override
+    Predicate<String> limiter(int count, Duration window) {
+      double perSecond = (double) count / window.toSeconds();
+      var limiters = inMap(key -> com.google.common.util.concurrent.RateLimiter.create(perSecond));
+      return key -> limiters.apply(key).tryAcquire();
+    }
+  },
+  BUCKET4J {
+    @Override
+    Predicate<String> limiter(int count, Duration window) {
+      Bandwidth limit = Bandwidth.builder().capacity(count).refillGreedy(count, window).build();
+      var buckets = inMap(key -> Bucket.builder().addLimit(limit).build());
+      return key -> buckets.apply(key).tryConsume(1);
+    }
+  },
+  RESILIENCE4J {
+    @Override
+    Predicate<String> limiter(int count, Duration window) {
+      RateLimiterConfig config =
+          RateLimiterConfig.custom()
+              .limitForPeriod(count)
+              .limitRefreshPeriod(window)
+              .timeoutDuration(Duration.ZERO)
+              .build();
+      var limiters = inMap(key -> new AtomicRateLimiter(key, config));
+      return key -> limiters.apply(key).acquirePermission();
+    }
+  },
+  /**
+   * A key is a resource with a rule. It checks at most 6,000, so it has only the first key here.
+   */
+  SENTINEL {
+    @Override
+    Predicate<String> limiter(int count, Duration window) {
+      System.setProperty("csp.sentinel.log.dir", "benchmarks/target/sentinel");
+      FlowRuleManager.loadRules(
+          List.of(new FlowRule(Keys.address(0)).setCount((double) count / window.toSeconds())));
+      return key -> {
+        try {
+          SphU.entry(key).exit();
+          return true;
+        } catch (BlockException refused) {
+          return false;
+        }
+      };
+    }
+  },
+  /** No limiter: a look-up in a ConcurrentHashMap and a clock read. */
+  FLOOR {
+    @Override
+    Predicate<String> limiter(int count, Duration window) {
+      var marks = inMap(key -> new long[] {count == 1 ? Long.MAX_VALUE : Long.MIN_VALUE});
+      return key -> marks.apply(key)[0] < System.nanoTime();
+    }
+  };
+
+  /** A function that says whether a call with a key passes. */
+  abstract Predicate<String> limiter(int count, Duration window);
+
+  /** Asks with get first, since computeIfAbsent can lock even on a hit. */
+  static <T> Function<String, T> inMap(Function<String, T> create) {
+    ConcurrentHashMap<String, T> map = new ConcurrentHashMap<>();
+    return key -> {
+      T known = map.get(key);
+      return known != null ? known : map.computeIfAbsent(key, create);
+    };
+  }
+}

@@ -1,0 +1,62 @@
+package dev.slidegate.benchmarks;
+
+import dev.slidegate.ManualTimeSource;
+import dev.slidegate.RateLimiter;
+import dev.slidegate.internal.registry.Limiter;
+import dev.slidegate.internal.window.Store;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+import java.util.function.DoubleFunction;
+import java.util.stream.IntStream;
+
+/** How long decisions on live keys take while a million other keys are dropped. */
+final class Expiry {
+  private static final int DOOMED = 1_000_000;
+  private static final int MAX_NANOS = 1_000_000;
+
+  private Expiry() {}
+
+  static void report() {
+    Table.header("Nanoseconds a decision", "Decisions", "Median", "99th percentile", "99.9th");
+    ManualTimeSource time = new ManualTimeSource();
+    try (Slidegate gate = new Slidegate(time, "limit=1000000000000/1m", "max-keys=2000000")) {
+      IntStream.range(0, DOOMED).forEach(key -> gate.limiter.tryAcquire("doomed-" + key));
+      Keys live = new Keys(1000);
+      Store store = ((Limiter) gate.limiter).policy().store();
+      for (String phase : List.of("warming up", "nothing expiring")) {
+        long endNanos = System.nanoTime() + 2_000_000_000;
+        print(phase, timed(gate.limiter, live, () -> System.nanoTime() < endNanos));
+      }
+      time.advance(Duration.ofMinutes(1));
+      timed(gate.limiter, live, () -> store.keys() >= DOOMED);
+      print(
+          "while a million keys are dropped", timed(gate.limiter, live, () -> store.keys() > 1000));
+    }
+  }
+
+  /** The number of decisions that took each number of nanoseconds. */
+  private static int[] timed(RateLimiter limiter, Keys keys, BooleanSupplier goOn) {
+    int[] histogram = new int[MAX_NANOS + 1];
+    while (goOn.getAsBoolean()) {
+      String key = keys.random();
+      long startNanos = System.nanoTime();
+      Jmh.expect(true, limiter.tryAcquire(key).allowed());
+      histogram[(int) Math.min(MAX_NANOS, System.nanoTime() - startNanos)]++;
+    }
+    return histogram;
+  }
+
+  private static void print(String phase, int[] histogram) {
+    Arrays.parallelPrefix(histogram, Integer::sum);
+    int total = histogram[MAX_NANOS];
+    DoubleFunction<Integer> percentile =
+        share ->
+            IntStream.rangeClosed(0, MAX_NANOS)
+                .filter(nanos -> histogram[nanos] >= share * total)
+                .findFirst()
+                .orElseThrow();
+    Table.row(phase, total, percentile.apply(0.5), percentile.apply(0.99), percentile.apply(0.999));
+  }
+}

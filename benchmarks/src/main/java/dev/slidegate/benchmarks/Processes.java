@@ -1,0 +1,43 @@
+package dev.slidegate.benchmarks;
+
+import java.io.File;
+import java.io.IOException;
+import java.net.ConnectException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.nio.charset.StandardCharsets;
+
+/** Other programs, on loopback. */
+final class Processes {
+  private Processes() {}
+
+  static int freePort() throws IOException {
+    try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      return socket.getLocalPort();
+    }
+  }
+
+  /** Returns once the program listens on the port. */
+  static Process serve(int port, String... command) throws IOException, InterruptedException {
+    Process server =
+        new ProcessBuilder(command)
+            .redirectErrorStream(true)
+            .redirectOutput(new File("benchmarks/target/server-" + port + ".log"))
+            .start();
+    while (server.isAlive()) {
+      try {
+        new Socket(InetAddress.getLoopbackAddress(), port).close();
+        return server;
+      } catch (ConnectException notYet) {
+        Thread.sleep(100);
+      }
+    }
+    throw new IOException(command[0] + " ended; see benchmarks/target/server-" + port + ".log");
+  }
+
+  static String output(String... command) throws IOException {
+    Process program = new ProcessBuilder(command).redirectErrorStream(true).start();
+    return new String(program.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
+  }
+}

@@ -1,0 +1,54 @@
+package dev.slidegate.benchmarks;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.function.Predicate;
+
+/** The most calls that each limiter admits in any one second under 100 a second, in real time. */
+final class Promise {
+  private static final long SECOND_NANOS = 1_000_000_000;
+
+  private Promise() {}
+
+  /** The call's own decision lies between the two times. */
+  private record Admission(long startNanos, long endNanos) {}
+
+  static void report() throws InterruptedException {
+    Table.header("Limiter", "Most admitted in any second under 100/1s");
+    for (Contender contender : EnumSet.complementOf(EnumSet.of(Contender.FLOOR))) {
+      Table.row(contender, mostInOneSecond(flood(contender.limiter(100, Duration.ofSeconds(1)))));
+    }
+  }
+
+  /** One call, a quiet spell, and then a flood. */
+  private static List<Admission> flood(Predicate<String> limiter) throws InterruptedException {
+    var unused = limiter.test(Keys.address(0));
+    Thread.sleep(1500);
+    List<Admission> admissions = new ArrayList<>();
+    for (long now = System.nanoTime(), end = now + 3 * SECOND_NANOS;
+        now < end;
+        now = System.nanoTime()) {
+      if (limiter.test(Keys.address(0))) {
+        admissions.add(new Admission(now, System.nanoTime()));
+      }
+    }
+    return admissions;
+  }
+
+  /** Counts only calls that lie wholly inside the second, so no limiter is blamed for jitter. */
+  private static long mostInOneSecond(List<Admission> admissions) {
+    return admissions.stream()
+        .mapToLong(
+            first ->
+                admissions.stream()
+                    .filter(
+                        other ->
+                            other.startNanos >= first.startNanos
+                                && other.endNanos < first.startNanos + SECOND_NANOS)
+                    .count())
+        .max()
+        .orElseThrow();
+  }
+}
