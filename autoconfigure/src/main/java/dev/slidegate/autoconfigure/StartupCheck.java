@@ -45,6 +45,9 @@ final class StartupCheck implements SmartInitializingSingleton {
       forwarding.check(rulebook);
       return;
     }
+    if (!webFlux && ClassUtils.isPresent("jakarta.servlet.Filter", context.getClassLoader())) {
+      return; // A servlet application that serves no HTTP this time, as in a test or a batch job.
+    }
     for (Rulebook.Routed routed : rulebook.routes()) {
       Policy policy = routed.rule().policy();
       if (policy.mode() != Mode.OFF) {
@@ -52,7 +55,7 @@ final class StartupCheck implements SmartInitializingSingleton {
             "slidegate.policies."
                 + policy.name()
                 + ".paths is set, but this application has no servlet stack to filter",
-            "Use Spring MVC, or remove the paths and apply the policy with @RateLimited on a service. Where no HTTP is served, set the policy's mode: off.");
+            "Use Spring MVC, or remove the paths and apply the policy with @RateLimited on a service. ");
       }
     }
   }

@@ -13,6 +13,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.springframework.boot.test.context.FilteredClassLoader;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.core.NestedExceptionUtils;
@@ -56,7 +57,6 @@ class StartupErrorsTest {
       key=ip; paths=GET /api                       | slidegate.policies.p.paths           | no method
       key=ip; paths=/api # all of it               | slidegate.policies.p.paths           | comment
       key=ip; paths=/api; methods=GTE              | slidegate.policies.p.methods         | Did you mean GET?
-      key=ip; paths=/api                           | slidegate.policies.p.paths           | no servlet stack
       key=path:id; paths=/users/{user}             | slidegate.policies.p.key             | does not capture
       key=#user; paths=/api                        | slidegate.policies.p.key             | #principal, #request
       methods=GET                                  | slidegate.policies.p.paths           | no effect
@@ -119,6 +119,22 @@ class StartupErrorsTest {
         .run(context -> assertThat(context).hasNotFailed());
 
     assertThat(log.getAll().contains("more than twice the rate")).isEqualTo(warned);
+  }
+
+  @Test
+  void pathsNeedAServletStackButNotARunningServer() {
+    var runner =
+        Contexts.with(
+            "slidegate.policies.p.limit=1/s\nslidegate.policies.p.key=ip\nslidegate.policies.p.paths=/**");
+
+    runner.run(context -> assertThat(context).hasNotFailed());
+    runner
+        .withClassLoader(new FilteredClassLoader("jakarta.servlet"))
+        .run(
+            context ->
+                assertThat(context)
+                    .getFailure()
+                    .hasMessageContainingAll("slidegate.policies.p.paths", "no servlet stack"));
   }
 
   @Test

@@ -1,15 +1,13 @@
 package dev.slidegate.internal.aop;
 
 import dev.slidegate.RateLimited;
+import dev.slidegate.internal.call.Rule;
 import dev.slidegate.internal.window.SettingException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
-import java.lang.reflect.Proxy;
 import java.util.Arrays;
-import java.util.Comparator;
 import java.util.List;
-import org.apache.commons.logging.Log;
-import org.apache.commons.logging.LogFactory;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.framework.Advised;
 import org.springframework.aop.framework.AopProxyUtils;
@@ -17,17 +15,13 @@ import org.springframework.aop.scope.ScopedProxyUtils;
 import org.springframework.aop.support.AopUtils;
 import org.springframework.beans.factory.FactoryBean;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
-import org.springframework.core.annotation.AnnotationUtils;
 import org.springframework.util.ClassUtils;
-import org.springframework.util.ReflectionUtils;
 
 /**
  * Reads every bean's annotations at start-up, so that mistakes stop the start and inline policies
  * have their meters from the beginning. It goes by declared types and creates no bean.
  */
 public final class AnnotationCheck {
-  private static final Log LOG = LogFactory.getLog(AnnotationCheck.class);
-
   private final ConfigurableListableBeanFactory beans;
   private final LimitedMethods methods;
   private final boolean webFlux;
@@ -49,43 +43,72 @@ public final class AnnotationCheck {
       Object bean = singleton instanceof FactoryBean ? null : singleton;
       Class<?> type =
           bean != null ? AopProxyUtils.ultimateTargetClass(bean) : beans.getType(name, false);
-      if (type != null && AnnotationUtils.isCandidateClass(type, RateLimited.class)) {
+      if (type != null) {
         check(name, ClassUtils.getUserClass(type), bean);
       }
     }
   }
 
   private void check(String name, Class<?> type, @Nullable Object bean) {
-    for (Method method : methodsOf(type)) {
-      if (!Annotations.limit(method, type)) {
-        continue;
-      }
-      requireSupported(method, type, bean);
-      // Behind an interface stands a class that is not known yet, and names its inline policies.
-      if (!type.isInterface() || bean != null) {
-        var unused = methods.of(method, type);
-      }
-      if (bean != null && !isAdvised(bean)) {
-        LOG.warn(
-            "@RateLimited has no effect on "
-                + LimitedMethods.place(type, method)
-                + ", because bean "
-                + name
-                + " has no proxy for it. It is a mock, or was created too early: look for a"
-                + " BeanPostProcessor that depends on it.");
-      }
+    Map<Method, List<RateLimited>> limited = Annotations.ofBean(type);
+    if (limited.isEmpty() && Annotations.isOnClass(type)) {
+      throw new SettingException(
+          "@RateLimited is on " + type.getSimpleName() + ", which has no method that it covers",
+          "Put it on the methods that you mean.");
+    }
+    limited.forEach(
+        (method, annotations) -> {
+          requireSupported(method, type, bean);
+          // Behind a declared interface stands a class that is not known yet, and names inline
+          // policies.
+          boolean named =
+              !type.isInterface()
+                  || bean != null
+                  || beans.isFactoryBean(name)
+                  || annotations.stream().allMatch(annotation -> annotation.limit().isEmpty());
+          LimitedMethod read = named ? methods.of(method, type) : null;
+          if (read != null) {
+            read.rules().forEach(rule -> requireKeyAtHand(rule, method, type));
+          }
+          // A mock has no proxy either, and is fine.
+          if (bean != null
+              && !isAdvised(bean)
+              && !ClassUtils.isPresent("org.mockito.Mockito", type.getClassLoader())) {
+            throw new SettingException(
+                on(method, type) + "has no proxy, because bean " + name + " was created too early",
+                "Look for a BeanPostProcessor that depends on it, and inject it there with @Lazy.");
+          }
+        });
+  }
+
+  /**
+   * Such a key would always be missing, so that all callers shared one window or went by address.
+   */
+  private void requireKeyAtHand(Rule rule, Method method, Class<?> type) {
+    if (rule.key().readsRequest() && (webFlux || Annotations.isAsync(method, type))) {
+      throw new SettingException(
+          on(method, type)
+              + "has a key from the request, but runs where there is no servlet request",
+          "Pass the value in as an argument, and use an expression such as key = \"#client\".");
+    }
+    String absent =
+        Annotations.isHandler(method)
+            ? rule.key().variableMissingFrom(Annotations.mappedPaths(method, type))
+            : null;
+    if (absent != null) {
+      throw new SettingException(
+          on(method, type)
+              + "has the key path:"
+              + absent
+              + ", but no {"
+              + absent
+              + "} in its mapping",
+          "Correct the name, or use an expression over the method's arguments.");
     }
   }
 
-  private static List<Method> methodsOf(Class<?> type) {
-    return Arrays.stream(Proxy.isProxyClass(type) ? type.getInterfaces() : new Class<?>[] {type})
-        .flatMap(
-            each ->
-                Arrays.stream(
-                    ReflectionUtils.getUniqueDeclaredMethods(
-                        each, ReflectionUtils.USER_DECLARED_METHODS)))
-        .sorted(Comparator.comparing(Method::toString))
-        .toList();
+  private static String on(Method method, Class<?> type) {
+    return "@RateLimited is on " + LimitedMethods.place(type, method) + ", which ";
   }
 
   private static boolean isAdvised(Object bean) {
@@ -96,7 +119,7 @@ public final class AnnotationCheck {
   }
 
   private void requireSupported(Method method, Class<?> type, @Nullable Object bean) {
-    String annotated = "@RateLimited is on " + LimitedMethods.place(type, method) + ", which ";
+    String annotated = on(method, type);
     String obstacle = obstacle(method, type, bean);
     if (obstacle != null) {
       throw new SettingException(

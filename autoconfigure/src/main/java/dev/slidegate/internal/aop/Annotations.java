@@ -4,21 +4,29 @@ import dev.slidegate.RateLimited;
 import java.lang.reflect.AnnotatedElement;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
+import java.lang.reflect.Proxy;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.support.AopUtils;
+import org.springframework.core.annotation.AnnotationUtils;
 import org.springframework.core.annotation.MergedAnnotation;
 import org.springframework.core.annotation.MergedAnnotationPredicates;
 import org.springframework.core.annotation.MergedAnnotations;
+import org.springframework.util.ReflectionUtils;
 
 /** Finds the annotations that limit a method of a bean. */
-final class Annotations {
+public final class Annotations {
   private static final String REQUEST_MAPPING =
       "org.springframework.web.bind.annotation.RequestMapping";
+  private static final String ASYNC = "org.springframework.scheduling.annotation.Async";
   private static final String CONTROLLER = "org.springframework.stereotype.Controller";
 
   private Annotations() {}
@@ -46,12 +54,48 @@ final class Annotations {
         : new Found(inherited, true);
   }
 
-  static boolean limit(Method method, Class<?> beanClass) {
+  /** The limited methods of a bean, in a stable order, each with its annotations. */
+  public static Map<Method, List<RateLimited>> ofBean(Class<?> beanClass) {
+    Map<Method, List<RateLimited>> limited = new TreeMap<>(Comparator.comparing(Method::toString));
+    if (AnnotationUtils.isCandidateClass(beanClass, RateLimited.class)) {
+      for (Class<?> type :
+          Proxy.isProxyClass(beanClass) ? beanClass.getInterfaces() : new Class<?>[] {beanClass}) {
+        for (Method method :
+            ReflectionUtils.getUniqueDeclaredMethods(type, ReflectionUtils.USER_DECLARED_METHODS)) {
+          List<RateLimited> annotations = find(method, beanClass).annotations();
+          if (!annotations.isEmpty()) {
+            limited.put(method, annotations);
+          }
+        }
+      }
+    }
+    return limited;
+  }
+
+  static boolean isLimited(Method method, Class<?> beanClass) {
     return !find(method, beanClass).annotations().isEmpty();
   }
 
   static boolean isHandler(Method method) {
     return search(method).isPresent(REQUEST_MAPPING);
+  }
+
+  static boolean isOnClass(Class<?> beanClass) {
+    return AnnotationUtils.isCandidateClass(beanClass, RateLimited.class)
+        && search(beanClass).isPresent(RateLimited.class);
+  }
+
+  static boolean isAsync(Method method, Class<?> beanClass) {
+    return search(method).isPresent(ASYNC) || search(beanClass).isPresent(ASYNC);
+  }
+
+  /** The path patterns of a handler and of its class, in one text. */
+  static String mappedPaths(Method handler, Class<?> beanClass) {
+    return Stream.of(search(beanClass), search(handler))
+        .map(all -> all.get(REQUEST_MAPPING))
+        .filter(MergedAnnotation::isPresent)
+        .flatMap(mapping -> Arrays.stream(mapping.getStringArray("path")))
+        .collect(Collectors.joining(" "));
   }
 
   /** The method, and then every declaration that it overrides. */
@@ -88,10 +132,17 @@ final class Annotations {
   private static boolean isBusinessMethod(
       Method method, Class<?> beanClass, List<RateLimited> annotations) {
     if (search(beanClass).isPresent(CONTROLLER)) {
-      return isHandler(method);
+      // Requests, messages and GraphQL fields each have a mapping annotation of their own.
+      return search(method).stream()
+          .anyMatch(
+              found -> found.getType().getName().matches("org\\.springframework\\..*Mapping"));
     }
-    return Modifier.isPublic(method.getModifiers())
-        && !Modifier.isStatic(method.getModifiers())
+    int modifiers = method.getModifiers();
+    boolean ownHelper =
+        (modifiers & (Modifier.PRIVATE | Modifier.FINAL)) == 0
+            && method.getDeclaringClass() == beanClass;
+    return (Modifier.isPublic(modifiers) || ownHelper)
+        && !Modifier.isStatic(modifiers)
         && annotations.stream()
             .noneMatch(annotation -> annotation.fallback().equals(method.getName()))
         && declarations(method, beanClass).stream().noneMatch(Annotations::isCallback);

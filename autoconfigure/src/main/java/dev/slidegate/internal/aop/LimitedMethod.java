@@ -57,6 +57,10 @@ final class LimitedMethod {
     };
   }
 
+  List<Rule> rules() {
+    return List.of(rules);
+  }
+
   @Nullable Object invoke(ProxyMethodInvocation invocation) throws Throwable {
     return switch (style) {
       case BLOCKING -> invokeBlocking(invocation);

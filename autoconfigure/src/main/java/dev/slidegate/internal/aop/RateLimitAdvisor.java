@@ -16,8 +16,11 @@ import org.springframework.core.annotation.AnnotationUtils;
  */
 public final class RateLimitAdvisor extends StaticMethodMatcherPointcut
     implements PointcutAdvisor, Ordered {
-  /** Outside transactions, caches and circuit breakers, with room for advice further out. */
-  private static final int ORDER = HIGHEST_PRECEDENCE + 1000;
+  /**
+   * Outside transactions, caches and circuit breakers. Inside method security, which ends at 600,
+   * so that a fallback never answers a caller who would be denied.
+   */
+  private static final int ORDER = 1000;
 
   private final Advice interceptor;
 
@@ -28,7 +31,7 @@ public final class RateLimitAdvisor extends StaticMethodMatcherPointcut
 
   @Override
   public boolean matches(Method method, Class<?> beanClass) {
-    return Annotations.limit(method, beanClass);
+    return Annotations.isLimited(method, beanClass);
   }
 
   @Override

@@ -21,12 +21,34 @@ public final class Bill {
   /** Adds what a rule charges for the call, if anything. */
   public void add(Rule rule, Call call) {
     Charge charge = rule.charge(call);
-    if (charge != null) {
+    if (charge != null && !mergeIntoTwin(charge)) {
       rules[charges.size()] = rule;
       calls[charges.size()] = call;
       charges.add(charge);
       awaitsEnding |= rule.awaitsEnding();
     }
+  }
+
+  /**
+   * Two charges on one window must be decided as one, or each would be measured without the other.
+   */
+  private boolean mergeIntoTwin(Charge charge) {
+    for (int i = 0; i < charges.size(); i++) {
+      Charge twin = charges.get(i);
+      if (twin.policy() == charge.policy() && twin.key().equals(charge.key())) {
+        long sum = twin.cost() + charge.cost();
+        charges.set(
+            i,
+            new Charge(
+                twin.policy(),
+                twin.key(),
+                twin.secretKey() || charge.secretKey(),
+                twin.tier(),
+                sum < 0 ? Long.MAX_VALUE : sum));
+        return true;
+      }
+    }
+    return false;
   }
 
   public List<Charge> charges() {

@@ -6,9 +6,9 @@ import dev.slidegate.internal.window.SettingException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
-import java.util.Objects;
 import java.util.StringJoiner;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 public final class KeyForm {
   static final KeyForm GLOBAL = new KeyForm(List.of(part("global")));
 
-  private static final String MISSING = "(no key)";
+  private static final String MISSING = Limiter.NO_KEY;
   private static final List<String> FORMS =
       List.of(
           "global", "ip", "principal", "path", "path:<variable>", "header:<name>", "param:<name>");
@@ -32,7 +32,8 @@ public final class KeyForm {
     GLOBAL,
     ADDRESS,
     OPEN,
-    SECRET
+    SECRET,
+    EXPRESSION
   }
 
   private record Part(
@@ -40,13 +41,14 @@ public final class KeyForm {
 
   private KeyForm(List<Part> parts) {
     this.parts = parts.toArray(Part[]::new);
-    this.secret = parts.stream().anyMatch(part -> part.kind == Kind.SECRET);
+    this.secret =
+        parts.stream().anyMatch(part -> part.kind == Kind.SECRET || part.kind == Kind.EXPRESSION);
   }
 
   static KeyForm parse(String text, Expressions expressions, Variables variables) {
     if (isExpression(text)) {
       return new KeyForm(
-          List.of(new Part(Kind.SECRET, expressions.parse(text, variables)::text, null)));
+          List.of(new Part(Kind.EXPRESSION, expressions.parse(text, variables)::text, null)));
     }
     return new KeyForm(Arrays.stream(text.split("\\+", -1)).map(KeyForm::part).toList());
   }
@@ -72,7 +74,7 @@ public final class KeyForm {
     String form = formAndName[0].strip().toLowerCase(Locale.ROOT);
     String name = formAndName.length == 2 ? formAndName[1].strip() : "";
     return switch (name.isEmpty() ? text.strip().toLowerCase(Locale.ROOT) : form + ":<>") {
-      case "global" -> new Part(Kind.GLOBAL, call -> Limiter.SHARED_KEY, null);
+      case "global" -> new Part(Kind.GLOBAL, call -> "global", null);
       case "ip" -> fromRequest(Kind.ADDRESS, Exchange::client, null);
       case "principal" -> fromRequest(Kind.OPEN, exchange -> Texts.of(exchange.principal()), null);
       case "path" -> fromRequest(Kind.OPEN, Exchange::path, null);
@@ -131,7 +133,7 @@ public final class KeyForm {
   private static String text(Part part, Call call) {
     String value = part.reader.apply(call);
     if (value == null || value.isBlank()) {
-      return call.exchange == null ? Limiter.SHARED_KEY : missingFrom(call.exchange.client());
+      return call.exchange == null ? MISSING : missingFrom(call.exchange.client());
     }
     return value.startsWith(MISSING) ? MISSING + "\\" + value : value;
   }
@@ -152,7 +154,19 @@ public final class KeyForm {
     return Arrays.stream(parts).anyMatch(part -> part.kind == Kind.ADDRESS);
   }
 
-  List<String> pathVariables() {
-    return Arrays.stream(parts).map(Part::pathVariable).filter(Objects::nonNull).toList();
+  /** Whether one of the named forms needs a request. What an expression needs is its own affair. */
+  public boolean readsRequest() {
+    return Arrays.stream(parts)
+        .anyMatch(part -> part.kind != Kind.GLOBAL && part.kind != Kind.EXPRESSION);
+  }
+
+  /** A path variable of this key that the pattern does not capture, if there is one. */
+  public @Nullable String variableMissingFrom(String pattern) {
+    return Arrays.stream(parts)
+        .map(Part::pathVariable)
+        .filter(
+            name -> name != null && !pattern.matches(".*\\{\\*?" + Pattern.quote(name) + "[:}].*"))
+        .findFirst()
+        .orElse(null);
   }
 }

@@ -71,7 +71,7 @@ public final class Rule {
     return policy;
   }
 
-  KeyForm key() {
+  public KeyForm key() {
     return key;
   }
 

@@ -23,8 +23,12 @@ public record RuleText(
         tier);
   }
 
+  /** Those that are set. */
+  public Stream<Setting> settings() {
+    return Stream.of(key, cost, condition, count, tier).flatMap(Stream::ofNullable);
+  }
+
   public boolean mentionsPrincipal() {
-    return Stream.of(key, cost, condition, count, tier)
-        .anyMatch(setting -> setting != null && KeyForm.mentionsPrincipal(setting.text()));
+    return settings().anyMatch(setting -> KeyForm.mentionsPrincipal(setting.text()));
   }
 }

@@ -16,7 +16,6 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListSet;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Fills the registry with policies, and makes the rules by which the adapters apply them. */
@@ -55,14 +54,13 @@ public final class Rulebook implements AutoCloseable {
       return;
     }
     Rule rule = rule(policy, RuleText.DEFAULTS, Variables.ofRequest(), route.toString());
-    for (String variable : rule.key().pathVariables()) {
-      for (String path : route.paths()) {
-        if (!path.matches(".*\\{\\*?" + Pattern.quote(variable) + "[:}].*")) {
-          throw new SettingException(
-              "slidegate.policies.%s.key uses path:%s, which the pattern %s does not capture"
-                  .formatted(policy.name(), variable, path),
-              "Put {" + variable + "} into each of the policy's paths.");
-        }
+    for (String path : route.paths()) {
+      String variable = rule.key().variableMissingFrom(path);
+      if (variable != null) {
+        throw new SettingException(
+            "slidegate.policies.%s.key uses path:%s, which the pattern %s does not capture"
+                .formatted(policy.name(), variable, path),
+            "Put {" + variable + "} into each of the policy's paths.");
       }
     }
     routes.add(new Routed(route, rule));

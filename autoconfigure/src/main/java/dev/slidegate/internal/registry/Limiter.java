@@ -9,8 +9,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A policy as code sees it. */
 public final class Limiter implements RateLimiter {
-  /** The one key of a {@code global} policy, which calls that have no key share too. */
-  public static final String SHARED_KEY = "global";
+  /** What calls share that have no key, and no request whose address could stand in. */
+  public static final String NO_KEY = "(no key)";
 
   private final Policy policy;
   private final SuppliedKeys keys;
@@ -83,12 +83,12 @@ public final class Limiter implements RateLimiter {
 
   @Override
   public void reset(String key) {
-    (key.isBlank() ? List.of(SHARED_KEY) : keys.countedAnywhere(key)).forEach(policy::reset);
+    (key.isBlank() ? List.of(NO_KEY) : keys.countedAnywhere(key)).forEach(policy::reset);
   }
 
   /** The text under which a supplied key is counted. */
   public String counted(@Nullable String key) {
-    return key == null || key.isBlank() ? SHARED_KEY : keys.counted(key);
+    return key == null || key.isBlank() ? NO_KEY : keys.counted(key);
   }
 
   private List<Charge> charge(String key, long cost) {

@@ -31,8 +31,9 @@ public final class Outcome implements Decision {
   }
 
   /**
-   * Takes every charge or none. Refusals that are known beforehand are looked for first, so only a
-   * race or a remote store makes one policy hold a permit that another then refuses.
+   * Takes every charge or none; no two are for one policy and key. Refusals that are known
+   * beforehand are looked for first, so only a race or a remote store makes one policy hold a
+   * permit that another then refuses.
    *
    * @param paced the charge whose queue the caller is at the head of, if any
    * @param lateNanos how long ago that caller's turn came
@@ -63,14 +64,13 @@ public final class Outcome implements Decision {
     }
   }
 
-  @SuppressWarnings("ReferenceEquality") // Equal charges on one call are still two charges.
   private void takeAll(Mode mode, long ticket, @Nullable Charge paced, long lateNanos) {
     for (int i = 0; i < modes.length; i++) {
       if (modes[i] == mode) {
         Charge charge = charges.get(i);
         Policy policy = charge.policy();
         Limit limit = charge.limit();
-        long catchUpNanos = charge == paced && limit.algorithm().isBucket() ? lateNanos : 0;
+        long catchUpNanos = charge.equals(paced) && limit.algorithm().isBucket() ? lateNanos : 0;
         note(
             i,
             allowed()

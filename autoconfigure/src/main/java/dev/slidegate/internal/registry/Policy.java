@@ -2,10 +2,10 @@ package dev.slidegate.internal.registry;
 
 import dev.slidegate.Reason;
 import dev.slidegate.internal.window.Limit;
-import dev.slidegate.internal.window.Names;
 import dev.slidegate.internal.window.Store;
 import dev.slidegate.internal.window.Verdict;
 import java.util.HashMap;
+import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -28,7 +28,7 @@ public final class Policy {
     this.lines = lines;
     this.limit = spec.limit();
     this.mode = spec.mode();
-    spec.tiers().forEach((name, tierLimit) -> tiers.put(Names.canonical(name), tierLimit));
+    spec.tiers().forEach((name, tierLimit) -> tiers.put(anySpelling(name), tierLimit));
     tiers.putAll(spec.tiers());
   }
 
@@ -67,7 +67,16 @@ public final class Policy {
       return limit;
     }
     Limit asWritten = tiers.get(tier);
-    return asWritten != null ? asWritten : tiers.getOrDefault(Names.canonical(tier), limit);
+    return asWritten != null ? asWritten : tiers.getOrDefault(anySpelling(tier), limit);
+  }
+
+  /** PRO_PLUS is pro-plus, but pro+ is not pro. */
+  private static String anySpelling(String tier) {
+    return tier.toLowerCase(Locale.ROOT)
+        .replace("-", "")
+        .replace("_", "")
+        .replace(".", "")
+        .replace(" ", "");
   }
 
   /** Applies at once, to waiting callers too, and keeps what was counted. */

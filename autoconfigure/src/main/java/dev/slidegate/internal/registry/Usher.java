@@ -1,5 +1,6 @@
 package dev.slidegate.internal.registry;
 
+import dev.slidegate.Reason;
 import dev.slidegate.TimeSource;
 import dev.slidegate.internal.time.Timer;
 import java.util.Collection;
@@ -86,7 +87,7 @@ public final class Usher {
       } else {
         finish(waiter, outcome);
       }
-    } catch (RuntimeException e) {
+    } catch (RuntimeException | Error e) {
       fail(waiter, e);
     }
   }
@@ -100,10 +101,11 @@ public final class Usher {
 
   private void enqueue(Waiter waiter, Outcome refusal) {
     Charge charge = refusal.decisiveCharge();
-    if (!charge
-        .policy()
-        .lines()
-        .join(waiter, charge, time.nanos() + refusal.decisive().retryAfterNanos())) {
+    // Whoever was refused for others' sake heads a line only if they have left, and tries at once.
+    long turnNanos =
+        time.nanos()
+            + (refusal.reason() == Reason.QUEUE ? 0 : refusal.decisive().retryAfterNanos());
+    if (!charge.policy().lines().join(waiter, charge, turnNanos)) {
       refusal.refuseForFullQueue();
       finish(waiter, refusal);
     } else if (closing) {
@@ -142,21 +144,20 @@ public final class Usher {
         if (restsAfterServing(line, waiter)) {
           return;
         }
-      } catch (RuntimeException e) {
+      } catch (RuntimeException | Error e) {
         line.remove(waiter);
         fail(waiter, e);
       }
     }
   }
 
-  @SuppressWarnings("ReferenceEquality")
   private boolean restsAfterServing(Line line, Waiter waiter) {
     long nowNanos = time.nanos();
     long lateNanos = Math.min(MAX_CATCH_UP_NANOS, Math.max(0, nowNanos - line.turnNanos()));
     Charge own = waiter.waitingFor;
     Outcome outcome = Outcome.attempt(waiter.charges, waiter.ticket, own, lateNanos);
     boolean waitsOn = outcome.isWorthWaitingFor(nowNanos - waiter.arrivedNanos);
-    if (waitsOn && outcome.decisiveCharge() == own) {
+    if (waitsOn && outcome.decisiveCharge().equals(own)) {
       return line.tryRestUntil(nowNanos + outcome.decisive().retryAfterNanos());
     }
     if (!line.remove(waiter)) {
@@ -196,7 +197,7 @@ public final class Usher {
     }
   }
 
-  private void fail(Waiter waiter, RuntimeException failure) {
+  private void fail(Waiter waiter, Throwable failure) {
     resume(waiter, () -> waiter.result.completeExceptionally(failure));
   }
 

@@ -6,13 +6,14 @@ import jakarta.servlet.http.HttpServletResponse;
 import jakarta.servlet.http.HttpServletResponseWrapper;
 import java.io.IOException;
 import java.util.List;
+import java.util.Optional;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.core.Ordered;
-import org.springframework.http.server.RequestPath;
 import org.springframework.util.function.SingletonSupplier;
+import org.springframework.util.function.ThrowingFunction;
 import org.springframework.web.cors.CorsConfigurationSource;
 import org.springframework.web.cors.DefaultCorsProcessor;
 import org.springframework.web.servlet.HandlerExceptionResolver;
@@ -20,7 +21,6 @@ import org.springframework.web.servlet.HandlerExecutionChain;
 import org.springframework.web.servlet.HandlerInterceptor;
 import org.springframework.web.servlet.HandlerMapping;
 import org.springframework.web.servlet.ModelAndView;
-import org.springframework.web.util.ServletRequestPathUtils;
 
 /**
  * Joins refusals to Spring MVC. It answers those thrown by handlers, ahead of any catch-all, and
@@ -83,18 +83,18 @@ public final class MvcRefusals implements HandlerExceptionResolver, Ordered, Ref
     if (ownHandlers.obtain().isEmpty()) {
       return false;
     }
-    HandlerExecutionChain chain = findHandler(request);
-    ModelAndView own =
-        askOwnHandler(request, response, chain == null ? null : chain.getHandler(), refusal);
+    Object handler = findHandler(request).map(HandlerExecutionChain::getHandler).orElse(null);
+    ModelAndView own = askOwnHandler(request, response, handler, refusal);
     return own != null && own.isEmpty();
   }
 
   @Override
   public void applyCors(HttpServletRequest request, HttpServletResponse response) {
-    HandlerExecutionChain chain =
-        response.containsHeader(CorsFilters.ALLOW_ORIGIN) ? null : findHandler(request);
+    if (response.containsHeader(CorsFilters.ALLOW_ORIGIN)) {
+      return;
+    }
     for (HandlerInterceptor interceptor :
-        chain == null ? List.<HandlerInterceptor>of() : chain.getInterceptorList()) {
+        findHandler(request).map(HandlerExecutionChain::getInterceptorList).orElse(List.of())) {
       if (interceptor instanceof CorsConfigurationSource source) {
         try {
           new DefaultCorsProcessor()
@@ -120,23 +120,23 @@ public final class MvcRefusals implements HandlerExceptionResolver, Ordered, Ref
     return handlers.resolveException(request, new ReplacingResponse(response), handler, refusal);
   }
 
-  private @Nullable HandlerExecutionChain findHandler(HttpServletRequest request) {
-    RequestPath cached = (RequestPath) request.getAttribute(ServletRequestPathUtils.PATH_ATTRIBUTE);
+  private Optional<HandlerExecutionChain> findHandler(HttpServletRequest request) {
     try {
-      ServletRequestPathUtils.parseAndCache(request);
-      for (HandlerMapping mapping :
-          beans.getBeanProvider(HandlerMapping.class).orderedStream().toList()) {
-        HandlerExecutionChain chain = mapping.getHandler(request);
-        if (chain != null) {
-          return chain;
-        }
-      }
-    } catch (Exception e) {
+      return RequestPaths.whileParsed(
+          request,
+          path ->
+              beans
+                  .getBeanProvider(HandlerMapping.class)
+                  .orderedStream()
+                  .map(
+                      ThrowingFunction.<HandlerMapping, Optional<HandlerExecutionChain>>of(
+                          mapping -> Optional.ofNullable(mapping.getHandler(request))))
+                  .flatMap(Optional::stream)
+                  .findFirst());
+    } catch (RuntimeException e) {
       LOG.debug("A refused request has no handler", e);
-    } finally {
-      ServletRequestPathUtils.setParsedRequestPath(cached, request);
+      return Optional.empty();
     }
-    return null;
   }
 
   /** Lets the application's value of a single-valued header replace Slidegate's, not join it. */

@@ -6,9 +6,11 @@ import dev.slidegate.Reason;
 import dev.slidegate.internal.call.Ending;
 import dev.slidegate.internal.registry.Outcome;
 import jakarta.servlet.ServletException;
+import jakarta.servlet.ServletOutputStream;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.util.function.Supplier;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -105,7 +107,12 @@ public final class Refusals {
   void finish(Problem problem, HttpServletResponse response) throws IOException {
     byte[] body = bodies.get(problem);
     response.setContentType("application/problem+json");
-    response.setContentLength(body.length);
-    response.getOutputStream().write(body);
+    try {
+      ServletOutputStream out = response.getOutputStream();
+      response.setContentLength(body.length);
+      out.write(body);
+    } catch (IllegalStateException writerTaken) { // As by a handler that has a Writer parameter.
+      response.getWriter().write(new String(body, StandardCharsets.UTF_8));
+    }
   }
 }

@@ -6,6 +6,7 @@ import jakarta.servlet.http.MappingMatch;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.server.PathContainer;
 import org.springframework.http.server.RequestPath;
@@ -21,8 +22,17 @@ import org.springframework.web.util.pattern.PathPattern;
 final class RequestPaths {
   private RequestPaths() {}
 
-  /** One spelling: within its servlet, and with the servlet's prefix if there is one. */
-  record Spelling(PathContainer withinServlet, @Nullable PathContainer withPrefix) {
+  /**
+   * One spelling: within its servlet, and with the servlet's prefix if there is one.
+   *
+   * @param main whether the servlet is the application's Spring MVC
+   */
+  record Spelling(PathContainer withinServlet, @Nullable PathContainer withPrefix, boolean main) {
+
+    /** An exemption for /livez is none for /livez under some other servlet's prefix. */
+    boolean isExemptedBy(PathPattern pattern) {
+      return (main || withPrefix == null) ? matchOf(pattern) != null : pattern.matches(withPrefix);
+    }
 
     @Nullable PathContainer matchOf(PathPattern pattern) {
       if (pattern.matches(withinServlet)) {
@@ -56,30 +66,43 @@ final class RequestPaths {
         decoded.length() > 1 && decoded.endsWith("/")
             ? decoded.substring(0, decoded.length() - 1)
             : decoded;
+    boolean main = mapping != null && "dispatcherServlet".equals(mapping.getServletName());
     PathContainer routed = asRouted(request);
     if (routed != null
         && (routed.value().equals(tidied) || (decoded.isEmpty() && prefix.isEmpty()))) {
-      return List.of(spelling(prefix, routed));
+      return List.of(spelling(prefix, routed, main));
     }
-    Spelling tidy = spelling(prefix, PathContainer.parsePath(encode(tidied)));
-    return routed == null ? List.of(tidy) : List.of(spelling(prefix, routed), tidy);
+    Spelling tidy = spelling(prefix, PathContainer.parsePath(encode(tidied)), main);
+    return routed == null ? List.of(tidy) : List.of(spelling(prefix, routed, main), tidy);
   }
 
   /** Null if Spring MVC cannot parse the path, and so cannot route it either. */
   private static @Nullable PathContainer asRouted(HttpServletRequest request) {
-    RequestPath cached = (RequestPath) request.getAttribute(ServletRequestPathUtils.PATH_ATTRIBUTE);
     try {
-      return ServletRequestPathUtils.parseAndCache(request).pathWithinApplication();
+      return whileParsed(request, RequestPath::pathWithinApplication);
     } catch (IllegalArgumentException e) {
       return null;
+    }
+  }
+
+  /**
+   * Runs work with the path parsed into the request, as Spring MVC expects, and leaves no trace.
+   */
+  static <T extends @Nullable Object> T whileParsed(
+      HttpServletRequest request, Function<RequestPath, T> work) {
+    RequestPath cached = (RequestPath) request.getAttribute(ServletRequestPathUtils.PATH_ATTRIBUTE);
+    try {
+      return work.apply(ServletRequestPathUtils.parseAndCache(request));
     } finally {
       ServletRequestPathUtils.setParsedRequestPath(cached, request);
     }
   }
 
-  private static Spelling spelling(String prefix, PathContainer path) {
+  private static Spelling spelling(String prefix, PathContainer path, boolean main) {
     return new Spelling(
-        path, prefix.isEmpty() ? null : PathContainer.parsePath(encode(prefix) + path.value()));
+        path,
+        prefix.isEmpty() ? null : PathContainer.parsePath(encode(prefix) + path.value()),
+        main);
   }
 
   private static String encode(String decoded) {

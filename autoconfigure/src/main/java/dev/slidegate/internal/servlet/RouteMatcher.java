@@ -97,7 +97,7 @@ final class RouteMatcher {
 
   private static boolean matchesAny(List<PathPattern> patterns, RequestPaths.Spelling spelling) {
     for (PathPattern pattern : patterns) {
-      if (spelling.matchOf(pattern) != null) {
+      if (spelling.isExemptedBy(pattern)) {
         return true;
       }
     }

@@ -5,6 +5,7 @@ import dev.slidegate.internal.registry.Outcome;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import org.jspecify.annotations.Nullable;
+import org.springframework.web.context.request.RequestAttributes;
 import org.springframework.web.context.request.RequestContextHolder;
 import org.springframework.web.context.request.ServletRequestAttributes;
 
@@ -25,11 +26,22 @@ public final class ServletExchanges implements Exchange.Finder {
 
   @Override
   public @Nullable Exchange current() {
-    if (RequestContextHolder.getRequestAttributes() instanceof ServletRequestAttributes current) {
+    if (RequestContextHolder.getRequestAttributes() instanceof ServletRequestAttributes current
+        && isLive(current)) {
       HttpServletRequest request = current.getRequest();
       return new ServletExchange(request, current.getResponse(), Visit.of(request), this, null);
     }
     return null;
+  }
+
+  /** A task decorator may have carried the attributes to a thread that outlives their request. */
+  private static boolean isLive(RequestAttributes attributes) {
+    try {
+      var unused = attributes.getAttribute(Visit.ATTRIBUTE, RequestAttributes.SCOPE_REQUEST);
+      return true;
+    } catch (IllegalStateException completed) {
+      return false;
+    }
   }
 
   void report(

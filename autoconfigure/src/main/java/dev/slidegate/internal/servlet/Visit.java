@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * its dispatches. An asynchronous request brings several threads here.
  */
 final class Visit {
-  private static final String ATTRIBUTE = Visit.class.getName();
+  static final String ATTRIBUTE = Visit.class.getName();
 
   /** Whether a filter will call {@link #end}, which a test without filters does not. */
   private final boolean watched;

@@ -76,7 +76,10 @@ public final class Timer implements AutoCloseable {
   private void turn() {
     while (!closed) {
       runDue();
-      LockSupport.parkNanos(this, planSleep());
+      long sleepNanos = planSleep();
+      if (!closed) {
+        LockSupport.parkNanos(this, sleepNanos);
+      }
     }
   }
 
@@ -86,7 +89,7 @@ public final class Timer implements AutoCloseable {
       for (TimerWheel.Task task : takeDue()) {
         try {
           task.action.run();
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | Error e) {
           LOG.log(Level.ERROR, "A timer action failed", e);
         }
       }

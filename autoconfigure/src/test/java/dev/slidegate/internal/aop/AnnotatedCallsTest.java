@@ -12,8 +12,10 @@ import dev.slidegate.RateLimitExceededException;
 import dev.slidegate.RateLimited;
 import dev.slidegate.internal.registry.Limiter;
 import dev.slidegate.internal.registry.Registry;
+import dev.slidegate.support.App;
 import dev.slidegate.support.Contexts;
 import dev.slidegate.support.Rig;
+import jakarta.servlet.http.HttpServletRequest;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -32,6 +34,8 @@ import org.springframework.cache.annotation.Cacheable;
 import org.springframework.cache.annotation.EnableCaching;
 import org.springframework.cache.concurrent.ConcurrentMapCacheManager;
 import org.springframework.context.annotation.Bean;
+import org.springframework.web.context.request.RequestContextHolder;
+import org.springframework.web.context.request.ServletRequestAttributes;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
@@ -76,6 +80,10 @@ class AnnotatedCallsTest {
     @RateLimited("shared")
     @RateLimited("perUser")
     void both(String user) {}
+
+    @RateLimited(value = "shared", key = "#from")
+    @RateLimited(value = "shared", key = "#to")
+    void transfer(String from, String to) {}
 
     @RateLimited(limit = "${quota}", key = "#p0", cost = "#rows", condition = "#rows < 100")
     void export(Object tenant, long rows) {}
@@ -177,6 +185,43 @@ class AnnotatedCallsTest {
           assertThat(passing(20, () -> service.both("b"))).isEqualTo(1);
           assertThat(registry.limiter("shared").peek("global").remaining()).isEqualTo(1);
         });
+  }
+
+  @Test
+  void twoChargesOnOneKeyAreDecidedAsOne() {
+    with(
+        "",
+        (service, time, registry) -> {
+          service.transfer("a", "b");
+          time.advance(Duration.ofSeconds(10));
+          service.transfer("a", "a");
+
+          assertThat(
+                  catchThrowableOfType(
+                          RateLimitExceededException.class, () -> service.transfer("a", "a"))
+                      .decision()
+                      .retryAfter())
+              .isEqualTo(Duration.ofSeconds(60));
+        });
+  }
+
+  @Test
+  void aRequestThatIsOverCountsAsNone() {
+    try (App app = new App("", PlacementTest.Whole.class)) {
+      ServletRequestAttributes over =
+          new ServletRequestAttributes(
+              org.mockito.Mockito.mock(
+                  HttpServletRequest.class,
+                  call -> {
+                    throw new IllegalStateException("The request object has been recycled");
+                  }));
+      over.requestCompleted();
+      RequestContextHolder.setRequestAttributes(over);
+
+      assertThat(passing(2, app.bean(PlacementTest.Whole.class)::first)).isEqualTo(1);
+    } finally {
+      RequestContextHolder.resetRequestAttributes();
+    }
   }
 
   @Test

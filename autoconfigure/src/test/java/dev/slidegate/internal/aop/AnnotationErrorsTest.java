@@ -14,6 +14,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.springframework.beans.factory.config.AbstractFactoryBean;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.RequestMapping;
 
 class AnnotationErrorsTest {
   @SuppressWarnings("UnusedMethod")
@@ -110,6 +113,59 @@ class AnnotationErrorsTest {
     }
   }
 
+  static class Detached {
+    @org.springframework.scheduling.annotation.Async
+    @RateLimited(limit = "1/s", key = "ip")
+    void call() {}
+  }
+
+  @RequestMapping("/{shop}")
+  static class BadVariable {
+    @GetMapping("/{id}")
+    @RateLimited(limit = "1/s", key = "path:shop + path:ID")
+    void call() {}
+  }
+
+  @RateLimited(limit = "1/s")
+  static class Hollow {}
+
+  @Test
+  void aClassAnnotationMustCoverSomething() {
+    Contexts.with("", Hollow.class)
+        .run(
+            context ->
+                assertThat(context)
+                    .getFailure()
+                    .hasMessageContaining("Hollow, which has no method"));
+  }
+
+  interface Client {
+    @RateLimited("serach")
+    void call();
+  }
+
+  static class Clients extends AbstractFactoryBean<Client> {
+    @Override
+    public Class<?> getObjectType() {
+      return Client.class;
+    }
+
+    @Override
+    protected Client createInstance() {
+      return () -> {};
+    }
+  }
+
+  @Test
+  void aFactorysProductIsCheckedByItsInterface() {
+    Contexts.with("", Clients.class)
+        .run(
+            context ->
+                assertThat(context)
+                    .getFailure()
+                    .hasMessageContainingAll("Client.call", "is no policy"));
+  }
+
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',
@@ -129,7 +185,9 @@ class AnnotationErrorsTest {
       BareName          | Start an argument with #
       Overloads         | Give it a name of its own
       Filtered          | would count twice
-      NoFallback        | Did you mean queued? Declare queud(int)
+      Detached          | no servlet request
+          BadVariable       | no {ID} in its mapping
+          NoFallback        | Did you mean queued? Declare queud(int)
       WrongFallback     | Make it return java.util.List<java.lang.String>
       """)
   void stopsTheStartAndNamesTheMethod(String type, String cause) throws ClassNotFoundException {

@@ -135,7 +135,7 @@ class PlacementTest {
   static class Whole implements ApplicationListener<ApplicationEvent> {
     public void first() {}
 
-    public void second() {}
+    void second() {}
 
     @RateLimited(limit = "3/1m")
     public void own() {}

@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
-import static org.assertj.core.api.Assertions.within;
 import static org.assertj.core.api.Assertions.withinPercentage;
 import static org.awaitility.Awaitility.await;
 
@@ -99,7 +98,8 @@ class WaitingTest {
         swept.advance("1ms");
       }
 
-      assertThat(callers - limiter.policy().waiting()).isCloseTo(10 * perSecond, within(1));
+      assertThat(callers - limiter.policy().waiting())
+          .isCloseTo(10 * perSecond, withinPercentage(0.1));
     }
   }
 

@@ -39,7 +39,7 @@ class KeysTest {
     final Set<String> pro = ConcurrentHashMap.newKeySet();
 
     public String of(String key) {
-      return key.equals("staff") ? "INTERNAL" : pro.contains(key) ? "pro" : "unlisted";
+      return key.equals("staff") ? "INTERNAL" : pro.contains(key) ? "pro" : "pro+";
     }
   }
 

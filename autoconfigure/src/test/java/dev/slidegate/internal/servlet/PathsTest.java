@@ -5,6 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.slidegate.RateLimited;
 import dev.slidegate.WindowRegistry;
 import dev.slidegate.support.App;
+import jakarta.servlet.http.HttpServlet;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -15,6 +18,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.boot.web.servlet.ServletRegistrationBean;
 import org.springframework.context.annotation.Bean;
 import org.springframework.stereotype.Controller;
 import org.springframework.web.bind.annotation.GetMapping;
@@ -115,6 +119,16 @@ class PathsTest {
     void second() {}
 
     @Bean
+    static ServletRegistrationBean<HttpServlet> rpc() {
+      return new ServletRegistrationBean<>(
+          new HttpServlet() {
+            @Override
+            protected void doGet(HttpServletRequest request, HttpServletResponse response) {}
+          },
+          "/files/rpc/*");
+    }
+
+    @Bean
     static UrlHandlerFilter trailingSlashes() {
       return UrlHandlerFilter.trailingSlashHandler("/**").wrapRequest().build();
     }
@@ -177,6 +191,12 @@ class PathsTest {
     }
     assertThat(app.send("HEAD", prefixes.get(0) + "/login", "").statusCode()).isEqualTo(429);
     assertThat(app.bean(Api.class).guarded()).isEqualTo(reached);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"/files/rpc/x", "/files/rpc/livez", "/files/rpc/actuator/health"})
+  void anotherServletIsLimitedByItsWholePath(String path) {
+    assertThat(app.statuses(2, path)).containsExactly(200, 429);
   }
 
   @Test

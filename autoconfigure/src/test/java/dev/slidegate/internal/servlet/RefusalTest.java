@@ -7,10 +7,12 @@ import com.jayway.jsonpath.JsonPath;
 import dev.slidegate.RateLimited;
 import dev.slidegate.WindowRegistry;
 import dev.slidegate.support.App;
+import java.io.Writer;
 import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Locale;
 import java.util.concurrent.CompletableFuture;
 import org.greenbytes.http.sfv.Parser;
 import org.greenbytes.http.sfv.StringItem;
@@ -90,6 +92,10 @@ class RefusalTest {
       emitter.complete();
       return emitter;
     }
+
+    @GetMapping("/writer")
+    @RateLimited(limit = "0/1m")
+    void writer(Writer out) {}
 
     @GetMapping("/export")
     @RateLimited(limit = "10/1m", cost = "#rows", name = "größe \"x\"")
@@ -234,6 +240,19 @@ class RefusalTest {
   }
 
   @Test
+  void numbersAreAsciiUnderAnyLocale() {
+    Locale usual = Locale.getDefault();
+    Locale.setDefault(Locale.forLanguageTag("th-TH-u-nu-thai"));
+    try {
+      app.statuses(2, "/annotated");
+
+      assertThat(header(app.get("/annotated"), "Retry-After")).isEqualTo("60");
+    } finally {
+      Locale.setDefault(usual);
+    }
+  }
+
+  @Test
   void aBucketDoesNotOverstateItsPace() {
     assertThat(header(app.get("/bucket"), "RateLimit")).isEqualTo("\"bucket\";r=99;t=60");
   }
@@ -251,7 +270,12 @@ class RefusalTest {
 
   @ParameterizedTest
   @ValueSource(
-      strings = {"/priced?rows=11", "/export?rows=11", "/priced?rows=99999999999999999999999"})
+      strings = {
+        "/writer",
+        "/priced?rows=11",
+        "/export?rows=11",
+        "/priced?rows=99999999999999999999999"
+      })
   void aCostThatCanNeverPassHasNoRetryAfter(String path) {
     HttpResponse<String> refused = app.get(path);
 

@@ -2,6 +2,7 @@ package dev.slidegate.internal.servlet;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.slidegate.RateLimited;
 import dev.slidegate.WindowRegistry;
 import dev.slidegate.support.App;
 import jakarta.servlet.Filter;
@@ -21,10 +22,27 @@ import org.springframework.security.core.userdetails.UserDetailsService;
 import org.springframework.security.provisioning.InMemoryUserDetailsManager;
 import org.springframework.security.web.SecurityFilterChain;
 import org.springframework.security.web.authentication.www.BasicAuthenticationFilter;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.RestController;
 
 class SecurityTest {
   private static App app;
 
+  @RestController
+  static class Reports {
+    @GetMapping("/report")
+    @org.springframework.security.access.prepost.PreAuthorize("authentication.name == 'first'")
+    @RateLimited(limit = "1/1m", fallback = "cached")
+    String report() {
+      return "fresh";
+    }
+
+    String cached() {
+      return "cached";
+    }
+  }
+
+  @org.springframework.security.config.annotation.method.configuration.EnableMethodSecurity
   static class Security {
     @Bean
     SecurityFilterChain chain(
@@ -61,7 +79,8 @@ class SecurityTest {
         slidegate.policies.user.key=principal + path
         """,
             KeysTest.Api.class,
-            Security.class);
+            Security.class,
+            Reports.class);
   }
 
   @AfterAll
@@ -75,8 +94,12 @@ class SecurityTest {
   }
 
   private static int as(String credentials) {
+    return as(credentials, "/x");
+  }
+
+  private static int as(String credentials, String path) {
     return app.status(
-        "/x",
+        path,
         "Authorization",
         "Basic "
             + Base64.getEncoder().encodeToString(credentials.getBytes(StandardCharsets.UTF_8)));
@@ -92,6 +115,12 @@ class SecurityTest {
   void aUserLimitKnowsTheUser() {
     assertThat(Stream.of("first:right", "second:right", "first:right").map(SecurityTest::as))
         .containsExactly(200, 200, 429);
+  }
+
+  @Test
+  void aFallbackNeverAnswersACallerWhomMethodSecurityDenies() {
+    assertThat(as("first:right", "/report")).isEqualTo(200);
+    assertThat(as("second:right", "/report")).isEqualTo(403);
   }
 
   @Test
