@@ -2,7 +2,6 @@ package dev.slidegate.benchmarks;
 
 import dev.slidegate.ManualTimeSource;
 import java.lang.management.ManagementFactory;
-import java.lang.ref.Reference;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Predicate;

@@ -25,6 +25,7 @@ public final class Main {
     reports.put("expiry", Expiry::report);
     reports.put("lateness", Lateness::report);
     reports.put("algorithms", AlgorithmFigures::report);
+    reports.put("soak", Soak::report);
     if (names.length == 0 || !reports.keySet().containsAll(List.of(names))) {
       System.err.println("Name one or more of: " + String.join(" ", reports.keySet()));
       System.exit(2);

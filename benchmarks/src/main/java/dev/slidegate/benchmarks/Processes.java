@@ -36,6 +36,18 @@ final class Processes {
     throw new IOException(command[0] + " ended; see benchmarks/target/server-" + port + ".log");
   }
 
+  static Process redis(int port) throws IOException, InterruptedException {
+    return serve(
+        port,
+        "redis-server",
+        "--bind",
+        "127.0.0.1",
+        "--port",
+        Integer.toString(port),
+        "--save",
+        "");
+  }
+
   static String output(String... command) throws IOException {
     Process program = new ProcessBuilder(command).redirectErrorStream(true).start();
     return new String(program.getInputStream().readAllBytes(), StandardCharsets.UTF_8);

@@ -51,16 +51,7 @@ public class RedisBenchmark {
   @Setup
   public void setUp() throws IOException, InterruptedException {
     int port = Processes.freePort();
-    Process server =
-        Processes.serve(
-            port,
-            "redis-server",
-            "--bind",
-            "127.0.0.1",
-            "--port",
-            Integer.toString(port),
-            "--save",
-            "");
+    Process server = Processes.redis(port);
     resources.push(server::destroy);
     int count = admit ? 1_000_000_000 : 1;
     Duration window = admit ? Duration.ofSeconds(1) : Duration.ofHours(1);
