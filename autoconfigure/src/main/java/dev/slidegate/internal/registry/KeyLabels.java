@@ -23,12 +23,15 @@ public final class KeyLabels {
 
   public String of(String key, boolean secret) {
     if (secret) {
-      String end = key.length() < MIN_LENGTH_TO_SHOW_END ? "" : key.substring(key.length() - 4);
+      String end =
+          key.length() < MIN_LENGTH_TO_SHOW_END
+              ? ""
+              : key.substring(key.offsetByCodePoints(key.length(), -4));
       return "***" + end + " #" + digest(key);
     }
-    return key.length() <= MAX_PLAIN_LENGTH
+    return key.codePointCount(0, key.length()) <= MAX_PLAIN_LENGTH
         ? key
-        : key.substring(0, MAX_PLAIN_LENGTH) + "... #" + digest(key);
+        : key.substring(0, key.offsetByCodePoints(0, MAX_PLAIN_LENGTH)) + "... #" + digest(key);
   }
 
   private String digest(String key) {
