@@ -27,7 +27,12 @@ import org.springframework.core.env.Environment;
  * other than the registry, are internal.
  */
 @AutoConfiguration
-@Import({AspectConfiguration.class, ServletConfiguration.class, MetersConfiguration.class})
+@Import({
+  AspectConfiguration.class,
+  ServletConfiguration.class,
+  MetersConfiguration.class,
+  EndpointConfiguration.class
+})
 public final class SlidegateAutoConfiguration {
 
   SlidegateAutoConfiguration() {}

@@ -4,6 +4,7 @@ import dev.slidegate.Reason;
 import dev.slidegate.internal.registry.Counts;
 import dev.slidegate.internal.registry.Policy;
 import dev.slidegate.internal.registry.Registry;
+import dev.slidegate.internal.window.Census;
 import dev.slidegate.internal.window.Names;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
@@ -50,6 +51,9 @@ public final class PolicyMeters implements MeterBinder {
           "Permits counted in the longest window of the fullest key",
           each -> each.store().census().queueLongest());
       gauge("queue.waiting", "Callers waiting now", Policy::waiting);
+      fullness("median", Census::medianFullness);
+      fullness("p99", Census::p99Fullness);
+      fullness("max", Census::maxFullness);
       timer("wait", "Time spent waiting for a turn", policy.counts().waits());
       gauge("keys", "Live keys", each -> each.store().census().keys());
       counter(
@@ -79,10 +83,21 @@ public final class PolicyMeters implements MeterBinder {
           .register(meters);
     }
 
-    private void gauge(String name, String description, ToDoubleFunction<Policy> value) {
+    private void fullness(String rank, ToDoubleFunction<Census> value) {
+      gauge(
+          "fullness",
+          "The share of its limit that a live key has used",
+          each -> value.applyAsDouble(each.store().census()),
+          "rank",
+          rank);
+    }
+
+    private void gauge(
+        String name, String description, ToDoubleFunction<Policy> value, String... tags) {
       Gauge.builder("slidegate." + name, policy, value)
           .description(description)
           .tag("policy", policy.name())
+          .tags(tags)
           .register(meters);
     }
 

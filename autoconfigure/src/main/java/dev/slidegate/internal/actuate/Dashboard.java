@@ -1,0 +1,53 @@
+package dev.slidegate.internal.actuate;
+
+import dev.slidegate.internal.window.Digests;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.URLEncoder;
+import java.nio.charset.StandardCharsets;
+import java.util.Base64;
+import org.jspecify.annotations.Nullable;
+import org.springframework.core.io.ClassPathResource;
+
+/*
+ * Joins the page, its style and its scripts into one answer, so that all of it stands under the
+ * endpoint's own exposure and security. An actuator operation cannot set headers, so the
+ * Content-Security-Policy is a meta tag. It allows exactly this style and script, by their hashes.
+ */
+final class Dashboard {
+  static final String FOLDER = "dev/slidegate/dashboard/";
+
+  private final String template;
+
+  Dashboard() {
+    String style = read("dashboard.css");
+    String script = read("chart.js") + read("api.js") + read("dashboard.js");
+    template =
+        read("dashboard.html")
+            .replace("{{style-hash}}", hash(style))
+            .replace("{{script-hash}}", hash(script))
+            .replace("{{style}}", style)
+            .replace("{{script}}", script);
+  }
+
+  String page(@Nullable CsrfHeader csrf) {
+    String header = csrf == null ? "" : csrf.name() + ":" + csrf.token();
+    return template.replace("{{csrf}}", URLEncoder.encode(header, StandardCharsets.UTF_8));
+  }
+
+  private static String read(String name) {
+    try {
+      // A browser hashes the text after it has made its line ends the same.
+      return new ClassPathResource(FOLDER + name, Dashboard.class.getClassLoader())
+          .getContentAsString(StandardCharsets.UTF_8)
+          .replace("\r\n", "\n");
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static String hash(String text) {
+    byte[] digest = Digests.sha256().digest(text.getBytes(StandardCharsets.UTF_8));
+    return "sha256-" + Base64.getEncoder().encodeToString(digest);
+  }
+}

@@ -1,0 +1,51 @@
+package dev.slidegate.internal.actuate;
+
+import dev.slidegate.Reason;
+import dev.slidegate.internal.registry.KeyLabels;
+import dev.slidegate.internal.registry.Limiter;
+import dev.slidegate.internal.window.Verdict;
+import java.util.Comparator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** What the next call with one key would meet, and the label by which listings show that key. */
+record KeyReading(String label, Verdict verdict) {
+  /** An address may have been counted in several forms. The fullest explains a refusal. */
+  static KeyReading of(Limiter limiter, String key, KeyLabels labels) {
+    KeyReading fullest =
+        Stream.concat(Stream.of(limiter.counted(key)), limiter.keys().countedAnywhere(key).stream())
+            .distinct()
+            .map(form -> new KeyReading(label(limiter, form, labels), limiter.inspect(form)))
+            .min(Comparator.comparingLong(reading -> reading.verdict.remaining()))
+            .orElseThrow();
+    if (fullest.verdict.reason() == Reason.STORE) {
+      throw new StoreFailure("The key cannot be read, because its store does not answer.");
+    }
+    return fullest;
+  }
+
+  /**
+   * An annotation's own key can be open where its policy's is secret, or the reverse, so the label
+   * that is listed comes before the one that the policy would give.
+   */
+  static String label(Limiter limiter, String counted, KeyLabels labels) {
+    boolean secret = limiter.keys().areSecret();
+    String other = labels.of(counted, !secret);
+    return limiter.policy().mostRefused().top(Integer.MAX_VALUE).stream()
+            .anyMatch(listed -> listed.label().equals(other))
+        ? other
+        : labels.of(counted, secret);
+  }
+
+  /** Null if the key is unlimited. */
+  @Nullable Long remaining() {
+    return verdict.rates().isUnlimited() ? null : verdict.remaining();
+  }
+
+  /** Rounded up to a millisecond. Null if no wait would help, as under a limit of 0. */
+  @Nullable Double retryAfterSeconds() {
+    return verdict.reason() == Reason.COST
+        ? null
+        : Math.ceil(verdict.retryAfterNanos() / 1e6) / 1e3;
+  }
+}

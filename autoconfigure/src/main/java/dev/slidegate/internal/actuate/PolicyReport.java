@@ -1,0 +1,108 @@
+package dev.slidegate.internal.actuate;
+
+import dev.slidegate.Reason;
+import dev.slidegate.internal.call.Rulebook;
+import dev.slidegate.internal.registry.Counts;
+import dev.slidegate.internal.registry.Mode;
+import dev.slidegate.internal.registry.MostRefused;
+import dev.slidegate.internal.registry.Policy;
+import dev.slidegate.internal.registry.PolicySpec;
+import dev.slidegate.internal.registry.StoreKind;
+import dev.slidegate.internal.window.Census;
+import dev.slidegate.internal.window.Names;
+import dev.slidegate.internal.window.Store;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.actuate.endpoint.OperationResponseBody;
+
+/**
+ * One policy in the endpoint's JSON. These names are a promise, listed in docs/operations.md. Nulls
+ * are left out.
+ *
+ * @param configured the limit and mode at start-up, if a live change has replaced either
+ * @param label present, like the two after it, only when a key is inspected
+ */
+record PolicyReport(
+    String name,
+    String limit,
+    String mode,
+    @Nullable Configured configured,
+    Map<String, String> settings,
+    List<String> appliesTo,
+    long admissions,
+    Map<String, Long> rejections,
+    long shadowRejections,
+    Queue queue,
+    Times waits,
+    Keys keys,
+    Fullness fullness,
+    StoreState store,
+    List<MostRefused.Key> mostRefused,
+    @Nullable String label,
+    @Nullable Long remaining,
+    @Nullable Double retryAfter)
+    implements OperationResponseBody {
+  private static final int LISTED_KEYS = 10;
+
+  record Configured(String limit, String mode) {}
+
+  record Queue(long length, long longest, int waiting) {}
+
+  record Times(long count, double totalSeconds) {}
+
+  record Keys(long live, int max, long overflow) {}
+
+  record Fullness(double median, double p99, double max) {}
+
+  record StoreState(String type, boolean available, long fallbacks, Map<String, Times> calls) {}
+
+  static PolicyReport of(Policy policy, Rulebook rulebook, @Nullable KeyReading key) {
+    PolicySpec spec = policy.spec();
+    Counts counts = policy.counts();
+    Store store = policy.store();
+    Census census = store.census();
+    Configured now = new Configured(policy.limit(null).toString(), Names.of(policy.mode()));
+    Configured atStart =
+        new Configured(
+            spec.limit().toString(),
+            Names.of(rulebook.registry().isEnabled() ? spec.mode() : Mode.OFF));
+    return new PolicyReport(
+        policy.name(),
+        now.limit,
+        now.mode,
+        now.equals(atStart) ? null : atStart,
+        EffectiveSettings.of(rulebook.definition(policy)),
+        rulebook.places(policy),
+        counts.admissions(),
+        byName(Reason.values(), counts::rejections),
+        counts.shadowRejections(),
+        new Queue(census.queueLength(), census.queueLongest(), policy.waiting()),
+        times(counts.waits()),
+        new Keys(census.keys(), spec.storage().maxKeys(), store.overflows()),
+        new Fullness(census.medianFullness(), census.p99Fullness(), census.maxFullness()),
+        new StoreState(
+            Names.of(store.isRemote() ? StoreKind.REDIS : StoreKind.MEMORY),
+            store.isAvailable(),
+            counts.fallbacks(),
+            byName(Counts.StoreCall.values(), outcome -> times(counts.storeCalls(outcome)))),
+        policy.mostRefused().top(LISTED_KEYS),
+        key == null ? null : key.label(),
+        key == null ? null : key.remaining(),
+        key == null ? null : key.retryAfterSeconds());
+  }
+
+  private static Times times(Counts.Timing timing) {
+    return new Times(timing.count(), timing.totalSeconds());
+  }
+
+  private static <E extends Enum<E>, V> Map<String, V> byName(E[] constants, Function<E, V> value) {
+    Map<String, V> values = new LinkedHashMap<>();
+    for (E constant : constants) {
+      values.put(Names.of(constant), value.apply(constant));
+    }
+    return values;
+  }
+}

@@ -1,0 +1,69 @@
+package dev.slidegate.internal.actuate;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.slidegate.autoconfigure.SlidegateAutoConfiguration;
+import dev.slidegate.internal.call.Rulebook;
+import dev.slidegate.internal.registry.RemoteStores;
+import dev.slidegate.internal.window.Store;
+import java.lang.reflect.InvocationHandler;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.junit.jupiter.api.Test;
+import org.springframework.boot.actuate.endpoint.SecurityContext;
+import org.springframework.boot.autoconfigure.AutoConfigurations;
+import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+
+/** What the endpoint says about a store that is shared, and can be down. */
+class RemoteStoreTest {
+  private final AtomicBoolean up = new AtomicBoolean(true);
+
+  private Store switchable(Store local) {
+    InvocationHandler handler =
+        (proxy, method, arguments) -> {
+          if (method.getName().equals("reset") && !up.get()) {
+            throw new IllegalStateException("Connection refused");
+          }
+          return switch (method.getName()) {
+            case "isRemote" -> true;
+            case "isAvailable" -> up.get();
+            default -> method.invoke(local, arguments);
+          };
+        };
+    return (Store)
+        java.lang.reflect.Proxy.newProxyInstance(
+            getClass().getClassLoader(), new Class<?>[] {Store.class}, handler);
+  }
+
+  @Test
+  void aResetReachesEveryInstanceOrFailsWith503() {
+    new ApplicationContextRunner()
+        .withConfiguration(AutoConfigurations.of(SlidegateAutoConfiguration.class))
+        .withBean(
+            RemoteStores.class,
+            () -> (policy, local, counts) -> switchable(local),
+            bean -> bean.setPrimary(true))
+        .withPropertyValues(
+            "slidegate.policies.api.limit=1/1m",
+            "slidegate.store=redis",
+            "spring.application.name=shop")
+        .run(
+            context -> {
+              var endpoint =
+                  new SlidegateEndpoint(
+                      context.getBean(Rulebook.class), true, CsrfHeader.Source.NONE);
+              assertThat(endpoint.reset(SecurityContext.NONE, "api", "k").getBody())
+                  .asString()
+                  .contains("Every instance follows within a second");
+
+              up.set(false);
+
+              var answer = endpoint.reset(SecurityContext.NONE, "api", "k");
+              assertThat(answer.getStatus()).isEqualTo(503);
+              assertThat(answer.getBody()).asString().contains("its store failed");
+              PolicyReport api = endpoint.overview().policies().get("api");
+              assertThat(api.store().type()).isEqualTo("redis");
+              assertThat(api.store().available()).isFalse();
+              assertThat(api.settings()).containsEntry("on-store-failure", "local");
+            });
+  }
+}
