@@ -66,6 +66,10 @@ management:
     web:
       exposure:
         include: health, metrics, prometheus, slidegate
+  # Allows resets and live changes. In production, put the actuator behind a login first.
+  endpoint:
+    slidegate:
+      access: unrestricted
   # Limits keep working without Redis, so its absence must not mark the application as down.
   health:
     redis:

@@ -1,8 +1,10 @@
 package dev.slidegate.sample;
 
 import java.util.stream.Stream;
+import org.springframework.boot.security.autoconfigure.actuate.web.servlet.EndpointRequest;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.http.HttpHeaders;
 import org.springframework.security.authentication.AuthenticationManager;
 import org.springframework.security.config.Customizer;
 import org.springframework.security.config.annotation.authentication.configuration.AuthenticationConfiguration;
@@ -13,6 +15,8 @@ import org.springframework.security.crypto.bcrypt.BCryptPasswordEncoder;
 import org.springframework.security.crypto.password.PasswordEncoder;
 import org.springframework.security.provisioning.InMemoryUserDetailsManager;
 import org.springframework.security.web.SecurityFilterChain;
+import org.springframework.security.web.util.matcher.AndRequestMatcher;
+import org.springframework.security.web.util.matcher.RequestMatcher;
 
 /** Ordinary Spring Security. Nothing here knows of Slidegate, and no filter order is set. */
 @Configuration(proxyBeanMethods = false)
@@ -25,8 +29,17 @@ class SecurityConfiguration {
                 requests.requestMatchers("/account/**").authenticated().anyRequest().permitAll())
         .httpBasic(Customizer.withDefaults())
         .formLogin(form -> form.defaultSuccessUrl("/account"))
-        .csrf(csrf -> csrf.ignoringRequestMatchers("/api/**"))
+        .csrf(
+            csrf ->
+                csrf.ignoringRequestMatchers("/api/**", "/traffic")
+                    .ignoringRequestMatchers(actuatorWithoutBrowser()))
         .build();
+  }
+
+  /** Lets curl write to the actuator with no CSRF token. A browser's write always has an Origin. */
+  private static RequestMatcher actuatorWithoutBrowser() {
+    return new AndRequestMatcher(
+        EndpointRequest.toAnyEndpoint(), request -> request.getHeader(HttpHeaders.ORIGIN) == null);
   }
 
   @Bean
