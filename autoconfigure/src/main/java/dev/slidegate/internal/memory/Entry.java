@@ -129,10 +129,12 @@ final class Entry extends SeqLock implements Receipt {
     }
   }
 
-  void retire() {
+  /** Always true, so that it can stand where a sweep's test does. */
+  boolean retire() {
     while (!tryRetire(stamp())) {
       backOff();
     }
+    return true;
   }
 
   /** A new entry for a key, which starts with all that this one has counted. */

@@ -2,7 +2,7 @@ package dev.slidegate.internal.memory;
 
 import dev.slidegate.internal.window.Digests;
 import java.nio.ByteBuffer;
-import java.security.SecureRandom;
+import java.util.Random;
 
 /*
  * The table keeps 128 bits for a key and never its text, so every key costs the same, no secret
@@ -16,7 +16,11 @@ import java.security.SecureRandom;
 final class Fingerprinter {
   private static final int MAX_PLAIN_LENGTH = 128;
 
-  private final long[] multipliers = new SecureRandom().longs(2 * MAX_PLAIN_LENGTH + 2).toArray();
+  private final long[] multipliers;
+
+  Fingerprinter(Random secret) {
+    this.multipliers = secret.longs(2 * MAX_PLAIN_LENGTH + 2).toArray();
+  }
 
   record Fingerprint(long high, long low) {
     /** Spreads the sum's regular steps between similar keys over all bits. */

@@ -1,0 +1,178 @@
+package dev.slidegate.internal.memory;
+
+import dev.slidegate.TimeSource;
+import dev.slidegate.internal.memory.Fingerprinter.Fingerprint;
+import dev.slidegate.internal.window.Census;
+import dev.slidegate.internal.window.Verdict;
+import java.lang.System.Logger.Level;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/*
+ * A bounded table of entries that never forgets a live one.
+ *
+ * While it is full, new keys are counted together in overflow windows, and a key that later gets an
+ * entry starts from a copy of its own. Both happen under the monitor of the key's segment, so no
+ * permit can land in an overflow window after the copy was made. Segments and overflow windows are
+ * both chosen by a hash's top bits, so each overflow window belongs to one segment.
+ */
+final class KeyTable {
+  private static final System.Logger LOG = System.getLogger(KeyTable.class.getName());
+  private static final int OVERFLOW_BITS_PER_SEGMENT = 4;
+
+  private final String policy;
+  private final int maxKeys;
+  private final TimeSource time;
+  private final int segmentShift;
+  private final Segment[] segments;
+  private final @Nullable Entry[] overflow;
+  private final AtomicInteger keys = new AtomicInteger();
+  private final LongAdder overflows = new LongAdder();
+  private final AtomicBoolean hasOverflowed = new AtomicBoolean();
+
+  KeyTable(String policy, int maxKeys, TimeSource time, int segmentBits) {
+    this.policy = policy;
+    this.maxKeys = maxKeys;
+    this.time = time;
+    this.segmentShift = Long.SIZE - segmentBits;
+    this.segments = Stream.generate(Segment::new).limit(1L << segmentBits).toArray(Segment[]::new);
+    this.overflow = new Entry[segments.length << OVERFLOW_BITS_PER_SEGMENT];
+  }
+
+  /** Takes no lock. It may miss a key that is there, or find an entry that is retired. */
+  @Nullable Entry find(Fingerprint key) {
+    long hash = key.hash();
+    return segment(hash).find(hash, key.high(), key.low());
+  }
+
+  /** Runs a decision on the key's entry, on a new one, or else on its overflow window. */
+  Verdict enter(Fingerprint key, Function<Entry, @Nullable Verdict> decision) {
+    Segment segment = segment(key.hash());
+    synchronized (segment) {
+      while (true) {
+        Entry own = segment.findSurely(key);
+        Entry entry = own != null ? own : newEntry(segment, key);
+        Verdict verdict = decision.apply(entry);
+        if (verdict != null) {
+          return verdict;
+        }
+        remove(segment, entry);
+      }
+    }
+  }
+
+  /** Asks the entry that {@link #enter} would use, or start from, and creates none. */
+  Verdict consult(Fingerprint key, Function<Entry, @Nullable Verdict> question) {
+    Segment segment = segment(key.hash());
+    synchronized (segment) {
+      Entry own = segment.findSurely(key);
+      Verdict verdict = own == null ? null : question.apply(own);
+      if (verdict != null) {
+        return verdict;
+      }
+      Entry shared = overflow[overflowIndex(key)];
+      return Objects.requireNonNull(question.apply(shared == null ? new Entry(key) : shared));
+    }
+  }
+
+  /** Leaves the key's overflow window alone, since others are counted there too. */
+  void forget(Fingerprint key) {
+    Segment segment = segment(key.hash());
+    Entry entry = segment.findSurely(key);
+    if (entry != null) {
+      entry.retire();
+      remove(segment, entry);
+    }
+  }
+
+  void forgetAll() {
+    dropOverflowIf(Entry::retire);
+    for (Segment segment : segments) {
+      synchronized (segment) {
+        keys.addAndGet(-segment.removeIf(Entry::retire));
+      }
+    }
+  }
+
+  /** Drops what has expired, and counts the rest. */
+  Census sweep() {
+    long nowNanos = time.nanos();
+    CensusTaker own = new CensusTaker();
+    for (Segment segment : segments) {
+      keys.addAndGet(-segment.removeIf(entry -> entry.retireOrCount(nowNanos, own)));
+    }
+    CensusTaker shared = new CensusTaker();
+    dropOverflowIf(entry -> entry.retireOrCount(nowNanos, shared));
+    return own.finish(shared);
+  }
+
+  int size() {
+    return keys.get();
+  }
+
+  long overflows() {
+    return overflows.sum();
+  }
+
+  private Entry newEntry(Segment segment, Fingerprint key) {
+    int index = overflowIndex(key);
+    Entry shared = overflow[index];
+    if (keys.getAndUpdate(count -> count < maxKeys ? count + 1 : count) < maxKeys) {
+      Entry entry = shared == null ? new Entry(key) : shared.copyFor(key, time.nanos());
+      segment.add(entry);
+      return entry;
+    }
+    overflows.increment();
+    if (shared == null) {
+      warnOnce();
+      shared = new Entry(key);
+      overflow[index] = shared;
+    }
+    return shared;
+  }
+
+  private void dropOverflowIf(Predicate<Entry> retires) {
+    for (int index = 0; hasOverflowed.get() && index < overflow.length; index++) {
+      synchronized (segments[index >>> OVERFLOW_BITS_PER_SEGMENT]) {
+        Entry entry = overflow[index];
+        if (entry != null && retires.test(entry)) {
+          overflow[index] = null;
+        }
+      }
+    }
+  }
+
+  private void warnOnce() {
+    if (!hasOverflowed.getAndSet(true)) {
+      LOG.log(
+          Level.WARNING,
+          "Policy "
+              + policy
+              + " holds its maximum of "
+              + maxKeys
+              + " keys. New keys now share"
+              + " overflow windows and may be refused early. Raise its max-keys if this is normal"
+              + " traffic; slidegate.keys.overflow counts these decisions.");
+    }
+  }
+
+  private void remove(Segment segment, Entry retired) {
+    if (segment.remove(retired)) {
+      keys.decrementAndGet();
+    }
+  }
+
+  private Segment segment(long hash) {
+    return segments[(int) (hash >>> segmentShift)];
+  }
+
+  private int overflowIndex(Fingerprint key) {
+    return (int) (key.hash() >>> (segmentShift - OVERFLOW_BITS_PER_SEGMENT));
+  }
+}
