@@ -23,6 +23,14 @@
 
   <dependencyManagement>
     <dependencies>
+      <!-- Lincheck needs a newer Kotlin than Boot 3.5 manages. -->
+      <dependency>
+        <groupId>org.jetbrains.kotlin</groupId>
+        <artifactId>kotlin-bom</artifactId>
+        <version>2.4.21</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
       <!-- Redisson needs a newer Netty than Boot 3.5 manages. -->
       <dependency>
         <groupId>io.netty</groupId>
@@ -129,6 +137,18 @@
           <artifactId>*</artifactId>
         </exclusion>
       </exclusions>
+    </dependency>
+
+    <dependency>
+      <groupId>org.jetbrains.lincheck</groupId>
+      <artifactId>lincheck</artifactId>
+      <version>3.7</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.junit.jupiter</groupId>
+      <artifactId>junit-jupiter</artifactId>
+      <scope>test</scope>
     </dependency>
   </dependencies>
 
