@@ -109,7 +109,7 @@ final class Entry extends SeqLock implements Receipt {
       int stamp = stamp();
       long nowNanos = Math.max(clockNanos, latestNanos);
       Limit limit = latestLimit;
-      if (limit == null || isEmpty(nowNanos)) {
+      if (limit == null || isEmpty(earliestDate(limit, nowNanos))) {
         if (tryRetire(stamp)) {
           return true;
         }
@@ -207,6 +207,13 @@ final class Entry extends SeqLock implements Receipt {
     Window window = window(limit, rate);
     long waitNanos = cost == 0 ? 0 : window.waitNanos(limit.quota(rate), ahead, cost, nowNanos);
     return waitNanos > 0 ? waitNanos : window.resetNanos(limit.quota(rate), nowNanos);
+  }
+
+  /** A bucket's waiter may still be dated this far back, and must find the level as it was then. */
+  private long earliestDate(Limit limit, long nowNanos) {
+    return limit.algorithm().isBucket()
+        ? Math.max(latestNanos, nowNanos - Store.MAX_CATCH_UP_NANOS)
+        : nowNanos;
   }
 
   private boolean isEmpty(long nowNanos) {

@@ -3,6 +3,7 @@ package dev.slidegate.internal.registry;
 import dev.slidegate.Reason;
 import dev.slidegate.TimeSource;
 import dev.slidegate.internal.time.Timer;
+import dev.slidegate.internal.window.Store;
 import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
@@ -10,7 +11,6 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
@@ -23,8 +23,6 @@ import org.jspecify.annotations.Nullable;
  * The timer's thread serves lines in memory. Callers' code and remote stores get the pool.
  */
 public final class Usher {
-  /** A bucket makes up for this much lateness; more would release a burst after a long pause. */
-  private static final long MAX_CATCH_UP_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
   private final TimeSource time;
   private final Timer timer;
@@ -153,7 +151,7 @@ public final class Usher {
 
   private boolean restsAfterServing(Line line, Waiter waiter) {
     long nowNanos = time.nanos();
-    long lateNanos = Math.min(MAX_CATCH_UP_NANOS, Math.max(0, nowNanos - line.turnNanos()));
+    long lateNanos = Math.min(Store.MAX_CATCH_UP_NANOS, Math.max(0, nowNanos - line.turnNanos()));
     Charge own = waiter.waitingFor;
     Outcome outcome = Outcome.attempt(waiter.charges, waiter.ticket, own, lateNanos);
     boolean waitsOn = outcome.isWorthWaitingFor(nowNanos - waiter.arrivedNanos);

@@ -8,6 +8,8 @@ import org.jspecify.annotations.Nullable;
  * cost above the limit's capacity. When it fails, decisions still return a verdict.
  */
 public interface Store {
+  /** A bucket makes up for this much lateness; more would release a burst after a long pause. */
+  long MAX_CATCH_UP_NANOS = 100_000_000;
 
   /**
    * Takes a cost of at least 1 if every rate has room, and otherwise changes nothing.

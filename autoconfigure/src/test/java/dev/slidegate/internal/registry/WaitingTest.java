@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
+import static org.assertj.core.api.Assertions.within;
 import static org.assertj.core.api.Assertions.withinPercentage;
 import static org.awaitility.Awaitility.await;
 
@@ -98,8 +99,7 @@ class WaitingTest {
         swept.advance("1ms");
       }
 
-      assertThat(callers - limiter.policy().waiting())
-          .isCloseTo(10 * perSecond, withinPercentage(0.1));
+      assertThat(callers - limiter.policy().waiting()).isCloseTo(10 * perSecond, within(1));
     }
   }
 
