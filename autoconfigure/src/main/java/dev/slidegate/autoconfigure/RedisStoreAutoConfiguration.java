@@ -1,0 +1,56 @@
+package dev.slidegate.autoconfigure;
+
+import dev.slidegate.internal.redis.RedisStores;
+import dev.slidegate.internal.window.SettingException;
+import org.jspecify.annotations.Nullable;
+import org.springframework.aot.hint.RuntimeHints;
+import org.springframework.aot.hint.RuntimeHintsRegistrar;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.ImportRuntimeHints;
+import org.springframework.context.annotation.Lazy;
+import org.springframework.data.redis.connection.RedisConnectionFactory;
+
+/** Offers the Redis store on the application's connection settings. */
+@AutoConfiguration(
+    after = SlidegateAutoConfiguration.class,
+    afterName = {
+      "org.springframework.boot.autoconfigure.data.redis.RedisAutoConfiguration",
+      "org.springframework.boot.data.redis.autoconfigure.DataRedisAutoConfiguration"
+    })
+@ConditionalOnClass(RedisConnectionFactory.class)
+@ConditionalOnBean({Settings.class, RedisConnectionFactory.class})
+@ImportRuntimeHints(RedisStoreAutoConfiguration.Hints.class)
+final class RedisStoreAutoConfiguration {
+  /** Lazy, because a connection factory is no sign that any policy uses Redis. */
+  @Bean
+  @Lazy
+  RedisStores slidegateRedisStores(
+      Settings settings, ObjectProvider<RedisConnectionFactory> factories) {
+    String prefix = settings.redisPrefix();
+    if (prefix == null) {
+      throw new SettingException(
+          "A policy has store: redis, but nothing tells this application's keys from another's",
+          "Set spring.application.name or slidegate.redis.prefix.");
+    }
+    RedisConnectionFactory factory = factories.getIfUnique();
+    if (factory == null) {
+      throw new SettingException(
+          "A policy has store: redis, but the application has several Redis connection factories",
+          "Mark the one that Slidegate should use as @Primary.");
+    }
+    return new RedisStores(factory, prefix, settings.redisTimeout());
+  }
+
+  static final class Hints implements RuntimeHintsRegistrar {
+    @Override
+    public void registerHints(RuntimeHints hints, @Nullable ClassLoader classLoader) {
+      hints.resources().registerPattern("dev/slidegate/internal/redis/*.lua");
+      // Looked up by name, to choose the link.
+      hints.reflection().registerTypeIfPresent(classLoader, "io.lettuce.core.RedisClient");
+    }
+  }
+}

@@ -1,0 +1,108 @@
+package dev.slidegate.internal.redis;
+
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+
+/*
+ * Sends requests that arrive together as one script call. A lane has one call in flight; a request
+ * that finds it idle leaves at once, and the others leave together when the reply is in. That costs
+ * a request at most one more round trip of waiting, spares client and server the work per command,
+ * and keeps a key's requests in order, so a refund needs nobody to wait for it.
+ *
+ * A script's keys must share a slot on a cluster, so there a lane is one key, and elsewhere one
+ * script.
+ */
+final class Batcher {
+  /** Bounds the time for which one call keeps the server busy. */
+  private static final int MAX_BATCH = 128;
+
+  private final Link link;
+
+  /** The lanes with a call in flight. A queue is touched only while its mapping is computed. */
+  private final ConcurrentHashMap<String, Queue<Request>> lanes = new ConcurrentHashMap<>();
+
+  Batcher(Link link) {
+    this.link = link;
+  }
+
+  Link link() {
+    return link;
+  }
+
+  void submit(Request request) {
+    String lane = link.isCluster() ? request.target.name() : request.target.script().sha1();
+    Queue<Request> fresh = new ArrayDeque<>(0);
+    Queue<Request> current =
+        lanes.merge(
+            lane,
+            fresh,
+            (waiting, unused) -> {
+              waiting.add(request);
+              return waiting;
+            });
+    if (current == fresh) {
+      send(lane, List.of(request));
+    }
+  }
+
+  private void send(String lane, List<Request> batch) {
+    var unused =
+        call(batch)
+            .whenComplete(
+                (replies, failure) -> {
+                  sendNext(lane);
+                  if (failure == null) {
+                    deliver(batch, replies);
+                  } else {
+                    batch.forEach(request -> request.reply.completeExceptionally(failure));
+                  }
+                });
+  }
+
+  private CompletableFuture<byte[]> call(List<Request> batch) {
+    byte[][] keys = new byte[batch.size()][];
+    byte[][] arguments = new byte[batch.size()][];
+    for (int i = 0; i < keys.length; i++) {
+      keys[i] = batch.get(i).target.name().getBytes(StandardCharsets.US_ASCII);
+      arguments[i] = batch.get(i).argument;
+    }
+    try {
+      return link.run(batch.get(0).target.script(), keys, arguments);
+    } catch (RuntimeException e) {
+      return CompletableFuture.failedFuture(e);
+    }
+  }
+
+  /** Leaves out requests whose callers have stopped waiting. */
+  private void sendNext(String lane) {
+    List<Request> batch = new ArrayList<>();
+    lanes.computeIfPresent(
+        lane,
+        (unused, waiting) -> {
+          while (batch.size() < MAX_BATCH && !waiting.isEmpty()) {
+            Request request = waiting.remove();
+            if (!request.reply.isDone()) {
+              batch.add(request);
+            }
+          }
+          return batch.isEmpty() ? null : waiting;
+        });
+    if (!batch.isEmpty()) {
+      send(lane, batch);
+    }
+  }
+
+  private static void deliver(List<Request> batch, byte[] replies) {
+    int offset = 0;
+    for (Request request : batch) {
+      request.reply.complete(ByteBuffer.wrap(replies, offset, request.replyBytes));
+      offset += request.replyBytes;
+    }
+  }
+}

@@ -1,0 +1,113 @@
+-- One sorted set for a key, ordered by its members' bytes: first the state, then a member for each
+-- call and window. That is the window's length, the time, the running total of permits and the
+-- call's cost, as big-endian doubles, which sort like the numbers. The total keeps calls of one
+-- microsecond distinct and makes a count a subtraction, so no answer needs expired calls removed,
+-- and each admission removes only a few.
+
+local MOST_TRIMMED = 64
+
+local function fetch(key)
+  local first = redis.call('ZRANGE', key, 0, 0)[1]
+  return first and sub(first, 2) or false
+end
+
+local function store(key, value, ttl, previous)
+  redis.call('ZADD', key, 0, '\0' .. value)
+  if previous and previous ~= value then
+    redis.call('ZREM', key, '\0' .. previous)
+  end
+  redis.call('PEXPIRE', key, ttl)
+end
+
+local function blank(key, length)
+  return {key = key, length = length, expires = 0, total = 0}
+end
+
+local function decode(key, value, at)
+  local length, expires, total, after = unpack('<ddd', value, at)
+  return {key = key, length = length, expires = expires, total = total}, after
+end
+
+local function encode(w)
+  return pack('<ddd', w.length, w.expires, w.total)
+end
+
+-- Lies before every call from this time on, and equals no member.
+local function bound(w, time)
+  return '(' .. pack('>dd', w.length, max(0, time))
+end
+
+local function calls(w, from, to, most)
+  return redis.call('ZRANGEBYLEX', w.key, bound(w, from), bound(w, to), 'LIMIT', 0, most)
+end
+
+-- The permits that count, and the oldest call among them with its time and total.
+local function live(w, now)
+  local oldest = w.expires > now and calls(w, now - w.length + 1, w.expires, 1)[1]
+  if not oldest then
+    return 0
+  end
+  local _, time, total, cost = unpack('>dddd', oldest)
+  return w.total - total + cost, oldest, time, total
+end
+
+local function waitForRoom(w, room, now)
+  local used, oldest, time, total = live(w, now)
+  if used <= room then
+    return 0
+  end
+  local wanted = w.total - room
+  if total < wanted then
+    local low = redis.call('ZRANK', w.key, oldest) + 1
+    local high = redis.call('ZLEXCOUNT', w.key, '-', bound(w, w.expires)) - 1
+    while low <= high do
+      local middle = floor((low + high) / 2)
+      local _, itsTime, itsTotal = unpack('>ddd', redis.call('ZRANGE', w.key, middle, middle)[1])
+      if itsTotal >= wanted then
+        time, high = itsTime, middle - 1
+      else
+        low = middle + 1
+      end
+    end
+  end
+  return time + w.length - now
+end
+
+local function wait(w, rate, ahead, cost, now)
+  local windows = floor((ahead + cost - 1) / rate.count)
+  local room = max(0, (windows + 1) * rate.count - ahead - cost)
+  return waitForRoom(w, room, now) + windows * w.length
+end
+
+local function read(w, rate, now)
+  local used, oldest, time = live(w, now)
+  return max(0, rate.count - used), oldest and time + w.length - now or 0
+end
+
+local function add(w, _, cost, now)
+  w.total, w.expires = w.total + cost, now + w.length
+  -- Adding comes first: a full server refuses a script only if its first write needs memory.
+  redis.call('ZADD', w.key, 0, pack('>dddd', w.length, now, w.total, cost))
+  local expired = calls(w, 0, now - w.length + 1, MOST_TRIMMED)
+  if expired[1] then
+    redis.call('ZREMRANGEBYLEX', w.key, bound(w, 0), '[' .. expired[#expired])
+  end
+end
+
+-- Removes the call, and lowers the total of each one after it.
+local function refund(w, cost, taken, now)
+  if taken + w.length <= now then
+    return
+  end
+  local found = false
+  for _, member in ipairs(calls(w, taken, w.expires, -1)) do
+    local _, time, total, itsCost = unpack('>dddd', member)
+    if found then
+      redis.call('ZREM', w.key, member)
+      redis.call('ZADD', w.key, 0, pack('>dddd', w.length, time, total - cost, itsCost))
+    elseif time == taken and itsCost == cost then
+      redis.call('ZREM', w.key, member)
+      found, w.total = true, w.total - cost
+    end
+  end
+end

@@ -1,0 +1,376 @@
+package dev.slidegate.internal.redis;
+
+import static dev.slidegate.internal.redis.RedisServer.soon;
+import static dev.slidegate.internal.window.Algorithm.SLIDING_LOG;
+import static dev.slidegate.internal.window.Algorithm.SLIDING_WINDOW;
+import static dev.slidegate.internal.window.Algorithm.TOKEN_BUCKET;
+import static dev.slidegate.support.Rig.admitted;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.slidegate.Decision;
+import dev.slidegate.Reason;
+import dev.slidegate.internal.redis.Instance.Client;
+import dev.slidegate.internal.registry.Counts;
+import dev.slidegate.internal.registry.Limiter;
+import dev.slidegate.internal.registry.PolicySpec;
+import dev.slidegate.internal.window.Algorithm;
+import dev.slidegate.internal.window.Shape;
+import dev.slidegate.internal.window.Store;
+import dev.slidegate.internal.window.Verdict;
+import dev.slidegate.support.Race;
+import dev.slidegate.support.Rig;
+import java.io.IOException;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.springframework.data.redis.connection.RedisStandaloneConfiguration;
+import org.springframework.data.redis.connection.RedisStaticMasterReplicaConfiguration;
+
+/** What is particular to keeping windows on one healthy Redis. */
+@ExtendWith(NeedsRedis.class)
+class RedisStoreTest {
+  private static final String SCRIPTS = "eval|evalsha";
+
+  private static RedisServer server;
+  private static Instance one;
+  private static Instance other;
+
+  private final Rig rig = one.rig();
+
+  @BeforeAll
+  static void start() {
+    server = new RedisServer().start();
+    one = new Instance(server, "app");
+    other = new Instance(Client.JEDIS, server.configuration(), "app");
+  }
+
+  @AfterAll
+  static void stop() {
+    one.close();
+    other.close();
+    server.close();
+  }
+
+  @BeforeEach
+  void empty() {
+    server.call("FLUSHALL");
+    server.call("CONFIG RESETSTAT");
+  }
+
+  @AfterEach
+  void closeRig() {
+    rig.close();
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aDecisionIsOneRoundTrip(Algorithm algorithm) {
+    Limiter limiter =
+        rig.limiter(algorithm, algorithm == Algorithm.LEAKY_BUCKET ? "9/1s" : "9/1s, 99/1m");
+    IntStream.range(0, 20).forEach(key -> limiter.tryAcquire("key-" + key));
+
+    assertThat(server.calls(SCRIPTS)).isEqualTo(20);
+    assertThat(limiter.policy().counts().storeCalls(Counts.StoreCall.SUCCESS).count())
+        .isEqualTo(20);
+    assertThat(limiter.policy().store().census().queueLength()).isEqualTo(20);
+  }
+
+  @Test
+  void callsOnABusyKeyShareScriptCallsAndNoneIsRefusedEarly() {
+    Limiter limiter = rig.limiter(SLIDING_WINDOW, "6400/1h");
+
+    assertThat(Race.sum(64, thread -> admitted(limiter, 100))).isEqualTo(6400);
+    assertThat(server.calls(SCRIPTS)).isLessThan(6400);
+    assertThat(admitted(limiter, 1)).isZero();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"1, 1, 1", "101, 1000, 1", "1, 100, 12"})
+  void aFloodCostsAFewCallsASecond(int lowestCost, int highestCost, int callsPerSecond) {
+    Limiter limiter = rig.limiter(SLIDING_WINDOW, "100/1h");
+    limiter.tryAcquire("k", 100);
+    server.call("CONFIG RESETSTAT");
+    Random random = new Random(1);
+
+    for (int millis = 0; millis < 3000; millis++) {
+      assertThat(limiter.tryAcquire("k", random.nextInt(lowestCost, highestCost + 1)).allowed())
+          .isFalse();
+      rig.advance("1ms");
+    }
+
+    assertThat(server.calls(SCRIPTS)).isBetween(3L, 3L * callsPerSecond);
+  }
+
+  @Test
+  void aFloodBehindAWaiterCostsAFewCalls() {
+    Limiter limiter = rig.waiting(SLIDING_WINDOW, "1/1m", "1m");
+    limiter.acquire("k");
+    CompletableFuture<Decision> waiter = limiter.acquireAsync("k");
+    soon().until(() -> limiter.policy().waiting() == 1);
+
+    for (int call = 0; call < 1000; call++) {
+      assertThat(limiter.tryAcquire("k").reason()).isEqualTo(Reason.QUEUE);
+    }
+
+    assertThat(server.calls(SCRIPTS)).isLessThan(5);
+    assertThat(waiter).isNotDone();
+  }
+
+  @Test
+  void aRememberedRefusalCountsDownAndSparesLowerCostsAndOtherLimits() {
+    Limiter limiter = rig.limiter(SLIDING_WINDOW, "5/1m");
+    limiter.tryAcquire("k", 4);
+    limiter.tryAcquire("k", 2);
+    rig.advance("400ms");
+
+    assertThat(limiter.tryAcquire("k", 2).retryAfter()).hasMillis(59_600);
+    assertThat(server.calls(SCRIPTS)).isEqualTo(2);
+    assertThat(admitted(limiter, 2)).isEqualTo(1);
+    Rig.changeLimit(limiter, "6/1m");
+    assertThat(admitted(limiter, 2)).isEqualTo(1);
+  }
+
+  @Test
+  void anotherInstanceFollowsAResetWithinASecond() {
+    PolicySpec spec = Instance.spec("p", Shape.of(SLIDING_WINDOW), "1/1h");
+    Store here = one.store(spec, rig.time);
+    Store there = other.store(spec, rig.time);
+    here.take("k", spec.limit(), 1, 0);
+    assertThat(there.take("k", spec.limit(), 1, 0).reason()).isEqualTo(Reason.LIMIT);
+
+    here.reset("k");
+    assertThat(there.knownRefusal("k", spec.limit(), 1)).isNotNull();
+    rig.advance("1s");
+
+    assertThat(there.take("k", spec.limit(), 1, 0).allowed()).isTrue();
+  }
+
+  @Test
+  void callsOfOneMicrosecondFromTwoInstancesAreAllLogged() {
+    PolicySpec spec = Instance.spec("p", Shape.of(SLIDING_LOG), "5/60s");
+    List<Store> stores = List.of(one.store(spec, rig.time), other.store(spec, rig.time));
+
+    assertThat(
+            Race.sum(
+                50,
+                thread -> stores.get(thread % 2).take("k", spec.limit(), 1, 0).allowed() ? 1 : 0))
+        .isEqualTo(5);
+    assertThat(server.call("ZCARD " + onlyKey())).isEqualTo("6");
+  }
+
+  @Test
+  void aLongLogDoesLittleWorkForAnyCostAndAfterItExpires() {
+    Limiter limiter = rig.limiter(SLIDING_LOG, "70000/1d");
+    Race.sum(64, thread -> admitted(limiter, 100));
+    rig.advance("1h");
+    server.call("CONFIG RESETSTAT");
+
+    assertThat(limiter.tryAcquire("k", 63_600).remaining()).isZero();
+    assertThat(limiter.tryAcquire("k", 6400).retryAfter()).hasHours(23);
+    assertThat(limiter.tryAcquire("k", 6401).retryAfter()).hasHours(24);
+    rig.advance("1d");
+    assertThat(limiter.tryAcquire("k").remaining()).isEqualTo(69_999);
+
+    assertThat(server.calls("z\\w+")).isLessThan(120);
+    assertThat(Long.parseLong(server.call("ZCARD " + onlyKey()))).isBetween(6300L, 6400L);
+  }
+
+  @Test
+  void aSlidingWindowStaysOneSmallValue() {
+    Limiter limiter = rig.limiter(SLIDING_WINDOW, "1000000/1m");
+    for (int second = 0; second < 200; second++) {
+      limiter.tryAcquire("k", 1000);
+      rig.advance("1s");
+    }
+
+    assertThat(Long.parseLong(server.call("STRLEN " + onlyKey()))).isBetween(300L, 388L);
+  }
+
+  @Test
+  void redisEmptiesByItself() {
+    for (Algorithm algorithm : Algorithm.values()) {
+      Limiter limiter = one.limiter("p", algorithm, "5/1s");
+      assertThat(
+              Race.sum(
+                  10,
+                  thread ->
+                      IntStream.range(0, 100)
+                          .filter(key -> limiter.tryAcquire(thread + "-" + key).allowed())
+                          .count()))
+          .isEqualTo(1000);
+    }
+
+    soon().until(() -> server.call("DBSIZE").equals("0"));
+  }
+
+  @Test
+  void aKeyLivesAsLongAsItsLongestWindowUnderAnyLimit() {
+    Limiter limiter = one.limiter("p", SLIDING_WINDOW, "5/1h");
+    limiter.tryAcquire("k");
+    Rig.changeLimit(limiter, "5/1ms");
+    limiter.tryAcquire("k");
+
+    assertThat(Long.parseLong(server.call("PTTL " + onlyKey()))).isBetween(3_500_000L, 3_600_200L);
+  }
+
+  @Test
+  void aWindowUnderASecondLimitsOnTheServersClock() {
+    Limiter limiter = one.limiter("p", TOKEN_BUCKET, "1/200ms");
+    long startNanos = System.nanoTime();
+
+    long passed = admitted(limiter, 5);
+
+    assertThat(passed).isBetween(1L, 1 + (System.nanoTime() - startNanos) / 200_000_000);
+    soon().until(() -> limiter.tryAcquire("k").allowed());
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aServerClockThatStepsBackStandsStill(Algorithm algorithm) {
+    PolicySpec spec = Instance.spec("p", Shape.of(algorithm), "1/10s");
+    one.store(spec, () -> 100_000_000_000L).take("k", spec.limit(), 1, 0);
+
+    assertThat(one.store(spec, () -> 50_000_000_000L).take("k", spec.limit(), 1, 0).retryAfter())
+        .hasSeconds(10);
+  }
+
+  @Test
+  void aRestartKeepsUsageUnderANewLimitAndStartsAfreshUnderANewAlgorithm() {
+    assertThat(admitted(one.limiter("p", SLIDING_WINDOW, "2/1h"), 3)).isEqualTo(2);
+    assertThat(admitted(other.limiter("p", SLIDING_WINDOW, "2/1h"), 3)).isZero();
+    assertThat(admitted(other.limiter("p", SLIDING_WINDOW, "5/1h"), 9)).isEqualTo(3);
+    assertThat(admitted(other.limiter("p", SLIDING_LOG, "5/1h"), 9)).isEqualTo(5);
+  }
+
+  @Test
+  void aNameHoldsNoKeyAndKeepsPolicyAndKeyApart() {
+    one.limiter("a:b", SLIDING_WINDOW, "1/1h").tryAcquire("secret-token");
+
+    assertThat(onlyKey()).matches("app\\|v1\\|a:b\\|sliding-window\\|\\{[0-9a-f]{32}}");
+    assertThat(one.limiter("a", SLIDING_WINDOW, "1/1h").tryAcquire("b:secret-token").allowed())
+        .isTrue();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"LETTUCE, ap", "LETTUCE, a*", "LETTUCE, [a]p?", "JEDIS, \\app", "JEDIS, app|v1|p"})
+  void resetAllScansForItsOwnKeysOnly(Client client, String prefix) {
+    one.limiter("p", SLIDING_WINDOW, "1/1h").tryAcquire("k");
+    String neighbour = onlyKey();
+    try (Instance instance = new Instance(client, server.configuration(), prefix)) {
+      Limiter limiter = instance.limiter("p", SLIDING_WINDOW, "1/1h");
+      Race.sum(
+          12,
+          thread ->
+              IntStream.range(0, 50)
+                  .filter(key -> limiter.tryAcquire(thread + "-" + key).allowed())
+                  .count());
+      server.call("CONFIG RESETSTAT");
+
+      limiter.policy().store().resetAll();
+
+      assertThat(server.calls("scan")).isGreaterThan(1);
+      assertThat(server.calls("keys|flushdb|flushall")).isZero();
+      assertThat(server.keys("*").stream().filter(key -> !key.contains("||")))
+          .containsExactly(neighbour);
+      one.limiter("p", SLIDING_WINDOW, "1/1h").policy().store().resetAll();
+    }
+  }
+
+  @Test
+  void lostScriptsAreSentAgainByBothClients() {
+    for (Instance instance : List.of(one, other)) {
+      Limiter limiter = instance.limiter("p", SLIDING_WINDOW, "2/1h");
+      limiter.reset("k");
+      limiter.tryAcquire("k");
+      server.call("SCRIPT FLUSH");
+
+      assertThat(limiter.tryAcquire("k").allowed()).isTrue();
+      assertThat(limiter.tryAcquire("k").reason()).isEqualTo(Reason.LIMIT);
+    }
+    new Instance(server, "app").close(); // Loads every script, for the tests that count calls.
+  }
+
+  @Test
+  void anInterruptedCallerIsStillCountedInRedis() {
+    Limiter limiter = one.limiter("p", SLIDING_WINDOW, "1/1h");
+    Thread.currentThread().interrupt();
+
+    Decision decision = limiter.tryAcquire("k");
+
+    assertThat(Thread.interrupted()).isTrue();
+    assertThat(decision.allowed()).isTrue();
+    assertThat(admitted(other.limiter("p", SLIDING_WINDOW, "1/1h"), 1)).isZero();
+  }
+
+  @Test
+  void aRefundWhoseReplyIsLostFreesOnePermit() throws IOException {
+    try (LossyProxy proxy = new LossyProxy(server.port);
+        Instance instance =
+            new Instance(
+                Client.LETTUCE,
+                new RedisStandaloneConfiguration(RedisServer.HOST, proxy.port()),
+                "app")) {
+      PolicySpec spec = Instance.spec("p", Shape.of(SLIDING_WINDOW), "3/1h");
+      Store store = instance.store(spec, rig.time);
+      store.take("k", spec.limit(), 2, 0);
+      Verdict taken = store.take("k", spec.limit(), 1, 0);
+
+      proxy.dropNextReply();
+      taken.giveBack(1);
+
+      soon().until(() -> store.probe("k", spec.limit(), 0, 1).allowed());
+      assertThat(proxy.hasDropped()).isTrue();
+      assertThat(store.probe("k", spec.limit(), 0, 1).remaining()).isEqualTo(1);
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void theDocumentedAclIsEnoughAndTheDatabaseIsRespected(Client client) {
+    server.call(
+        "ACL SETUSER limiter reset on >pw ~app|* +@connection +eval +evalsha +time +get +set"
+            + " +unlink +scan +pexpire +zadd +zrem +zrange +zrank +zrangebylex +zlexcount +zremrangebylex");
+    RedisStandaloneConfiguration configuration = server.configuration();
+    configuration.setUsername("limiter");
+    configuration.setPassword("pw");
+    configuration.setDatabase(3);
+    try (Instance instance = new Instance(client, configuration, "app");
+        Rig limited = instance.rig()) {
+      Limiter limiter = limited.limiter(SLIDING_LOG, "3/1m");
+      assertThat(admitted(limiter, 3)).isEqualTo(3);
+      assertThat(limiter.tryAcquire("k", 3).reason()).isEqualTo(Reason.LIMIT);
+      limited.advance("1m");
+      assertThat(admitted(limiter, 3)).isEqualTo(3);
+
+      assertThat(server.call("INFO keyspace")).contains("db3:").doesNotContain("db0:");
+      limited.registry.resetAll();
+      assertThat(admitted(limiter, 3)).isEqualTo(3);
+      assertThat(limiter.policy().counts().fallbacks()).isZero();
+    }
+  }
+
+  @Test
+  void aStaticListOfMasterAndReplicasWorks() {
+    var nodes = new RedisStaticMasterReplicaConfiguration(RedisServer.HOST, server.port);
+    try (Instance instance = new Instance(Client.LETTUCE, nodes, "app")) {
+      assertThat(admitted(instance.limiter("p", SLIDING_WINDOW, "2/1h"), 3)).isEqualTo(2);
+    }
+  }
+
+  /** Leaves out the probe's keys, which have no policy. */
+  private static String onlyKey() {
+    List<String> keys = server.keys("*").stream().filter(key -> !key.contains("||")).toList();
+    assertThat(keys).hasSize(1);
+    return keys.get(0);
+  }
+}

@@ -1,0 +1,137 @@
+package dev.slidegate.internal.redis;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+
+import dev.slidegate.ManualTimeSource;
+import dev.slidegate.internal.memory.MemoryStore;
+import dev.slidegate.internal.registry.PolicySpec;
+import dev.slidegate.internal.window.Algorithm;
+import dev.slidegate.internal.window.Burst;
+import dev.slidegate.internal.window.Limit;
+import dev.slidegate.internal.window.Rate;
+import dev.slidegate.internal.window.Shape;
+import dev.slidegate.internal.window.Store;
+import dev.slidegate.internal.window.Verdict;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** Both stores are given the same random timeline, and must give the same verdicts. */
+@ExtendWith(NeedsRedis.class)
+class SameAsMemoryTest {
+  private static final int SEEDS = Integer.getInteger("redis.seeds", 12);
+  private static final List<Long> WINDOW_MILLIS =
+      List.of(1L, 7L, 1000L, 60_000L, 366 * 86_400_000L);
+
+  private static RedisServer server;
+  private static Instance instance;
+
+  @BeforeAll
+  static void start() {
+    server = new RedisServer().start();
+    instance = new Instance(server, "same");
+  }
+
+  @AfterAll
+  static void stop() {
+    instance.close();
+    server.close();
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void withCostsTiersRefundsAndResets(Algorithm algorithm) {
+    int refusals = 0;
+    for (int seed = 0; seed < SEEDS; seed++) {
+      Random random = new Random(seed * 7919L);
+      ManualTimeSource time = new ManualTimeSource();
+      time.advance(Duration.ofDays(20_000));
+      Shape shape = new Shape(algorithm, 1 + random.nextInt(20), Burst.DEFAULT);
+      long millis = WINDOW_MILLIS.get(seed % WINDOW_MILLIS.size());
+      PolicySpec spec = Instance.spec("seed-" + seed, shape, rates(random, algorithm, millis));
+      List<Limit> tiers =
+          List.of(spec.limit(), shape.limit(spec.name(), rates(random, algorithm, millis)));
+      Store memory = new MemoryStore(spec.name(), 10, time);
+      List<Runnable> refunds = new ArrayList<>();
+      for (int step = 0; step < 150; step++) {
+        // A new store each time, so that every answer is the script's and none is remembered.
+        Store redis = instance.store(spec, time);
+        Limit limit = tiers.get(random.nextInt(5) / 4);
+        String where = "seed %d, step %d, %s".formatted(seed, step, limit);
+        long spanMicros = millis * 1000 / List.of(1, 10, 10, 100, 100, 1000).get(random.nextInt(6));
+        time.advance(
+            Duration.ofNanos(random.nextInt(4) == 0 ? 0 : 1000 * random.nextLong(spanMicros + 1)));
+        long cost =
+            1 + random.nextLong(random.nextBoolean() ? limit.capacity() : 1 + limit.capacity() / 8);
+        long ahead = random.nextLong(3 * limit.capacity());
+
+        assertThat(micros(redis.probe("k", limit, 0, 0)))
+            .as(where)
+            .isEqualTo(micros(memory.probe("k", limit, 0, 0)));
+        assertThat(redis.probe("k", limit, ahead + 1, cost).retryAfterNanos())
+            .as(where)
+            .isCloseTo(memory.probe("k", limit, ahead + 1, cost).retryAfterNanos(), within(2000L));
+        Verdict expected = memory.take("k", limit, cost, 0);
+        Verdict actual = redis.take("k", limit, cost, 0);
+        assertThat(micros(actual)).as(where).isEqualTo(micros(expected));
+
+        if (expected.allowed()) {
+          refunds.add(() -> assertThat(actual.giveBack(cost)).isEqualTo(expected.giveBack(cost)));
+        } else {
+          refusals++;
+        }
+        if (!refunds.isEmpty() && random.nextInt(4) == 0) {
+          refunds.remove(Math.max(0, refunds.size() - 1 - random.nextInt(6))).run();
+        }
+        if (random.nextInt(60) == 0) {
+          memory.reset("k");
+          redis.reset("k");
+        }
+      }
+    }
+    assertThat(refusals).isBetween(10 * SEEDS, 140 * SEEDS);
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"TOKEN_BUCKET", "LEAKY_BUCKET"})
+  void whenLateWaitersCatchUp(Algorithm algorithm) {
+    Random random = new Random(1);
+    ManualTimeSource time = new ManualTimeSource();
+    PolicySpec spec = Instance.spec("late", Shape.of(algorithm), "4/20ms");
+    Store memory = new MemoryStore("late", 10, time);
+    for (int step = 0; step < 200; step++) {
+      time.advance(Duration.ofNanos(1000L * random.nextInt(12_000)));
+      long lateNanos = 1000L * random.nextInt(10_000);
+      long cost = 1L + random.nextInt(3);
+      assertThat(micros(instance.store(spec, time).take("k", spec.limit(), cost, lateNanos)))
+          .as("step %d", step)
+          .isEqualTo(micros(memory.take("k", spec.limit(), cost, lateNanos)));
+    }
+  }
+
+  private static String rates(Random random, Algorithm algorithm, long millis) {
+    long most = algorithm == Algorithm.SLIDING_LOG ? 100_000 : Rate.MAX_COUNT;
+    String first = (1 + random.nextLong(random.nextBoolean() ? 40 : most)) + "/" + millis + "ms";
+    boolean alone = algorithm == Algorithm.LEAKY_BUCKET || millis > 60_000 || random.nextBoolean();
+    return alone ? first : first + ", " + (1 + random.nextInt(90)) + "/" + 3 * millis + "ms";
+  }
+
+  /** Everything a verdict says, with times rounded up to the microsecond. */
+  private static List<Object> micros(Verdict verdict) {
+    List<Object> all =
+        new ArrayList<>(Arrays.asList(verdict.reason(), (verdict.retryAfterNanos() + 999) / 1000));
+    for (int rate = 0; rate < verdict.rates().size(); rate++) {
+      all.add(verdict.remaining(rate));
+      all.add((verdict.resetNanos(rate) + 999) / 1000);
+    }
+    return all;
+  }
+}

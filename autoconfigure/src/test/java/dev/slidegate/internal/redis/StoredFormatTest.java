@@ -1,0 +1,72 @@
+package dev.slidegate.internal.redis;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.slidegate.Decision;
+import dev.slidegate.Reason;
+import dev.slidegate.internal.registry.PolicySpec;
+import dev.slidegate.internal.window.Algorithm;
+import dev.slidegate.internal.window.Shape;
+import dev.slidegate.internal.window.Store;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.springframework.core.io.ClassPathResource;
+
+@ExtendWith(NeedsRedis.class)
+class StoredFormatTest {
+  private static RedisServer server;
+  private static Instance instance;
+
+  @BeforeAll
+  static void restoreFixture() throws IOException {
+    server = new RedisServer().start();
+    instance = new Instance(server, "shop");
+    new ClassPathResource("format-1.txt", StoredFormatTest.class)
+        .getContentAsString(StandardCharsets.UTF_8)
+        .lines()
+        .filter(line -> !line.startsWith("#"))
+        .forEach(line -> restore(List.of(line.split(" "))));
+  }
+
+  private static void restore(List<String> words) {
+    byte[] key = words.get(0).getBytes(StandardCharsets.UTF_8);
+    boolean sortedSet = words.get(0).contains("sliding-log");
+    for (String hex : words.subList(1, words.size())) {
+      byte[] bytes = HexFormat.of().parseHex(hex);
+      server.with(jedis -> sortedSet ? jedis.zadd(key, 0, bytes) : jedis.set(key, bytes));
+    }
+  }
+
+  @AfterAll
+  static void stop() {
+    instance.close();
+    server.close();
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "SLIDING_WINDOW, 10, 40, 50",
+    "SLIDING_LOG, 10, 40, 50",
+    "FIXED_WINDOW, 10, 40, 40",
+    "TOKEN_BUCKET, 30, 10, 30",
+    "LEAKY_BUCKET, 0, 30, 30"
+  })
+  void format1IsRead(Algorithm algorithm, long remaining, long secondsFor40, long secondsFor60) {
+    PolicySpec spec = Instance.spec("api", Shape.of(algorithm), "60/1m");
+    Store store = instance.store(spec, () -> TimeUnit.SECONDS.toNanos(1_800_000_020));
+
+    assertThat(store.take("alice", spec.limit(), 40, 0))
+        .extracting(Decision::reason, Decision::remaining, Decision::retryAfter)
+        .containsExactly(Reason.LIMIT, remaining, Duration.ofSeconds(secondsFor40));
+    assertThat(store.take("alice", spec.limit(), 60, 0).retryAfter()).hasSeconds(secondsFor60);
+  }
+}
