@@ -17,6 +17,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.NestedExceptionUtils;
@@ -40,6 +41,7 @@ final class Breaker {
   private static final long START_SECONDS = 10;
 
   private final Supplier<Link> links;
+  private final BooleanSupplier running;
   private final Probe probe;
   private final ScheduledExecutorService ticker =
       Executors.newSingleThreadScheduledExecutor(Daemons.named("redis-probe"));
@@ -65,7 +67,9 @@ final class Breaker {
   private Future<?> attempt = CompletableFuture.completedFuture(null);
   private long attemptNanos;
 
-  Breaker(Supplier<Link> links, Probe probe) {
+  /** While the client is not running, as during shutdown, its silence is not Redis's fault. */
+  Breaker(Supplier<Link> links, BooleanSupplier running, Probe probe) {
+    this.running = running;
     this.links = links;
     this.probe = probe;
   }
@@ -110,6 +114,9 @@ final class Breaker {
 
   private void tick() {
     closeDropped();
+    if (!running.getAsBoolean()) {
+      return;
+    }
     Batcher batcher = current;
     if (batcher == null) {
       if (attempt.isDone() || System.nanoTime() - attemptNanos > OVERTAKE_NANOS) {

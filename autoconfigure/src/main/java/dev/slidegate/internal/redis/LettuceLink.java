@@ -16,6 +16,7 @@ import io.lettuce.core.cluster.RedisClusterClient;
 import io.lettuce.core.cluster.api.StatefulRedisClusterConnection;
 import io.lettuce.core.cluster.models.partitions.RedisClusterNode;
 import io.lettuce.core.codec.ByteArrayCodec;
+import java.io.IOException;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -29,7 +30,7 @@ import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactor
  * under a lock that callers queue on, and would put decisions behind the application's commands.
  *
  * Lettuce sends unanswered commands again when it has reconnected, which would free a refunded
- * permit twice. They are cancelled as the connection drops, and it skips those.
+ * permit twice. They are failed as the connection drops, and it skips those.
  */
 final class LettuceLink implements Link, RedisConnectionStateListener {
   private final StatefulConnection<byte[], byte[]> connection;
@@ -104,7 +105,8 @@ final class LettuceLink implements Link, RedisConnectionStateListener {
 
   @Override
   public void onRedisDisconnected(RedisChannelHandler<?, ?> dropped) {
-    List.copyOf(unanswered).forEach(command -> command.cancel(true));
+    IOException lost = new IOException("The connection was closed");
+    List.copyOf(unanswered).forEach(command -> command.completeExceptionally(lost));
   }
 
   @Override

@@ -7,7 +7,9 @@ import dev.slidegate.internal.registry.PolicySpec;
 import dev.slidegate.internal.registry.RemoteStores;
 import dev.slidegate.internal.window.Store;
 import java.time.Duration;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
+import org.springframework.context.Lifecycle;
 import org.springframework.data.redis.connection.RedisConnectionFactory;
 
 /** An application's connection to Redis, which the stores of all its policies share. */
@@ -20,7 +22,8 @@ public final class RedisStores implements RemoteStores, AutoCloseable {
   public RedisStores(RedisConnectionFactory factory, String prefix, Duration timeout) {
     this.prefix = prefix;
     this.timeoutNanos = timeout.toNanos();
-    this.breaker = new Breaker(() -> Link.open(factory), new Probe(prefix, timeoutNanos));
+    BooleanSupplier running = () -> !(factory instanceof Lifecycle client) || client.isRunning();
+    this.breaker = new Breaker(() -> Link.open(factory), running, new Probe(prefix, timeoutNanos));
     breaker.start();
   }
 

@@ -17,6 +17,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -24,7 +25,10 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -33,6 +37,7 @@ import org.springframework.data.redis.connection.RedisClusterConfiguration;
 
 /** Several application processes, and a cluster of three servers. */
 @ExtendWith(NeedsRedis.class)
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class FleetTest {
   private static final int SLOTS = 16_384;
 
@@ -156,6 +161,31 @@ class FleetTest {
       soon().until(store::isAvailable);
       assertThat(IntStream.range(0, 30))
           .allMatch(key -> limiter.tryAcquire("key-" + key).allowed());
+    }
+  }
+
+  @Test
+  @Order(Integer.MAX_VALUE)
+  void aReplicaThatTakesOverItsShardIsFound() {
+    RedisServer master = nodes.get(2);
+    String id = master.call("CLUSTER MYID");
+    try (RedisServer replica = new RedisServer("cluster-enabled yes").start();
+        Instance instance =
+            new Instance(Client.LETTUCE, cluster(), "app", Duration.ofMillis(400))) {
+      nodes.forEach(node -> replica.call("CLUSTER MEET " + RedisServer.HOST + " " + node.port));
+      soon().until(() -> replica.call("CLUSTER INFO").contains("cluster_state:ok"));
+      replica.call("CLUSTER REPLICATE " + id);
+      soon().until(() -> replica.call("INFO replication").contains("master_link_status:up"));
+      Limiter limiter = instance.limiter("moved", Algorithm.SLIDING_WINDOW, "1000000/1m");
+      Callable<Boolean> allPass =
+          () -> IntStream.range(0, 30).allMatch(key -> limiter.tryAcquire("key-" + key).allowed());
+      soon().until(allPass);
+
+      master.kill();
+      soon().until(allPass, passed -> !passed);
+      replica.call("CLUSTER FAILOVER TAKEOVER");
+
+      soon().until(allPass);
     }
   }
 

@@ -29,7 +29,9 @@ import org.springframework.data.redis.connection.RedisStandaloneConfiguration;
 import org.springframework.data.redis.connection.jedis.JedisConnectionFactory;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 
-/** One application's connection to Redis, without Spring Boot, and too patient to fall back. */
+/**
+ * One application's connection to Redis without Spring Boot, by default too patient to fall back.
+ */
 final class Instance implements AutoCloseable {
   enum Client {
     LETTUCE,
@@ -45,6 +47,10 @@ final class Instance implements AutoCloseable {
   }
 
   Instance(Client client, RedisConfiguration configuration, String prefix) {
+    this(client, configuration, prefix, Duration.ofSeconds(30));
+  }
+
+  Instance(Client client, RedisConfiguration configuration, String prefix, Duration timeout) {
     RedisConnectionFactory factory;
     if (client == Client.LETTUCE) {
       LettuceConnectionFactory lettuce = new LettuceConnectionFactory(configuration);
@@ -60,7 +66,7 @@ final class Instance implements AutoCloseable {
       factory = jedis;
       disconnect = jedis::destroy;
     }
-    stores = new RedisStores(factory, prefix, Duration.ofSeconds(30));
+    stores = new RedisStores(factory, prefix, timeout);
   }
 
   /** Its scripts follow the rig's clock. */

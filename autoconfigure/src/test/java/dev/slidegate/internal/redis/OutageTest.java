@@ -156,6 +156,18 @@ class OutageTest {
     }
   }
 
+  @Test
+  void aContextThatIsStoppedAndStartedReconnects() {
+    server.start();
+    try (App app = app(server.properties())) {
+      app.context.stop();
+      soon().during(Duration.ofMillis(600)).until(() -> !log.toString().contains("Redis is lost"));
+      app.context.start();
+
+      soon().until(() -> app.limiter("deny").tryAcquire("k").allowed());
+    }
+  }
+
   private static App app(String connection) {
     return new App(POLICIES + connection, Pages.class);
   }

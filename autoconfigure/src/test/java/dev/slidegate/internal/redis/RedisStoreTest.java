@@ -20,6 +20,7 @@ import dev.slidegate.internal.window.Verdict;
 import dev.slidegate.support.Race;
 import dev.slidegate.support.Rig;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
@@ -338,7 +339,7 @@ class RedisStoreTest {
   @EnumSource
   void theDocumentedAclIsEnoughAndTheDatabaseIsRespected(Client client) {
     server.call(
-        "ACL SETUSER limiter reset on >pw ~app|* +@connection +eval +evalsha +time +get +set"
+        "ACL SETUSER limiter reset on >pw ~app|* +@connection +select +eval +evalsha +time +get +set"
             + " +unlink +scan +pexpire +zadd +zrem +zrange +zrank +zrangebylex +zlexcount +zremrangebylex");
     RedisStandaloneConfiguration configuration = server.configuration();
     configuration.setUsername("limiter");
@@ -356,6 +357,15 @@ class RedisStoreTest {
       limited.registry.resetAll();
       assertThat(admitted(limiter, 3)).isEqualTo(3);
       assertThat(limiter.policy().counts().fallbacks()).isZero();
+    }
+  }
+
+  @Test
+  void aServerSlowerThanTheTimeoutIsNotUsed() {
+    try (Instance hasty =
+        new Instance(Client.LETTUCE, server.configuration(), "app", Duration.ofNanos(1))) {
+      assertThat(hasty.limiter("p", SLIDING_WINDOW, "2/1h").policy().store().isAvailable())
+          .isFalse();
     }
   }
 
