@@ -25,7 +25,16 @@ final class Batcher {
   private final Link link;
 
   /** The lanes with a call in flight. A queue is touched only while its mapping is computed. */
-  private final ConcurrentHashMap<String, Queue<Request>> lanes = new ConcurrentHashMap<>();
+  private final ConcurrentHashMap<String, Lane> lanes = new ConcurrentHashMap<>();
+
+  private static final class Lane {
+    final Queue<Request> waiting = new ArrayDeque<>(0);
+    volatile long sentNanos;
+
+    Lane(long sentNanos) {
+      this.sentNanos = sentNanos;
+    }
+  }
 
   Batcher(Link link) {
     this.link = link;
@@ -37,18 +46,23 @@ final class Batcher {
 
   void submit(Request request) {
     String lane = link.isCluster() ? request.target.name() : request.target.script().sha1();
-    Queue<Request> fresh = new ArrayDeque<>(0);
-    Queue<Request> current =
+    Lane fresh = new Lane(request.createdNanos);
+    Lane current =
         lanes.merge(
             lane,
             fresh,
-            (waiting, unused) -> {
-              waiting.add(request);
-              return waiting;
+            (busy, unused) -> {
+              busy.waiting.add(request);
+              return busy;
             });
     if (current == fresh) {
       send(lane, List.of(request));
     }
+  }
+
+  boolean hasCallOlderThan(long nanos) {
+    long nowNanos = System.nanoTime();
+    return lanes.values().stream().anyMatch(lane -> nowNanos - lane.sentNanos > nanos);
   }
 
   private void send(String lane, List<Request> batch) {
@@ -84,14 +98,15 @@ final class Batcher {
     List<Request> batch = new ArrayList<>();
     lanes.computeIfPresent(
         lane,
-        (unused, waiting) -> {
-          while (batch.size() < MAX_BATCH && !waiting.isEmpty()) {
-            Request request = waiting.remove();
+        (unused, busy) -> {
+          while (batch.size() < MAX_BATCH && !busy.waiting.isEmpty()) {
+            Request request = busy.waiting.remove();
             if (!request.reply.isDone()) {
               batch.add(request);
             }
           }
-          return batch.isEmpty() ? null : waiting;
+          busy.sentNanos = System.nanoTime();
+          return batch.isEmpty() ? null : busy;
         });
     if (!batch.isEmpty()) {
       send(lane, batch);

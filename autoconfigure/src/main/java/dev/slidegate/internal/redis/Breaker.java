@@ -122,12 +122,15 @@ final class Breaker {
       if (attempt.isDone() || System.nanoTime() - attemptNanos > OVERTAKE_NANOS) {
         startAttempt();
       }
-    } else if (doubted.getAndSet(false) || !batcher.link().isConnected()) {
-      try {
+      return;
+    }
+    try {
+      probe.checkProgress(batcher);
+      if (doubted.getAndSet(false) || !batcher.link().isConnected()) {
         probe.check(batcher, suspectDigest);
-      } catch (ExecutionException | TimeoutException e) {
-        drop(batcher, e);
       }
+    } catch (ExecutionException | TimeoutException e) {
+      drop(batcher, e);
     }
   }
 

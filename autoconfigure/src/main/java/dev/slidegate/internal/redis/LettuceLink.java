@@ -138,7 +138,7 @@ final class LettuceLink implements Link, RedisConnectionStateListener {
   public void close() {
     // The factory closes its client's connections when it stops, and a second close is logged.
     if (!(connection instanceof RedisChannelHandler<?, ?> handler && handler.isClosed())) {
-      var unused = connection.closeAsync();
+      connection.close();
     }
   }
 }

@@ -19,10 +19,22 @@ final class Probe {
 
   private final String prefix;
   private final long timeoutNanos;
+  private final long patienceNanos;
 
   Probe(String prefix, long timeoutNanos) {
     this.prefix = prefix;
     this.timeoutNanos = timeoutNanos;
+    this.patienceNanos = Math.max(timeoutNanos, MIN_PATIENCE_NANOS);
+  }
+
+  /**
+   * Throws if a call is overdue. One that waits for a dead master blocks its lane, even after the
+   * client has found the new master and every other call succeeds.
+   */
+  void checkProgress(Batcher batcher) throws TimeoutException {
+    if (batcher.hasCallOlderThan(patienceNanos)) {
+      throw new TimeoutException("No answer within " + patienceNanos / 1_000_000 + " ms");
+    }
   }
 
   /** Throws unless the node that holds this digest writes, and at least once within the timeout. */
@@ -34,7 +46,7 @@ final class Probe {
       Limit ample = Shape.of(algorithm).limit(POLICY, "100000/1ms");
       Request request = Request.take(target, ample, Request.SERVER_CLOCK, 1, 0);
       batcher.submit(request);
-      request.await(Math.max(timeoutNanos, MIN_PATIENCE_NANOS));
+      request.await(patienceNanos);
       quickestNanos = Math.min(quickestNanos, System.nanoTime() - request.createdNanos);
     }
     if (quickestNanos > timeoutNanos) {

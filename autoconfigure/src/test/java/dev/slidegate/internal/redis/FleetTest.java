@@ -185,7 +185,7 @@ class FleetTest {
       soon().until(allPass, passed -> !passed);
       replica.call("CLUSTER FAILOVER TAKEOVER");
 
-      soon().until(allPass);
+      soon().atMost(Duration.ofSeconds(20)).until(allPass);
     }
   }
 

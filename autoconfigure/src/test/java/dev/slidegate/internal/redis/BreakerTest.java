@@ -1,0 +1,117 @@
+package dev.slidegate.internal.redis;
+
+import static dev.slidegate.internal.redis.RedisServer.soon;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.slidegate.internal.window.Algorithm;
+import dev.slidegate.internal.window.Shape;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+/** Failures that a real server shows only by chance. */
+class BreakerTest {
+  private static final String STUCK = "stuck";
+
+  private final Probe probe = new Probe("app", TimeUnit.SECONDS.toNanos(1));
+  private Breaker breaker;
+
+  /** A cluster that answers at once, except about one key. */
+  private static final class FakeLink implements Link {
+    volatile boolean closed;
+
+    @Override
+    public CompletableFuture<byte[]> run(Script script, byte[][] keys, byte[][] arguments) {
+      return new String(keys[0], StandardCharsets.US_ASCII).equals(STUCK)
+          ? new CompletableFuture<>()
+          : CompletableFuture.completedFuture(new byte[1024]);
+    }
+
+    @Override
+    public void deleteAll(String pattern) {
+      throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public boolean isCluster() {
+      return true;
+    }
+
+    @Override
+    public boolean isConnected() {
+      return !closed;
+    }
+
+    @Override
+    public void close() {
+      closed = true;
+    }
+  }
+
+  @AfterEach
+  void close() {
+    breaker.close();
+  }
+
+  @Test
+  void aCallThatIsNeverAnsweredCostsTheLinkThoughOthersSucceed() {
+    Batcher first = start(FakeLink::new);
+
+    first.submit(request(STUCK));
+
+    soon().until(() -> breaker.batcher() != null && breaker.batcher() != first);
+    assertThat(first.link().isConnected()).isFalse();
+  }
+
+  @Test
+  void callsThatFailTogetherCountOnceAndThreeInARowDropTheLink() {
+    Batcher first = start(FakeLink::new);
+    List<Request> together = Stream.generate(() -> request("k")).limit(10).toList();
+
+    together.forEach(request -> breaker.failed(first, request, new TimeoutException()));
+    breaker.failed(first, request("k"), new TimeoutException());
+    assertThat(breaker.batcher()).isSameAs(first);
+
+    breaker.failed(first, request("k"), new TimeoutException());
+    assertThat(breaker.batcher()).isNotSameAs(first);
+  }
+
+  @Test
+  void anAttemptThatHangsIsOvertakenAndClosedWhenItEnds() {
+    AtomicInteger attempts = new AtomicInteger();
+    CompletableFuture<Link> hanging = new CompletableFuture<>();
+    start(
+        () ->
+            switch (attempts.incrementAndGet()) {
+              case 1 -> throw new IllegalStateException("Refused");
+              case 2 -> hanging.join();
+              default -> new FakeLink();
+            });
+    soon().until(() -> breaker.batcher() != null);
+
+    FakeLink late = new FakeLink();
+    hanging.complete(late);
+
+    soon().until(() -> late.closed);
+    assertThat(breaker.batcher().link()).isNotSameAs(late);
+  }
+
+  private Batcher start(Supplier<Link> links) {
+    breaker = new Breaker(links, () -> true, probe);
+    breaker.start();
+    return breaker.batcher();
+  }
+
+  private static Request request(String name) {
+    Algorithm algorithm = Algorithm.SLIDING_WINDOW;
+    Request.Target target = new Request.Target(Script.of(algorithm), "0", name);
+    return Request.probe(target, Shape.of(algorithm).limit("p", "1/1s"), 0, 0, 0);
+  }
+}
