@@ -14,31 +14,36 @@ import java.util.stream.IntStream;
 /** How long decisions on live keys take while a million other keys are dropped. */
 final class Expiry {
   private static final int DOOMED = 1_000_000;
-  private static final int MAX_NANOS = 1_000_000;
+  private static final int MAX_NANOS = 50_000_000;
 
   private Expiry() {}
 
   static void report() {
-    Table.header("Nanoseconds a decision", "Decisions", "Median", "99th percentile", "99.9th");
+    Table.header(
+        "Nanoseconds a decision", "Decisions", "Median", "99th percentile", "99.9th", "Slowest");
     ManualTimeSource time = new ManualTimeSource();
     try (Slidegate gate = new Slidegate(time, "limit=1000000000000/1m", "max-keys=2000000")) {
       IntStream.range(0, DOOMED).forEach(key -> gate.limiter.tryAcquire("doomed-" + key));
       Keys live = new Keys(1000);
+      int[] dropping = new int[MAX_NANOS + 1]; // Allocating it later would miss the moment.
       Store store = ((Limiter) gate.limiter).policy().store();
       for (String phase : List.of("warming up", "nothing expiring")) {
         long endNanos = System.nanoTime() + 2_000_000_000;
-        print(phase, timed(gate.limiter, live, () -> System.nanoTime() < endNanos));
+        print(
+            phase,
+            timed(new int[MAX_NANOS + 1], gate.limiter, live, () -> System.nanoTime() < endNanos));
       }
       time.advance(Duration.ofMinutes(1));
-      timed(gate.limiter, live, () -> store.keys() >= DOOMED);
+      timed(new int[MAX_NANOS + 1], gate.limiter, live, () -> store.keys() >= DOOMED);
       print(
-          "while a million keys are dropped", timed(gate.limiter, live, () -> store.keys() > 1000));
+          "while a million keys are dropped",
+          timed(dropping, gate.limiter, live, () -> store.keys() > 1000));
     }
   }
 
-  /** The number of decisions that took each number of nanoseconds. */
-  private static int[] timed(RateLimiter limiter, Keys keys, BooleanSupplier goOn) {
-    int[] histogram = new int[MAX_NANOS + 1];
+  /** The number of decisions that took each number of nanoseconds, up to 50 ms. */
+  private static int[] timed(
+      int[] histogram, RateLimiter limiter, Keys keys, BooleanSupplier goOn) {
     while (goOn.getAsBoolean()) {
       String key = keys.random();
       long startNanos = System.nanoTime();
@@ -57,6 +62,12 @@ final class Expiry {
                 .filter(nanos -> histogram[nanos] >= share * total)
                 .findFirst()
                 .orElseThrow();
-    Table.row(phase, total, percentile.apply(0.5), percentile.apply(0.99), percentile.apply(0.999));
+    Table.row(
+        phase,
+        total,
+        percentile.apply(0.5),
+        percentile.apply(0.99),
+        percentile.apply(0.999),
+        percentile.apply(1));
   }
 }

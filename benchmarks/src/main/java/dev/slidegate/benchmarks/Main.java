@@ -1,11 +1,9 @@
 package dev.slidegate.benchmarks;
 
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 
-/** Runs the benchmarks that are named, and prints each result as a Markdown table. */
+/** Runs the benchmark that is named, and prints its result as a Markdown table. */
 public final class Main {
   private Main() {}
 
@@ -13,7 +11,7 @@ public final class Main {
     void print() throws Exception;
   }
 
-  public static void main(String[] names) throws Exception {
+  public static void main(String[] arguments) throws Exception {
     Map<String, Report> reports = new LinkedHashMap<>();
     reports.put("promise", Promise::report);
     reports.put("decisions", DecisionBenchmark::report);
@@ -26,14 +24,13 @@ public final class Main {
     reports.put("lateness", Lateness::report);
     reports.put("algorithms", AlgorithmFigures::report);
     reports.put("soak", Soak::report);
-    if (names.length == 0 || !reports.keySet().containsAll(List.of(names))) {
-      System.err.println("Name one or more of: " + String.join(" ", reports.keySet()));
-      System.exit(2);
+    Report report = reports.get(arguments[0]);
+    if (report == null) {
+      throw new IllegalArgumentException(
+          "Name one or more of: " + String.join(" ", reports.keySet()));
     }
-    for (String name : names) {
-      System.out.printf("%n## %s%n", name);
-      Objects.requireNonNull(reports.get(name)).print();
-    }
+    System.out.printf("%n## %s%n", arguments[0]);
+    report.print();
     System.exit(0); // Some peers leave threads running.
   }
 }

@@ -12,13 +12,13 @@ final class Promise {
 
   private Promise() {}
 
-  /** The call's own decision lies between the two times. */
-  private record Admission(long startNanos, long endNanos) {}
-
   static void report() throws InterruptedException {
     Table.header("Limiter", "Most admitted in any second under 100/1s");
     for (Contender contender : EnumSet.complementOf(EnumSet.of(Contender.FLOOR))) {
-      Table.row(contender, mostInOneSecond(flood(contender.limiter(100, Duration.ofSeconds(1)))));
+      Table.row(
+          contender,
+          Admission.mostWithin(
+              Duration.ofSeconds(1), flood(contender.limiter(100, Duration.ofSeconds(1)))));
     }
   }
 
@@ -35,20 +35,5 @@ final class Promise {
       }
     }
     return admissions;
-  }
-
-  /** Counts only calls that lie wholly inside the second, so no limiter is blamed for jitter. */
-  private static long mostInOneSecond(List<Admission> admissions) {
-    return admissions.stream()
-        .mapToLong(
-            first ->
-                admissions.stream()
-                    .filter(
-                        other ->
-                            other.startNanos >= first.startNanos
-                                && other.endNanos < first.startNanos + SECOND_NANOS)
-                    .count())
-        .max()
-        .orElseThrow();
   }
 }

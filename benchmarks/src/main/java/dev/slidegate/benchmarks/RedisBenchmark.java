@@ -4,6 +4,8 @@ import dev.slidegate.RateLimiter;
 import dev.slidegate.WindowRegistry;
 import io.github.bucket4j.BucketConfiguration;
 import io.github.bucket4j.distributed.ExpirationAfterWriteStrategy;
+import io.github.bucket4j.distributed.proxy.optimization.Optimization;
+import io.github.bucket4j.distributed.proxy.optimization.Optimizations;
 import io.github.bucket4j.redis.lettuce.Bucket4jLettuce;
 import io.lettuce.core.RedisClient;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -58,7 +60,8 @@ public class RedisBenchmark {
     limiter =
         switch (library) {
           case "slidegate" -> slidegate(port, count, window);
-          case "bucket4j" -> bucket4j(port, count, window);
+          case "bucket4j" -> bucket4j(port, count, window, Optimization.NONE_OPTIMIZED);
+          case "bucket4j-batching" -> bucket4j(port, count, window, Optimizations.batching());
           default -> redisson(port, count, window);
         };
     keys = new Keys(keyCount);
@@ -86,7 +89,8 @@ public class RedisBenchmark {
     return key -> shared.tryAcquire(key).allowed();
   }
 
-  private Predicate<String> bucket4j(int port, int count, Duration window) {
+  private Predicate<String> bucket4j(
+      int port, int count, Duration window, Optimization optimization) {
     RedisClient client = RedisClient.create("redis://127.0.0.1:" + port);
     resources.push(client);
     var manager =
@@ -102,7 +106,10 @@ public class RedisBenchmark {
     var buckets =
         Contender.inMap(
             key ->
-                manager.builder().build(key.getBytes(StandardCharsets.UTF_8), () -> configuration));
+                manager
+                    .builder()
+                    .withOptimization(optimization)
+                    .build(key.getBytes(StandardCharsets.UTF_8), () -> configuration));
     return key -> buckets.apply(key).tryConsume(1);
   }
 
@@ -145,8 +152,9 @@ public class RedisBenchmark {
         "Decisions a second, 16 threads",
         "Slidegate",
         "Bucket4j on Lettuce",
+        "The same, batching",
         "Redisson",
-        "Against the faster");
+        "Against the fastest");
     print("1,000 keys", true, 1000);
     print("one hot key", true, 1);
     print("a flood on a full key", false, 1);
@@ -154,13 +162,13 @@ public class RedisBenchmark {
 
   private static void print(String cell, boolean admit, int keys) {
     double[] speeds =
-        Stream.of("slidegate", "bucket4j", "redisson")
+        Stream.of("slidegate", "bucket4j", "bucket4j-batching", "redisson")
             .mapToDouble(
                 library ->
                     Jmh.callsPerSecond(
                         RedisBenchmark.class,
                         16,
-                        10,
+                        admit ? 10 : 6,
                         "library",
                         library,
                         "admit",
@@ -173,6 +181,7 @@ public class RedisBenchmark {
         speeds[0],
         speeds[1],
         speeds[2],
-        Table.ratio(speeds[0] / Math.max(speeds[1], speeds[2])));
+        speeds[3],
+        Table.ratio(speeds[0] / Math.max(speeds[1], Math.max(speeds[2], speeds[3]))));
   }
 }

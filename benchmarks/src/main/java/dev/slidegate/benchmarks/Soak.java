@@ -41,6 +41,7 @@ final class Soak {
                 "--slidegate.store=" + store,
                 "--spring.data.redis.host=127.0.0.1",
                 "--spring.data.redis.port=" + redisPort,
+                "--slidegate.redis.timeout=2s",
                 "--slidegate.http.trusted-proxies=127.0.0.1",
                 "--slidegate.policies.stock.max-wait=100ms");
         processes.add(process);
@@ -65,6 +66,7 @@ final class Soak {
           "Requests",
           "Waits",
           "Fallbacks",
+          "Most in a minute under 5/1m",
           "Live MB at minute 3",
           "at minute 10",
           "Threads at minute 3",
@@ -86,12 +88,14 @@ final class Soak {
     long threadsBefore = Math.round(sample.threads.get(SETTLED_MINUTE - 1));
     long threadsAfter = Math.round(sample.threads.get(MINUTES - 1));
     long waiters = Math.round(traffic.meter("slidegate.queue.waiting"));
+    long fallbacks = Math.round(traffic.meter("slidegate.store.fallbacks"));
     List<String> wrong = traffic.countsThatDiffer();
     Table.row(
         sample.store,
         traffic.requests(),
         Math.round(traffic.meter("slidegate.wait")),
-        Math.round(traffic.meter("slidegate.store.fallbacks")),
+        fallbacks,
+        traffic.mostSuggestionsInAMinute(),
         heapBefore,
         heapAfter,
         threadsBefore,
@@ -101,6 +105,8 @@ final class Soak {
     return heapAfter < 1.1 * heapBefore
         && threadsAfter <= threadsBefore + 10
         && waiters == 0
+        && fallbacks == 0
+        && traffic.mostSuggestionsInAMinute() == 5
         && wrong.isEmpty();
   }
 }

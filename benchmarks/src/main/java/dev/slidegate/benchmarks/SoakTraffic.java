@@ -4,12 +4,15 @@ import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.LockSupport;
 
@@ -22,6 +25,7 @@ final class SoakTraffic {
       HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
   private final String base;
   private final Map<String, LongAdder> expected = new ConcurrentSkipListMap<>();
+  private final Map<String, List<Admission>> suggestions = new ConcurrentHashMap<>();
   private final LongAdder requests = new LongAdder();
   private final List<CompletableFuture<Void>> clients = new ArrayList<>();
   private volatile boolean stopped;
@@ -70,11 +74,14 @@ final class SoakTraffic {
                               : "{\"username\":\"writer\",\"password\":\"guess\"}"));
           default -> to("/api/suggestion");
         };
-    HttpResponse<String> answer =
-        send(
-            request.header(
-                "X-Forwarded-For",
-                Keys.address(random.nextInt(random.nextBoolean() ? 30 : 3_000_000))));
+    String address = Keys.address(random.nextInt(random.nextBoolean() ? 30 : 3_000_000));
+    long startNanos = System.nanoTime();
+    HttpResponse<String> answer = send(request.header("X-Forwarded-For", address));
+    if (answer.statusCode() == 200 && policy.endsWith("suggestion")) {
+      suggestions
+          .computeIfAbsent(address, unused -> new CopyOnWriteArrayList<>())
+          .add(new Admission(startNanos, System.nanoTime()));
+    }
     requests.increment();
     if (answer.statusCode() >= 500) {
       throw new IllegalStateException(
@@ -93,6 +100,13 @@ final class SoakTraffic {
             (refused ? "rejections" : "admissions") + "?tag=policy:" + policy,
             meter -> new LongAdder())
         .increment();
+  }
+
+  long mostSuggestionsInAMinute() {
+    return suggestions.values().stream()
+        .mapToLong(each -> Admission.mostWithin(Duration.ofMinutes(1), each))
+        .max()
+        .orElse(0);
   }
 
   long requests() {
