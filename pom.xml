@@ -242,8 +242,10 @@
             </dependencies>
             <configuration>
               <targetClasses>dev.slidegate.internal.window.*,dev.slidegate.internal.memory.*,dev.slidegate.internal.time.TimerWheel*</targetClasses>
-              <targetTests>dev.slidegate.internal.window.*,dev.slidegate.internal.memory.*,dev.slidegate.internal.time.*,dev.slidegate.internal.registry.*</targetTests>
+              <targetTests>dev.slidegate.internal.window.*,dev.slidegate.internal.memory.*,dev.slidegate.internal.time.*,dev.slidegate.internal.registry.WaitingTest</targetTests>
               <excludedTestClasses>*.FloodTest,*.*Check</excludedTestClasses>
+              <!-- Races kill by luck, and take longest. -->
+              <excludedTestMethods>racing*,cancellingWhile*,aHundredThousand*</excludedTestMethods>
               <mutationThreshold>90</mutationThreshold>
               <outputFormats>HTML,CSV</outputFormats>
               <timeoutConstant>2000</timeoutConstant>

@@ -18,7 +18,7 @@ record KeyReading(String label, Verdict verdict) {
             .map(form -> new KeyReading(label(limiter, form, labels), limiter.inspect(form)))
             .min(Comparator.comparingLong(reading -> reading.verdict.remaining()))
             .orElseThrow();
-    if (fullest.verdict.reason() == Reason.STORE) {
+    if (fullest.verdict.reason() == Reason.STORE || !limiter.policy().store().isAvailable()) {
       throw new StoreFailure("The key cannot be read, because its store does not answer.");
     }
     return fullest;
@@ -29,7 +29,7 @@ record KeyReading(String label, Verdict verdict) {
    * that is listed comes before the one that the policy would give.
    */
   static String label(Limiter limiter, String counted, KeyLabels labels) {
-    boolean secret = limiter.keys().areSecret();
+    boolean secret = limiter.keys().areSecret() || limiter.policy().hasSecretKeys();
     String other = labels.of(counted, !secret);
     return limiter.policy().mostRefused().top(Integer.MAX_VALUE).stream()
             .anyMatch(listed -> listed.label().equals(other))

@@ -125,6 +125,9 @@ public final class Rulebook implements AutoCloseable {
     Rule rule =
         new Rule(policy, entry.definition.rule().overriddenBy(overrides), expressions, variables);
     entry.places.add(place);
+    if (rule.key().isSecret()) {
+      policy.noteSecretKeys();
+    }
     if (rule.key().usesAddress() && policy.mode() != Mode.OFF) {
       usesAddresses = true;
     }

@@ -67,12 +67,24 @@ final class Entry extends SeqLock implements Receipt {
     }
   }
 
-  /** Takes permits whether or not there is room, or returns null if the entry is retired. */
+  /**
+   * Takes permits even without room, or returns null if the entry is retired. It stops at twice the
+   * limit, which bounds an overflow window that a flood is forced into.
+   */
   @Nullable Verdict force(Limit limit, long cost, long clockNanos) {
     int stamp = lock();
     try {
       long nowNanos = Math.max(clockNanos, latestNanos);
-      return isRetired(stamp) ? null : add(limit, cost, nowNanos, nowNanos);
+      if (isRetired(stamp)) {
+        return null;
+      }
+      for (int rate = 0; rate < limit.size(); rate++) {
+        if (window(limit, rate).used(limit.quota(rate), nowNanos)
+            >= 2 * limit.quota(rate).capacity()) {
+          return Verdict.unused(limit);
+        }
+      }
+      return add(limit, cost, nowNanos, nowNanos);
     } finally {
       unlock(stamp);
     }

@@ -129,7 +129,7 @@ final class Breaker {
       if (doubted.getAndSet(false) || !batcher.link().isConnected()) {
         probe.check(batcher, suspectDigest);
       }
-    } catch (ExecutionException | TimeoutException e) {
+    } catch (ExecutionException | TimeoutException | RuntimeException e) {
       drop(batcher, e);
     }
   }
@@ -180,7 +180,11 @@ final class Breaker {
 
   private void closeDropped() {
     for (Link link = dropped.poll(); link != null; link = dropped.poll()) {
-      link.close();
+      try {
+        link.close();
+      } catch (RuntimeException e) { // Thrown on, it would end the ticks, and recovery with them.
+        LOG.log(Level.DEBUG, "A dropped link did not close cleanly", e);
+      }
     }
   }
 

@@ -19,6 +19,7 @@ public final class Policy {
   private final Map<String, Limit> tiers = new HashMap<>();
   private volatile Limit limit;
   private volatile Mode mode;
+  private volatile boolean someKeysSecret;
 
   Policy(PolicySpec spec, Store store, Counts counts, MostRefused mostRefused, Lines lines) {
     this.spec = spec;
@@ -59,6 +60,15 @@ public final class Policy {
 
   public Mode mode() {
     return mode;
+  }
+
+  /** Whether some annotation counts secret keys here, whatever the policy's own key is. */
+  public boolean hasSecretKeys() {
+    return someKeysSecret;
+  }
+
+  public void noteSecretKeys() {
+    someKeysSecret = true;
   }
 
   /** The limit of a tier, or the policy's own for a null or unlisted one. */

@@ -9,6 +9,7 @@ import dev.slidegate.internal.window.SettingException;
 import dev.slidegate.internal.window.Store;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -102,7 +103,10 @@ public final class Registry implements WindowRegistry, AutoCloseable {
 
   @Override
   public void resetAll() {
-    policies.forEach(Policy::resetAll);
+    // Those in memory go first, since a remote store can throw.
+    policies.stream()
+        .sorted(Comparator.comparing(policy -> policy.store().isRemote()))
+        .forEach(Policy::resetAll);
   }
 
   /** Fails every waiting caller, and every later one who would have to wait. Others still pass. */

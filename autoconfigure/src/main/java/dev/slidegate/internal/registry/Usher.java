@@ -2,6 +2,7 @@ package dev.slidegate.internal.registry;
 
 import dev.slidegate.Reason;
 import dev.slidegate.TimeSource;
+import dev.slidegate.internal.time.Daemons;
 import dev.slidegate.internal.time.Timer;
 import dev.slidegate.internal.window.Store;
 import java.util.Collection;
@@ -11,6 +12,9 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
@@ -20,19 +24,37 @@ import org.jspecify.annotations.Nullable;
  * another line, where it keeps its rank by arrival. Permits are taken only then, so a late timer
  * cannot put too many calls into one window, and a caller who leaves has nothing to give back.
  *
- * The timer's thread serves lines in memory. Callers' code and remote stores get the pool.
+ * The timer's thread serves lines in memory. Callers' code has one pool, and remote stores another.
  */
 public final class Usher {
+
+  private static final int STORE_THREADS = 32;
 
   private final TimeSource time;
   private final Timer timer;
   private final ContinuationPool pool = new ContinuationPool();
+  private final ThreadPoolExecutor storeCallers = newStoreCallers();
   private final AtomicLong tickets = new AtomicLong();
   private volatile boolean closing;
 
   Usher(TimeSource time) {
     this.time = time;
     this.timer = new Timer(time);
+  }
+
+  /** Every task here blocks for a round trip, so there is no waiting to see whether it does. */
+  private static ThreadPoolExecutor newStoreCallers() {
+    ThreadPoolExecutor threads =
+        new ThreadPoolExecutor(
+            STORE_THREADS,
+            STORE_THREADS,
+            5,
+            TimeUnit.SECONDS,
+            new LinkedBlockingQueue<>(),
+            Daemons.named("store"),
+            (task, closed) -> task.run());
+    threads.allowCoreThreadTimeOut(true);
+    return threads;
   }
 
   /** Returns an allowed or a refused outcome, and blocks for it as long as the policies allow. */
@@ -66,7 +88,7 @@ public final class Usher {
     Charge remote = firstRemote(charges);
     if (remote != null) {
       Waiter waiter = newWaiter(charges, result, Waiter.Kind.CONTINUATION);
-      remote.policy().lines().arrive(remote.key(), () -> arriveOnPool(waiter), pool);
+      remote.policy().lines().arrive(remote.key(), () -> arriveOnPool(waiter), storeCallers);
       return;
     }
     Outcome outcome = Outcome.attempt(charges, Waiter.NEWCOMER, null, 0);
@@ -135,7 +157,7 @@ public final class Usher {
   private void serve(Line line, boolean mayBlock) {
     for (Waiter waiter = line.first(); waiter != null; waiter = line.first()) {
       if (!mayBlock && firstRemote(waiter.charges) != null) {
-        pool.execute(() -> serve(line, true));
+        storeCallers.execute(() -> serve(line, true));
         return;
       }
       try {
@@ -240,6 +262,7 @@ public final class Usher {
 
   void stopThreads() {
     timer.close();
+    storeCallers.shutdown();
     pool.close();
   }
 }

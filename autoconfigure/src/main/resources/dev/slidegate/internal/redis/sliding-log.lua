@@ -8,6 +8,11 @@ local MOST_TRIMMED = 64
 
 local function fetch(key)
   local first = redis.call('ZRANGE', key, 0, 0)[1]
+  if first and sub(first, 1, 1) ~= '\0' then
+    -- A script that failed half way left a call with no state and no TTL.
+    redis.call('UNLINK', key)
+    return false
+  end
   return first and sub(first, 2) or false
 end
 

@@ -60,6 +60,7 @@ class RemoteStoreTest {
               var answer = endpoint.reset(SecurityContext.NONE, "api", "k");
               assertThat(answer.getStatus()).isEqualTo(503);
               assertThat(answer.getBody()).asString().contains("its store failed");
+              assertThat(endpoint.inspect("api", "k").getStatus()).isEqualTo(503);
               PolicyReport api = endpoint.overview().policies().get("api");
               assertThat(api.store().type()).isEqualTo("redis");
               assertThat(api.store().available()).isFalse();

@@ -213,6 +213,16 @@ class MemoryStoreTest {
   }
 
   @Test
+  void aMirroredFloodIsBoundedToo() {
+    MemoryStore store = store(1);
+    for (int key = 0; key < 100_000; key++) {
+      store.mirror("key-" + key, limit, 1);
+    }
+
+    assertThat(store.census().queueLength()).isEqualTo(1 + 1024 * 8);
+  }
+
+  @Test
   void theDefaultTableTakesATenthOfTheHeapWhenEveryWindowIsFull() {
     Limit busy = limit("1000/1s");
     MemoryStore store = store(1000);

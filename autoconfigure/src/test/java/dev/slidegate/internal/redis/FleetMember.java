@@ -41,6 +41,7 @@ final class FleetMember {
                   "slidegate.store=redis",
                   "slidegate.redis.timeout=30s",
                   "slidegate.policies.window.limit=100/1h",
+                  "slidegate.policies.brief.limit=100/9s",
                   "slidegate.policies.log.limit=100/1h",
                   "slidegate.policies.log.algorithm=sliding-log")
               .initializers(

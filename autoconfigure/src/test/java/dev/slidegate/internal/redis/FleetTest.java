@@ -88,6 +88,9 @@ class FleetTest {
               .as("%s on %s", policy, properties)
               .isEqualTo(100);
         }
+        // By its own clock, the second member would find the first one's calls expired.
+        assertThat(order(members.subList(0, 1), "brief")).containsExactly("100");
+        assertThat(order(members.subList(1, 2), "brief")).containsExactly("0");
         tell(members, "");
       }
     } finally {

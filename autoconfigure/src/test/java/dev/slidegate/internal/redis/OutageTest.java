@@ -24,8 +24,8 @@ import org.springframework.web.bind.annotation.RestController;
 @ExtendWith({NeedsRedis.class, OutputCaptureExtension.class})
 class OutageTest {
   private static final Duration TIMEOUT =
-      Duration.ofMillis(Long.getLong("redis.timeout-millis", 400));
-  private static final Duration NOISE = Duration.ofSeconds(2);
+      Duration.ofMillis(Long.getLong("redis.timeout-millis", 1000));
+  private static final Duration NOISE = Duration.ofMillis(1500);
   private static final String POLICIES =
       """
       spring.application.name=shop
@@ -113,7 +113,7 @@ class OutageTest {
         RedisServer sentinel =
             new RedisServer(
                 "sentinel monitor main " + RedisServer.HOST + " " + server.port + " 1",
-                "sentinel down-after-milliseconds main 1500",
+                "sentinel down-after-milliseconds main 600000",
                 "sentinel failover-timeout main 5000")) {
       soon().until(() -> replica.call("INFO replication").contains("master_link_status:up"));
       sentinel.start();
@@ -127,13 +127,16 @@ class OutageTest {
             app,
             "failover",
             server::kill,
-            () ->
-                soon()
-                    .until(
-                        () ->
-                            sentinel
-                                .call("SENTINEL get-master-addr-by-name main")
-                                .contains("" + replica.port)));
+            () -> {
+              // Only now may the sentinel notice, or it could end the outage before it was tested.
+              sentinel.call("SENTINEL SET main down-after-milliseconds 3000");
+              soon()
+                  .until(
+                      () ->
+                          sentinel
+                              .call("SENTINEL get-master-addr-by-name main")
+                              .contains("" + replica.port));
+            });
 
         assertThat(replica.keys("slidegate:shop|v1|deny|*")).isNotEmpty();
       }
@@ -205,9 +208,11 @@ class OutageTest {
   /** Only Redis can admit a call under the policy that denies. */
   private static void awaitSharing(App app, String name) {
     long startNanos = System.nanoTime();
-    soon().atMost(Duration.ofSeconds(5)).until(() -> app.status("/deny?user=" + name) == 200);
+    soon()
+        .atMost(Duration.ofSeconds(5))
+        .until(() -> app.status("/deny?user=poll" + System.nanoTime()) == 200);
     System.out.println(
         name + ": shared again after " + (System.nanoTime() - startNanos) / 1_000_000 + " ms");
-    assertThat(app.statuses(2, "/deny?user=" + name)).containsExactly(200, 429);
+    assertThat(app.statuses(3, "/deny?user=" + name)).containsExactly(200, 200, 429);
   }
 }

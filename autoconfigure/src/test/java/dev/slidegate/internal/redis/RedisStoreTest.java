@@ -73,6 +73,16 @@ class RedisStoreTest {
     rig.close();
   }
 
+  @Test
+  void aLogThatAFailedScriptLeftHalfWrittenStartsAfresh() {
+    Limiter limiter = rig.limiter(Algorithm.SLIDING_LOG, "2/1m");
+    limiter.tryAcquire("k");
+    server.call("ZPOPMIN " + server.keys("*" + limiter.policy().name() + "*").iterator().next());
+
+    assertThat(Rig.admitted(limiter, 3)).isEqualTo(2);
+    assertThat(limiter.policy().counts().fallbacks()).isZero();
+  }
+
   @ParameterizedTest
   @EnumSource
   void aDecisionIsOneRoundTrip(Algorithm algorithm) {

@@ -6,6 +6,7 @@ import dev.slidegate.Decision;
 import dev.slidegate.Reason;
 import dev.slidegate.internal.registry.PolicySpec;
 import dev.slidegate.internal.window.Algorithm;
+import dev.slidegate.internal.window.Names;
 import dev.slidegate.internal.window.Shape;
 import dev.slidegate.internal.window.Store;
 import java.io.IOException;
@@ -14,11 +15,14 @@ import java.time.Duration;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Collectors;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.springframework.core.io.ClassPathResource;
 
 @ExtendWith(NeedsRedis.class)
@@ -68,5 +72,35 @@ class StoredFormatTest {
         .extracting(Decision::reason, Decision::remaining, Decision::retryAfter)
         .containsExactly(Reason.LIMIT, remaining, Duration.ofSeconds(secondsFor40));
     assertThat(store.take("alice", spec.limit(), 60, 0).retryAfter()).hasSeconds(secondsFor60);
+  }
+
+  /** Bytes are compared from where the random generation ends. */
+  @ParameterizedTest
+  @EnumSource(names = "LEAKY_BUCKET", mode = EnumSource.Mode.EXCLUDE)
+  void format1IsWhatIsWritten(Algorithm algorithm) {
+    PolicySpec spec = Instance.spec("fresh", Shape.of(algorithm), "60/1m");
+    AtomicLong seconds = new AtomicLong(1_800_000_000);
+    Store store = instance.store(spec, () -> TimeUnit.SECONDS.toNanos(seconds.get()));
+    store.take("alice", spec.limit(), 30, 0);
+    seconds.addAndGet(10);
+    store.take("alice", spec.limit(), 20, 0);
+
+    assertThat(stored("fresh", algorithm)).isEqualTo(stored("api", algorithm));
+  }
+
+  private static String stored(String policy, Algorithm algorithm) {
+    byte[] key =
+        server
+            .keys("*|" + policy + "|" + Names.of(algorithm) + "|*")
+            .iterator()
+            .next()
+            .getBytes(StandardCharsets.UTF_8);
+    boolean log = algorithm == Algorithm.SLIDING_LOG;
+    List<byte[]> parts =
+        server.with(jedis -> log ? jedis.zrange(key, 0, -1) : List.of(jedis.get(key)));
+    return parts.stream()
+        .map(HexFormat.of()::formatHex)
+        .collect(Collectors.joining(" "))
+        .substring(log ? 18 : 16);
   }
 }
