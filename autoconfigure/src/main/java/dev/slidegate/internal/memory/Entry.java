@@ -14,7 +14,8 @@ import org.jspecify.annotations.Nullable;
  * refusal writes nothing at all, and an admission locks only to add what it already knows fits.
  *
  * Threads read the clock before they get here and may arrive out of order, so a call is never dated
- * before the latest admission. An entry is retired before it leaves the table, so that no permit is
+ * before the latest admission or the entry's making, which came after any sweep of the key's earlier
+ * calls. An entry is retired before it leaves the table, so that no permit is
  * added where the next look-up would miss it.
  */
 final class Entry extends SeqLock implements Receipt {
@@ -26,9 +27,10 @@ final class Entry extends SeqLock implements Receipt {
 
   private volatile @Nullable Window windows;
   private @Nullable Limit latestLimit;
-  private long latestNanos = Long.MIN_VALUE;
+  private long latestNanos;
 
-  Entry(Fingerprint key) {
+  Entry(Fingerprint key, long createdNanos) {
+    this.latestNanos = createdNanos;
     this.high = key.high();
     this.low = key.low();
   }
@@ -50,9 +52,10 @@ final class Entry extends SeqLock implements Receipt {
       }
       long nowNanos = Math.max(clockNanos, latestNanos);
       long fromNanos = Math.max(nowNanos - catchUpNanos, latestNanos);
-      long turnNanos = fromNanos + waitNanos(limit, 0, cost, fromNanos);
+      Window first = window(limit, 0);
+      long turnNanos = fromNanos + waitNanos(first, limit, 0, cost, fromNanos);
       if (turnNanos > nowNanos) {
-        Verdict refusal = untaken(limit, 0, cost, turnNanos - nowNanos, nowNanos);
+        Verdict refusal = untaken(first, limit, 0, cost, turnNanos - nowNanos, nowNanos);
         if (isCurrent(stamp)) {
           return refusal;
         }
@@ -94,8 +97,9 @@ final class Entry extends SeqLock implements Receipt {
   @Nullable Verdict probe(Limit limit, long ahead, long cost, long clockNanos) {
     for (int stamp = stamp(); !isRetired(stamp); stamp = stamp()) {
       long nowNanos = Math.max(clockNanos, latestNanos);
-      long waitNanos = cost == 0 ? 0 : waitNanos(limit, ahead, cost, nowNanos);
-      Verdict verdict = untaken(limit, ahead, cost, waitNanos, nowNanos);
+      Window first = window(limit, 0);
+      long waitNanos = cost == 0 ? 0 : waitNanos(first, limit, ahead, cost, nowNanos);
+      Verdict verdict = untaken(first, limit, ahead, cost, waitNanos, nowNanos);
       if (isCurrent(stamp)) {
         return verdict;
       }
@@ -151,13 +155,13 @@ final class Entry extends SeqLock implements Receipt {
 
   /** A new entry for a key, which starts with all that this one has counted. */
   Entry copyFor(Fingerprint key, long clockNanos) {
-    Entry copy = new Entry(key);
+    Entry copy = new Entry(key, clockNanos);
     int stamp = lock();
     try {
       copy.latestLimit = latestLimit;
-      copy.latestNanos = latestNanos;
+      copy.latestNanos = Math.max(clockNanos, latestNanos);
       for (Window window = windows; window != null; window = window.next()) {
-        if (!window.isEmpty(Math.max(clockNanos, latestNanos))) {
+        if (!window.isEmpty(copy.latestNanos)) {
           copy.link(window.copy());
         }
       }
@@ -167,8 +171,8 @@ final class Entry extends SeqLock implements Receipt {
     return copy;
   }
 
-  private long waitNanos(Limit limit, long ahead, long cost, long nowNanos) {
-    long longest = window(limit, 0).waitNanos(limit.quota(0), ahead, cost, nowNanos);
+  private long waitNanos(Window first, Limit limit, long ahead, long cost, long nowNanos) {
+    long longest = first.waitNanos(limit.quota(0), ahead, cost, nowNanos);
     for (int rate = 1; rate < limit.size(); rate++) {
       long wait = window(limit, rate).waitNanos(limit.quota(rate), ahead, cost, nowNanos);
       longest = Math.max(longest, wait);
@@ -193,8 +197,9 @@ final class Entry extends SeqLock implements Receipt {
         limit, remaining, first.resetNanos(quota, nowNanos), more, this, takenNanos);
   }
 
-  private Verdict untaken(Limit limit, long ahead, long cost, long waitNanos, long nowNanos) {
-    long remaining = window(limit, 0).remaining(limit.quota(0), nowNanos);
+  private Verdict untaken(
+      Window first, Limit limit, long ahead, long cost, long waitNanos, long nowNanos) {
+    long remaining = first.remaining(limit.quota(0), nowNanos);
     long resetNanos =
         waitNanos > 0 && limit.size() == 1
             ? waitNanos

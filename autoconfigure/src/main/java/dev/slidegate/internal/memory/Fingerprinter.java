@@ -8,18 +8,19 @@ import java.util.Random;
  * The table keeps 128 bits for a key and never its text, so every key costs the same, no secret
  * stays on the heap, and a look-up follows no pointer to compare characters.
  *
- * Each half is the sum of the characters times secret random multipliers, one for each position.
+ * Each half sums the length and the characters, in pairs, each times a secret random multiplier.
  * That family is universal: whichever two keys a client picks, they match in both halves with a
- * chance below 2^-94, and would then share a window, which is stricter and never looser. Unlike
+ * chance below 2^-64, and would then share a window, which is stricter and never looser. Unlike
  * String.hashCode, it gives nobody a way to aim at one chain or one overflow window.
  */
 final class Fingerprinter {
   private static final int MAX_PLAIN_LENGTH = 128;
+  private static final int BLOCK = 8;
 
   private final long[] multipliers;
 
   Fingerprinter(Random secret) {
-    this.multipliers = secret.longs(2 * MAX_PLAIN_LENGTH + 2).toArray();
+    this.multipliers = secret.longs(MAX_PLAIN_LENGTH + 2).toArray();
   }
 
   record Fingerprint(long high, long low) {
@@ -31,27 +32,40 @@ final class Fingerprinter {
   }
 
   Fingerprint of(String key) {
-    long high = 0;
-    long low = 0;
-    if (key.length() > MAX_PLAIN_LENGTH) {
+    long[] by = multipliers;
+    int length = key.length();
+    long high = by[MAX_PLAIN_LENGTH] * length;
+    long low = by[MAX_PLAIN_LENGTH + 1] * length;
+    if (length > MAX_PLAIN_LENGTH) {
       ByteBuffer digest = digest(key);
       high = digest.getLong();
       low = digest.getLong();
+    } else if (length < BLOCK) {
+      for (int i = 0; i < length; i++) {
+        high += by[2 * i] * key.charAt(i);
+        low += by[2 * i + 1] * key.charAt(i);
+      }
     } else {
-      for (int i = 0; i < key.length(); i++) {
-        long character = key.charAt(i) + 1L; // So that a trailing NUL counts.
-        high += multipliers[2 * i] * character;
-        low += multipliers[2 * i + 1] * character;
+      for (int i = 0; i < length; i += BLOCK) {
+        int at = Math.min(i, length - BLOCK); // The last block overlaps the one before it.
+        long a = pair(key, at);
+        long b = pair(key, at + 2);
+        long c = pair(key, at + 4);
+        long d = pair(key, at + 6);
+        high += by[i] * a + by[i + 1] * b + by[i + 2] * c + by[i + 3] * d;
+        low += by[i + 4] * a + by[i + 5] * b + by[i + 6] * c + by[i + 7] * d;
       }
     }
     return new Fingerprint(high, low);
   }
 
+  private static long pair(String key, int at) {
+    return key.charAt(at) | ((long) key.charAt(at + 1) << Character.SIZE);
+  }
+
   private ByteBuffer digest(String key) {
     ByteBuffer seeded = ByteBuffer.allocate(2 * Long.BYTES + Character.BYTES * key.length());
-    seeded
-        .putLong(multipliers[2 * MAX_PLAIN_LENGTH])
-        .putLong(multipliers[2 * MAX_PLAIN_LENGTH + 1]);
+    seeded.putLong(multipliers[MAX_PLAIN_LENGTH]).putLong(multipliers[MAX_PLAIN_LENGTH + 1]);
     seeded.asCharBuffer().put(key);
     return ByteBuffer.wrap(Digests.sha256().digest(seeded.array()));
   }

@@ -9,7 +9,6 @@ import java.util.Objects;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.LongAdder;
-import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -36,6 +35,11 @@ final class KeyTable {
   private final LongAdder overflows = new LongAdder();
   private final AtomicBoolean hasOverflowed = new AtomicBoolean();
 
+  /** Decides on an entry, or returns null if it is retired. */
+  interface Step {
+    @Nullable Verdict on(Entry entry, long nowNanos);
+  }
+
   KeyTable(String policy, int maxKeys, TimeSource time, int segmentBits) {
     this.policy = policy;
     this.maxKeys = maxKeys;
@@ -52,13 +56,14 @@ final class KeyTable {
   }
 
   /** Runs a decision on the key's entry, on a new one, or else on its overflow window. */
-  Verdict enter(Fingerprint key, Function<Entry, @Nullable Verdict> decision) {
+  Verdict enter(Fingerprint key, Step decision) {
     Segment segment = segment(key.hash());
     synchronized (segment) {
       while (true) {
         Entry own = segment.findSurely(key);
-        Entry entry = own != null ? own : newEntry(segment, key);
-        Verdict verdict = decision.apply(entry);
+        long nowNanos = time.nanos();
+        Entry entry = own != null ? own : newEntry(segment, key, nowNanos);
+        Verdict verdict = decision.on(entry, nowNanos);
         if (verdict != null) {
           return verdict;
         }
@@ -68,16 +73,18 @@ final class KeyTable {
   }
 
   /** Asks the entry that {@link #enter} would use, or start from, and creates none. */
-  Verdict consult(Fingerprint key, Function<Entry, @Nullable Verdict> question) {
+  Verdict consult(Fingerprint key, Step question) {
     Segment segment = segment(key.hash());
     synchronized (segment) {
       Entry own = segment.findSurely(key);
-      Verdict verdict = own == null ? null : question.apply(own);
+      long nowNanos = time.nanos();
+      Verdict verdict = own == null ? null : question.on(own, nowNanos);
       if (verdict != null) {
         return verdict;
       }
       Entry shared = overflow[overflowIndex(key)];
-      return Objects.requireNonNull(question.apply(shared == null ? new Entry(key) : shared));
+      return Objects.requireNonNull(
+          question.on(shared == null ? new Entry(key, nowNanos) : shared, nowNanos));
     }
   }
 
@@ -120,18 +127,18 @@ final class KeyTable {
     return overflows.sum();
   }
 
-  private Entry newEntry(Segment segment, Fingerprint key) {
+  private Entry newEntry(Segment segment, Fingerprint key, long nowNanos) {
     int index = overflowIndex(key);
     Entry shared = overflow[index];
     if (keys.getAndUpdate(count -> count < maxKeys ? count + 1 : count) < maxKeys) {
-      Entry entry = shared == null ? new Entry(key) : shared.copyFor(key, time.nanos());
+      Entry entry = shared == null ? new Entry(key, nowNanos) : shared.copyFor(key, nowNanos);
       segment.add(entry);
       return entry;
     }
     overflows.increment();
     if (shared == null) {
       warnOnce();
-      shared = new Entry(key);
+      shared = new Entry(key, nowNanos);
       overflow[index] = shared;
     }
     return shared;

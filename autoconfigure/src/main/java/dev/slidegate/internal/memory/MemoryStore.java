@@ -14,8 +14,8 @@ import org.jspecify.annotations.Nullable;
  * One policy's windows in this JVM. A decision first tries the key's entry without any lock of the
  * table's, and goes the sure way only if there is none.
  *
- * <p>The clock is read after the entry is found. A call is therefore never dated before the sweep
- * that dropped its key's earlier calls as expired.
+ * <p>The clock is read before the look-up, which lets the processor do both at once. A reading that
+ * is stale by then is harmless, since no call is dated before its entry was made.
  */
 public final class MemoryStore implements Store {
   private static final int SEGMENT_BITS = 6;
@@ -59,20 +59,21 @@ public final class MemoryStore implements Store {
 
   @Override
   public Verdict take(String key, Limit limit, long cost, long catchUpNanos) {
+    long nowNanos = time.nanos();
     Entry entry = table.find(prints.of(key));
-    Verdict verdict = entry == null ? null : entry.take(limit, cost, catchUpNanos, time.nanos());
+    Verdict verdict = entry == null ? null : entry.take(limit, cost, catchUpNanos, nowNanos);
     return verdict != null ? verdict : takeAsNew(key, limit, cost, catchUpNanos);
   }
 
   /** Apart, and with a fingerprint of its own, so that the usual path allocates none. */
   private Verdict takeAsNew(String key, Limit limit, long cost, long catchUpNanos) {
     return table.enter(
-        prints.of(key), entry -> entry.take(limit, cost, catchUpNanos, time.nanos()));
+        prints.of(key), (entry, nowNanos) -> entry.take(limit, cost, catchUpNanos, nowNanos));
   }
 
   /** Counts permits that another store admitted, whether or not there is room here. */
   public Verdict mirror(String key, Limit limit, long cost) {
-    return table.enter(prints.of(key), entry -> entry.force(limit, cost, time.nanos()));
+    return table.enter(prints.of(key), (entry, nowNanos) -> entry.force(limit, cost, nowNanos));
   }
 
   @Override
@@ -81,7 +82,8 @@ public final class MemoryStore implements Store {
     Verdict verdict = entry == null ? null : entry.probe(limit, ahead, cost, time.nanos());
     return verdict != null
         ? verdict
-        : table.consult(prints.of(key), found -> found.probe(limit, ahead, cost, time.nanos()));
+        : table.consult(
+            prints.of(key), (found, nowNanos) -> found.probe(limit, ahead, cost, nowNanos));
   }
 
   @Override

@@ -15,6 +15,7 @@ import dev.slidegate.support.Ledger;
 import dev.slidegate.support.Race;
 import dev.slidegate.support.Rig;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -116,6 +117,21 @@ class MemoryStoreTest {
 
     assertThat(store.keys()).isEqualTo(10_000);
     assertThat(GraphLayout.parseInstance(store).totalSize() / 10_000).isLessThanOrEqualTo(170);
+  }
+
+  @Test
+  void everyCharacterOfAKeyOfAnyLengthCounts() {
+    Fingerprinter prints = new Fingerprinter(new Random(1));
+    List<String> keys = new ArrayList<>();
+    for (int length = 0; length <= 140; length++) {
+      keys.add("\0".repeat(length));
+      for (int at = 0; at < length; at++) {
+        keys.add("\0".repeat(at) + "\1" + "\0".repeat(length - at - 1));
+      }
+    }
+
+    assertThat(keys.stream().map(key -> prints.of(key).high()).distinct()).hasSameSizeAs(keys);
+    assertThat(keys.stream().map(key -> prints.of(key).low()).distinct()).hasSameSizeAs(keys);
   }
 
   @Test
