@@ -5,22 +5,24 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.IntToDoubleFunction;
+import java.util.stream.IntStream;
 
 /**
  * Requests a second through the filter, by wrk. Each library has a server of its own. The cells
- * take turns in short rounds, so that the machine's drift hits all alike, and the median round
- * counts.
+ * take turns in short rounds, so that the machine's drift hits all alike, and the median of the
+ * rounds' ratios counts.
  */
 final class HttpThroughput {
   private static final int WARM_UP_SECONDS = 20;
-  private static final int ROUNDS = 9;
-  private static final int ROUND_SECONDS = 2;
+  private static final int ROUNDS = 21;
+  private static final int ROUND_SECONDS = 1;
 
   private HttpThroughput() {}
 
   private record Cell(String library, int port, String path, List<Double> rounds) {
-    double median() {
-      return rounds.stream().sorted().toList().get(rounds.size() / 2);
+    double median(IntToDoubleFunction ofRound) {
+      return IntStream.range(0, ROUNDS).mapToDouble(ofRound).sorted().toArray()[ROUNDS / 2];
     }
   }
 
@@ -71,9 +73,10 @@ final class HttpThroughput {
       Table.row(
           cell.library,
           cell.path,
-          cell.median(),
+          cell.median(cell.rounds::get),
           spread,
-          Table.ratio(cell.median() / cells.get(0).median()));
+          Table.ratio(
+              cell.median(round -> cell.rounds.get(round) / cells.get(0).rounds.get(round))));
     }
   }
 
