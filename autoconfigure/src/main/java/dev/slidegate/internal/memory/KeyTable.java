@@ -55,14 +55,18 @@ final class KeyTable {
     return segment(hash).find(hash, key.high(), key.low());
   }
 
-  /** Runs a decision on the key's entry, on a new one, or else on its overflow window. */
-  Verdict enter(Fingerprint key, Step decision) {
+  /**
+   * Runs a decision on the key's entry, on a new one, or else on its overflow window.
+   *
+   * @param catchUpNanos how far back the call may be dated, and so a new entry with it
+   */
+  Verdict enter(Fingerprint key, long catchUpNanos, Step decision) {
     Segment segment = segment(key.hash());
     synchronized (segment) {
       while (true) {
         Entry own = segment.findSurely(key);
         long nowNanos = time.nanos();
-        Entry entry = own != null ? own : newEntry(segment, key, nowNanos);
+        Entry entry = own != null ? own : newEntry(segment, key, nowNanos - catchUpNanos);
         Verdict verdict = decision.on(entry, nowNanos);
         if (verdict != null) {
           return verdict;
@@ -127,18 +131,19 @@ final class KeyTable {
     return overflows.sum();
   }
 
-  private Entry newEntry(Segment segment, Fingerprint key, long nowNanos) {
+  private Entry newEntry(Segment segment, Fingerprint key, long createdNanos) {
     int index = overflowIndex(key);
     Entry shared = overflow[index];
     if (keys.getAndUpdate(count -> count < maxKeys ? count + 1 : count) < maxKeys) {
-      Entry entry = shared == null ? new Entry(key, nowNanos) : shared.copyFor(key, nowNanos);
+      Entry entry =
+          shared == null ? new Entry(key, createdNanos) : shared.copyFor(key, createdNanos);
       segment.add(entry);
       return entry;
     }
     overflows.increment();
     if (shared == null) {
       warnOnce();
-      shared = new Entry(key, nowNanos);
+      shared = new Entry(key, createdNanos);
       overflow[index] = shared;
     }
     return shared;

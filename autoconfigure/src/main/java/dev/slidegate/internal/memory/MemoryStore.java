@@ -68,12 +68,14 @@ public final class MemoryStore implements Store {
   /** Apart, and with a fingerprint of its own, so that the usual path allocates none. */
   private Verdict takeAsNew(String key, Limit limit, long cost, long catchUpNanos) {
     return table.enter(
-        prints.of(key), (entry, nowNanos) -> entry.take(limit, cost, catchUpNanos, nowNanos));
+        prints.of(key),
+        catchUpNanos,
+        (entry, nowNanos) -> entry.take(limit, cost, catchUpNanos, nowNanos));
   }
 
   /** Counts permits that another store admitted, whether or not there is room here. */
   public Verdict mirror(String key, Limit limit, long cost) {
-    return table.enter(prints.of(key), (entry, nowNanos) -> entry.force(limit, cost, nowNanos));
+    return table.enter(prints.of(key), 0, (entry, nowNanos) -> entry.force(limit, cost, nowNanos));
   }
 
   @Override
