@@ -36,7 +36,7 @@ final class Footprint {
             () ->
                 IntStream.range(0, keys)
                     .forEach(key -> Jmh.expect(true, limiter.test(Keys.address(key)))));
-    Jmh.expect(true, limiter.test(Keys.address(0))); // This also keeps it alive until here.
+    var unused = limiter.test(Keys.address(0)); // Keeps it alive until it has been measured.
     return Math.round((double) bytes / keys);
   }
 
