@@ -29,6 +29,12 @@ final class Entry extends SeqLock implements Receipt {
   private @Nullable Limit latestLimit;
   private long latestNanos;
 
+  /**
+   * Until then a call of cost 1 has no room under the latest limit, which spares a flood the
+   * window.
+   */
+  private long fullUntilNanos = Long.MIN_VALUE;
+
   Entry(Fingerprint key, long createdNanos) {
     this.latestNanos = createdNanos;
     this.high = key.high();
@@ -51,6 +57,10 @@ final class Entry extends SeqLock implements Receipt {
         return null;
       }
       long nowNanos = Math.max(clockNanos, latestNanos);
+      long untilNanos = fullUntilNanos;
+      if (nowNanos < untilNanos && cost == 1 && limit == latestLimit && isCurrent(stamp)) {
+        return Verdict.full(limit, untilNanos - nowNanos);
+      }
       long fromNanos = Math.max(nowNanos - catchUpNanos, latestNanos);
       Window first = window(limit, 0);
       long turnNanos = fromNanos + waitNanos(first, limit, 0, cost, fromNanos);
@@ -114,6 +124,7 @@ final class Entry extends SeqLock implements Receipt {
       for (int rate = 0; rate < limit.size(); rate++) {
         window(limit, rate).giveBack(cost, takenNanos);
       }
+      fullUntilNanos = Long.MIN_VALUE;
     } finally {
       unlock(stamp);
     }
@@ -193,6 +204,10 @@ final class Entry extends SeqLock implements Receipt {
     }
     long[] more = moreReadings(limit, 0, 0, nowNanos);
     long remaining = first.remaining(quota, nowNanos);
+    fullUntilNanos =
+        remaining == 0 && limit.size() == 1
+            ? nowNanos + first.waitNanos(quota, 0, 1, nowNanos)
+            : Long.MIN_VALUE;
     return Verdict.taken(
         limit, remaining, first.resetNanos(quota, nowNanos), more, this, takenNanos);
   }

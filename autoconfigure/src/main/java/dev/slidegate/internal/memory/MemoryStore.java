@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 public final class MemoryStore implements Store {
   private static final int SEGMENT_BITS = 6;
   private static final int MIN_DEFAULT_MAX_KEYS = 1000;
-  private static final int ENTRY_BYTES = 72;
+  private static final int ENTRY_BYTES = 80;
   private static final int WINDOW_BYTES = 96;
   private static final int SLOT_BYTES = 16;
 

@@ -59,6 +59,11 @@ public final class Verdict implements Decision {
     return new Verdict(limit, remaining, resetNanos, more, reason, null, waitNanos);
   }
 
+  /** A limit of one rate has no permit left until a wait is over. */
+  public static Verdict full(Limit limit, long waitNanos) {
+    return untaken(limit, 0, waitNanos, NO_MORE, waitNanos);
+  }
+
   /** Nothing was taken, and nothing counts against the key. */
   public static Verdict unused(Limit limit) {
     if (limit.isUnlimited()) {
