@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ThreadLocalRandom;
 
 /*
  * Sends requests that arrive together as one script call. A lane has one call in flight; a request
@@ -21,6 +22,9 @@ import java.util.concurrent.ConcurrentHashMap;
 final class Batcher {
   /** Bounds the time for which one call keeps the server busy. */
   private static final int MAX_BATCH = 128;
+
+  /** A script adds a request's index to this, and a double holds the sum exactly. */
+  private static final long GENERATIONS = 1L << 52;
 
   private final Link link;
 
@@ -67,25 +71,31 @@ final class Batcher {
 
   private void send(String lane, List<Request> batch) {
     var unused =
-        call(batch)
+        call(link, batch)
             .whenComplete(
                 (replies, failure) -> {
-                  sendNext(lane);
-                  if (failure == null) {
-                    deliver(batch, replies);
-                  } else {
-                    batch.forEach(request -> request.reply.completeExceptionally(failure));
+                  try {
+                    if (failure == null) {
+                      deliver(batch, replies);
+                    } else {
+                      batch.forEach(request -> request.reply.completeExceptionally(failure));
+                    }
+                  } finally {
+                    // Last, so that callers who come straight back still catch this one.
+                    sendNext(lane);
                   }
                 });
   }
 
-  private CompletableFuture<byte[]> call(List<Request> batch) {
+  static CompletableFuture<byte[]> call(Link link, List<Request> batch) {
     byte[][] keys = new byte[batch.size()][];
-    byte[][] arguments = new byte[batch.size()][];
+    byte[][] arguments = new byte[batch.size() + 1][];
     for (int i = 0; i < keys.length; i++) {
       keys[i] = batch.get(i).target.name().getBytes(StandardCharsets.US_ASCII);
       arguments[i] = batch.get(i).argument;
     }
+    long generation = ThreadLocalRandom.current().nextLong(GENERATIONS);
+    arguments[keys.length] = Long.toString(generation).getBytes(StandardCharsets.US_ASCII);
     try {
       return link.run(batch.get(0).target.script(), keys, arguments);
     } catch (RuntimeException e) {
@@ -113,7 +123,7 @@ final class Batcher {
     }
   }
 
-  private static void deliver(List<Request> batch, byte[] replies) {
+  static void deliver(List<Request> batch, byte[] replies) {
     int offset = 0;
     for (Request request : batch) {
       request.reply.complete(ByteBuffer.wrap(replies, offset, request.replyBytes));

@@ -17,7 +17,6 @@ interface Link {
     return own != null ? own : new PooledLink(factory);
   }
 
-  /** Runs a script with one argument for each key. */
   CompletableFuture<byte[]> run(Script script, byte[][] keys, byte[][] arguments);
 
   /** Deletes the keys that match on every node, a few at a time, and blocks until that is done. */

@@ -6,7 +6,6 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 
@@ -21,7 +20,6 @@ final class Request {
   private static final byte RESET = 3;
   private static final int HEAD_BYTES = 1 + 4 * Double.BYTES + Integer.BYTES;
   private static final int RATE_BYTES = 4 * Double.BYTES;
-  private static final long GENERATIONS = 1L << 53;
 
   final Target target;
   final byte[] argument;
@@ -32,6 +30,9 @@ final class Request {
   /** A key in Redis, and the script that understands it. */
   record Target(Script script, String digest, String name) {}
 
+  /**
+   * The detail is a take's catch-up time, the permits ahead of a probe, or when a refund was taken.
+   */
   private Request(
       Target target,
       byte action,
@@ -55,10 +56,9 @@ final class Request {
     this.replyBytes = action == TAKE || action == PROBE ? Answer.bytes(limit) : 0;
   }
 
-  /** It brings a generation, which the key adopts if it is new. */
   static Request take(Target target, Limit limit, long clockMicros, long cost, long catchUpNanos) {
-    long generation = ThreadLocalRandom.current().nextLong(GENERATIONS);
-    return new Request(target, TAKE, limit, clockMicros, cost, catchUpNanos / 1000, generation);
+
+    return new Request(target, TAKE, limit, clockMicros, cost, catchUpNanos / 1000, 0);
   }
 
   static Request probe(Target target, Limit limit, long clockMicros, long ahead, long cost) {

@@ -48,7 +48,7 @@ end
 -- The time until the level is down to a mark. Below zero, it goes on as if refilled at once.
 local function untilLevel(w, count, mark, now)
   if mark < 0 then
-    return untilLevel(w, count, 0, now) + divide(-mark, w.length, 0, count)
+    return untilLevel(w, count, 0, now) + max(1, (divide(-mark, w.length, 0, count)))
   end
   return max(0, min(w.time + drainTime(w, count, mark), w.expires) - now)
 end

@@ -1,6 +1,7 @@
 -- Answers ARGV[i] about KEYS[i], in order. A key is read once and written once, however many
 -- requests name it. Times are microseconds, and every number travels as a packed double, because
 -- Lua prints only 14 digits. Request.java writes the arguments and Answer.java reads the reply.
+-- One more argument is a random number, from which new keys get their generation.
 --
 -- The files before this one define, for a window w and a rate:
 --   blank(key, length), decode(key, value, at), encode(w)
@@ -99,21 +100,26 @@ local function untaken(state, rates, ahead, cost, now)
   return pack('<ddd', longest, 0, 0) .. readings
 end
 
-local function take(state, rates, cost, catchUp, generation, clock, now)
+-- Answers some of a run of equal calls, and says how many: all at once if all fit or none does.
+local function take(state, rates, calls, cost, catchUp, generation, clock, now)
   local from = catchUp > 0 and max(now - catchUp, state.latest) or now
-  local turn = from + longestWait(state, rates, 0, cost, from)
-  if turn > now then
-    return untaken(state, rates, 0, cost, now)
+  local turn = from
+  if calls == 1 or longestWait(state, rates, (calls - 1) * cost, cost, from) > 0 then
+    turn = from + longestWait(state, rates, 0, cost, from)
+    if turn > now then
+      return untaken(state, rates, 0, cost, now), calls
+    end
+    calls = 1
   end
   touch(state, clock)
   state.generation, state.latest = state.generation or generation, turn
   local reply = pack('<ddd', 0, turn, state.generation)
   for i = 1, #rates do
     local w = window(state, rates[i].length)
-    add(w, rates[i], cost, turn)
+    add(w, rates[i], calls * cost, turn)
     reply = reply .. pack('<dd', read(w, rates[i], now))
   end
-  return reply
+  return reply, calls
 end
 
 local function giveBack(state, rates, cost, taken, generation, clock, now)
@@ -126,7 +132,17 @@ local function giveBack(state, rates, cost, taken, generation, clock, now)
   end
 end
 
-for i, key in ipairs(KEYS) do
+local function equalCalls(first)
+  local after = first + 1
+  while KEYS[after] == KEYS[first] and ARGV[after] == ARGV[first] do
+    after = after + 1
+  end
+  return after - first
+end
+
+local i, seed = 1, tonumber(ARGV[#ARGV])
+while KEYS[i] do
+  local key, answered = KEYS[i], 1
   local action, clock, cost, detail, generation, limit = unpack('<BddddI4c0', ARGV[i])
   local state = states[key] or load(key)
   local rates = limits[limit] or parse(limit)
@@ -134,7 +150,9 @@ for i, key in ipairs(KEYS) do
   -- The server's clock can step back, as after a failover. It then counts as standing still.
   local now = clock > state.latest and clock or state.latest
   if action == TAKE then
-    replies[#replies + 1] = take(state, rates, cost, detail, generation, clock, now)
+    local reply
+    reply, answered = take(state, rates, equalCalls(i), cost, detail, seed + i, clock, now)
+    replies[#replies + 1] = answered == 1 and reply or string.rep(reply, answered)
   elseif action == PROBE then
     replies[#replies + 1] = untaken(state, rates, detail, cost, now)
   elseif action == REFUND then
@@ -143,6 +161,7 @@ for i, key in ipairs(KEYS) do
     redis.call('UNLINK', key)
     states[key] = nil
   end
+  i = i + answered
 end
 
 for _, state in ipairs(changed) do

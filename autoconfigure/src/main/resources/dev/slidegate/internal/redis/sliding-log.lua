@@ -1,8 +1,8 @@
 -- One sorted set for a key, ordered by its members' bytes: first the state, then a member for each
--- call and window. That is the window's length, the time, the running total of permits and the
--- call's cost, as big-endian doubles, which sort like the numbers. The total keeps calls of one
--- microsecond distinct and makes a count a subtraction, so no answer needs expired calls removed,
--- and each admission removes only a few.
+-- window and call, or run of calls admitted together. That is the window's length, the time, the
+-- running total of permits and the member's own, as big-endian doubles, which sort like the numbers.
+-- The total keeps calls of one microsecond distinct and makes a count a subtraction, so no answer
+-- needs expired calls removed, and each admission removes only a few.
 
 local MOST_TRIMMED = 64
 
@@ -99,20 +99,22 @@ local function add(w, _, cost, now)
   end
 end
 
--- Removes the call, and lowers the total of each one after it.
+-- Takes the cost from the members of that time, and lowers the total of each one after them.
 local function refund(w, cost, taken, now)
   if taken + w.length <= now then
     return
   end
-  local found = false
+  local freed = 0
   for _, member in ipairs(calls(w, taken, w.expires, -1)) do
-    local _, time, total, itsCost = unpack('>dddd', member)
-    if found then
+    local _, time, total, permits = unpack('>dddd', member)
+    local back = time == taken and min(cost - freed, permits) or 0
+    freed = freed + back
+    if freed > 0 then
       redis.call('ZREM', w.key, member)
-      redis.call('ZADD', w.key, 0, pack('>dddd', w.length, time, total - cost, itsCost))
-    elseif time == taken and itsCost == cost then
-      redis.call('ZREM', w.key, member)
-      found, w.total = true, w.total - cost
+      if back < permits then
+        redis.call('ZADD', w.key, 0, pack('>dddd', w.length, time, total - freed, permits - back))
+      end
     end
   end
+  w.total = w.total - freed
 end

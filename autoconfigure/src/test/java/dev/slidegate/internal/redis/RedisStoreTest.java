@@ -176,24 +176,26 @@ class RedisStoreTest {
                 50,
                 thread -> stores.get(thread % 2).take("k", spec.limit(), 1, 0).allowed() ? 1 : 0))
         .isEqualTo(5);
-    assertThat(server.call("ZCARD " + onlyKey())).isEqualTo("6");
+    assertThat(
+            stores.get(0).probe("k", Shape.of(SLIDING_LOG).limit("p", "9/60s"), 0, 0).remaining())
+        .isEqualTo(4);
   }
 
   @Test
   void aLongLogDoesLittleWorkForAnyCostAndAfterItExpires() {
     Limiter limiter = rig.limiter(SLIDING_LOG, "70000/1d");
-    Race.sum(64, thread -> admitted(limiter, 100));
+    admitted(limiter, 2000);
     rig.advance("1h");
     server.call("CONFIG RESETSTAT");
 
-    assertThat(limiter.tryAcquire("k", 63_600).remaining()).isZero();
-    assertThat(limiter.tryAcquire("k", 6400).retryAfter()).hasHours(23);
-    assertThat(limiter.tryAcquire("k", 6401).retryAfter()).hasHours(24);
+    assertThat(limiter.tryAcquire("k", 68_000).remaining()).isZero();
+    assertThat(limiter.tryAcquire("k", 2000).retryAfter()).hasHours(23);
+    assertThat(limiter.tryAcquire("k", 2001).retryAfter()).hasHours(24);
     rig.advance("1d");
     assertThat(limiter.tryAcquire("k").remaining()).isEqualTo(69_999);
 
     assertThat(server.calls("z\\w+")).isLessThan(120);
-    assertThat(Long.parseLong(server.call("ZCARD " + onlyKey()))).isBetween(6300L, 6400L);
+    assertThat(Long.parseLong(server.call("ZCARD " + onlyKey()))).isBetween(1900L, 2000L);
   }
 
   @Test
