@@ -241,7 +241,7 @@
               </dependency>
             </dependencies>
             <configuration>
-              <targetClasses>dev.slidegate.internal.window.*,dev.slidegate.internal.memory.*,dev.slidegate.internal.time.TimerWheel*</targetClasses>
+              <targetClasses>dev.slidegate.internal.window.*,dev.slidegate.internal.memory.*,dev.slidegate.internal.time.TimerWheel*,dev.slidegate.internal.text.Numbers</targetClasses>
               <targetTests>dev.slidegate.internal.window.*,dev.slidegate.internal.memory.*,dev.slidegate.internal.time.*,dev.slidegate.internal.registry.WaitingTest</targetTests>
               <excludedTestClasses>*.FloodTest,*.*Check</excludedTestClasses>
               <!-- Races kill by luck, and take longest. -->

@@ -22,7 +22,7 @@ class LayersTest {
   private static final List<List<String>> FLOORS =
       List.of(
           List.of(""),
-          List.of(".internal.time"),
+          List.of(".internal.time", ".internal.text"),
           List.of(".internal.window"),
           List.of(".internal.memory"),
           List.of(".internal.registry"),

@@ -1,7 +1,7 @@
 package dev.slidegate.autoconfigure;
 
-import dev.slidegate.internal.window.Names;
-import dev.slidegate.internal.window.SettingException;
+import dev.slidegate.internal.text.Names;
+import dev.slidegate.internal.text.SettingException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

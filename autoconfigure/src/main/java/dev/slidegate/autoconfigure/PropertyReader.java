@@ -2,8 +2,8 @@ package dev.slidegate.autoconfigure;
 
 import dev.slidegate.internal.call.Placeholders;
 import dev.slidegate.internal.call.Setting;
-import dev.slidegate.internal.window.Names;
-import dev.slidegate.internal.window.SettingException;
+import dev.slidegate.internal.text.Names;
+import dev.slidegate.internal.text.SettingException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -180,8 +180,7 @@ final class PropertyReader {
           constants == null
               ? List.of("true", "false")
               : Arrays.stream(constants).map(constant -> Names.of((Enum<?>) constant)).toList();
-      throw new SettingException(
-              "is not one of its choices", Names.suggest(property.getValue().toString(), choices))
+      throw Names.noChoice(property.getValue().toString(), choices)
           .at(PropertyName.readable(e.getName().toString()), property.getValue());
     }
   }

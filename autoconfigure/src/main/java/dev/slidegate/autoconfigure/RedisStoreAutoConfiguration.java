@@ -1,7 +1,7 @@
 package dev.slidegate.autoconfigure;
 
 import dev.slidegate.internal.redis.RedisStores;
-import dev.slidegate.internal.window.SettingException;
+import dev.slidegate.internal.text.SettingException;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aot.hint.RuntimeHints;
 import org.springframework.aot.hint.RuntimeHintsRegistrar;

@@ -2,8 +2,8 @@ package dev.slidegate.autoconfigure;
 
 import dev.slidegate.internal.call.Rulebook;
 import dev.slidegate.internal.servlet.HttpSettings;
-import dev.slidegate.internal.window.Names;
-import dev.slidegate.internal.window.SettingException;
+import dev.slidegate.internal.text.Names;
+import dev.slidegate.internal.text.SettingException;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Supplier;

@@ -4,7 +4,7 @@ import dev.slidegate.internal.call.Rulebook;
 import dev.slidegate.internal.servlet.ActuatorPaths;
 import dev.slidegate.internal.servlet.MvcRefusals;
 import dev.slidegate.internal.servlet.RateLimitFilter;
-import dev.slidegate.internal.servlet.Refusals;
+import dev.slidegate.internal.servlet.RefusalWriter;
 import dev.slidegate.internal.servlet.ServletExchanges;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.ServletContext;
@@ -43,18 +43,20 @@ final class ServletConfiguration {
   }
 
   @Bean
-  Refusals slidegateRefusals(
-      ServletExchanges exchanges, ListableBeanFactory beans, ObjectProvider<Refusals.Mvc> mvc) {
-    SingletonSupplier<Optional<Refusals.Mvc>> found =
+  RefusalWriter slidegateRefusals(
+      ServletExchanges exchanges,
+      ListableBeanFactory beans,
+      ObjectProvider<RefusalWriter.Mvc> mvc) {
+    SingletonSupplier<Optional<RefusalWriter.Mvc>> found =
         SingletonSupplier.of(() -> Optional.ofNullable(mvc.getIfAvailable()));
-    return new Refusals(exchanges, beans, () -> found.obtain().orElse(null));
+    return new RefusalWriter(exchanges, beans, () -> found.obtain().orElse(null));
   }
 
   @Bean
   FilterRegistrationBean<RateLimitFilter> slidegateFilter(
       Rulebook rulebook,
       ServletExchanges exchanges,
-      Refusals refusals,
+      RefusalWriter refusals,
       ApplicationContext context) {
     return pass(false, rulebook, exchanges, refusals, context);
   }
@@ -63,7 +65,7 @@ final class ServletConfiguration {
   FilterRegistrationBean<RateLimitFilter> slidegateAuthenticatedFilter(
       Rulebook rulebook,
       ServletExchanges exchanges,
-      Refusals refusals,
+      RefusalWriter refusals,
       ApplicationContext context) {
     return pass(true, rulebook, exchanges, refusals, context);
   }
@@ -72,7 +74,7 @@ final class ServletConfiguration {
       boolean afterAuthentication,
       Rulebook rulebook,
       ServletExchanges exchanges,
-      Refusals refusals,
+      RefusalWriter refusals,
       ApplicationContext context) {
     List<Rulebook.Routed> routes =
         rulebook.routes().stream()
@@ -106,7 +108,7 @@ final class ServletConfiguration {
   @ConditionalOnClass(DispatcherServlet.class)
   static final class Mvc {
     @Bean
-    MvcRefusals slidegateMvcRefusals(Refusals refusals, ListableBeanFactory beans) {
+    MvcRefusals slidegateMvcRefusals(RefusalWriter refusals, ListableBeanFactory beans) {
       return new MvcRefusals(refusals, beans);
     }
   }

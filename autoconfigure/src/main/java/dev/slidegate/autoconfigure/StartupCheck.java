@@ -5,7 +5,7 @@ import dev.slidegate.internal.aop.LimitedMethods;
 import dev.slidegate.internal.call.Rulebook;
 import dev.slidegate.internal.registry.Mode;
 import dev.slidegate.internal.registry.Policy;
-import dev.slidegate.internal.window.SettingException;
+import dev.slidegate.internal.text.SettingException;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.context.ConfigurableApplicationContext;

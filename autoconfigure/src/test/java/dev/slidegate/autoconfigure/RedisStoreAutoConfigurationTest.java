@@ -3,7 +3,7 @@ package dev.slidegate.autoconfigure;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slidegate.internal.redis.RedisStores;
-import dev.slidegate.internal.window.SettingException;
+import dev.slidegate.internal.text.SettingException;
 import java.io.IOException;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.slidegate.internal.call.Rulebook;
-import dev.slidegate.internal.window.SettingException;
+import dev.slidegate.internal.text.SettingException;
 import dev.slidegate.support.App;
 import dev.slidegate.support.Contexts;
 import java.util.stream.Collectors;

@@ -4,9 +4,9 @@ import dev.slidegate.internal.registry.Limiter;
 import dev.slidegate.internal.registry.Mode;
 import dev.slidegate.internal.registry.Policy;
 import dev.slidegate.internal.registry.Registry;
+import dev.slidegate.internal.text.Names;
+import dev.slidegate.internal.text.SettingException;
 import dev.slidegate.internal.window.Limit;
-import dev.slidegate.internal.window.Names;
-import dev.slidegate.internal.window.SettingException;
 import java.security.Principal;
 import java.util.List;
 import java.util.Locale;
@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Carries out an operator's changes and resets, logs them, and says what they did. */
 final class Controls {
-  private static final Log LOG = LogFactory.getLog(Controls.class);
+  private static final Log LOG = LogFactory.getLog("dev.slidegate.audit");
 
   private final Registry registry;
 
@@ -54,8 +54,7 @@ final class Controls {
     List<String> choices = Stream.of(Mode.values()).map(Names::of).toList();
     String name = Names.canonical(text);
     if (!choices.contains(name)) {
-      throw new SettingException("is not one of its choices", Names.suggest(text, choices))
-          .at("mode", text);
+      throw Names.noChoice(text, choices).at("mode", text);
     }
     Mode mode = Mode.valueOf(name.toUpperCase(Locale.ROOT));
     if (mode != Mode.OFF && !registry.isEnabled()) {

@@ -1,6 +1,6 @@
 package dev.slidegate.internal.actuate;
 
-import dev.slidegate.internal.window.Digests;
+import dev.slidegate.internal.text.Digests;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URLEncoder;

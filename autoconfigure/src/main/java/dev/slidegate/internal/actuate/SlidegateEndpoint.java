@@ -4,7 +4,7 @@ import dev.slidegate.internal.call.Rulebook;
 import dev.slidegate.internal.registry.Limiter;
 import dev.slidegate.internal.registry.Policy;
 import dev.slidegate.internal.registry.Registry;
-import dev.slidegate.internal.window.SettingException;
+import dev.slidegate.internal.text.SettingException;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Function;

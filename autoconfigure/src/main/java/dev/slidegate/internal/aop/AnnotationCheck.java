@@ -2,7 +2,7 @@ package dev.slidegate.internal.aop;
 
 import dev.slidegate.RateLimited;
 import dev.slidegate.internal.call.Rule;
-import dev.slidegate.internal.window.SettingException;
+import dev.slidegate.internal.text.SettingException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.Arrays;

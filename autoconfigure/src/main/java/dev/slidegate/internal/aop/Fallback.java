@@ -1,8 +1,8 @@
 package dev.slidegate.internal.aop;
 
 import dev.slidegate.RateLimitExceededException;
-import dev.slidegate.internal.window.Names;
-import dev.slidegate.internal.window.SettingException;
+import dev.slidegate.internal.text.Names;
+import dev.slidegate.internal.text.SettingException;
 import java.lang.reflect.Method;
 import java.util.Arrays;
 import java.util.List;

@@ -8,7 +8,7 @@ import dev.slidegate.internal.call.RuleText;
 import dev.slidegate.internal.call.Rulebook;
 import dev.slidegate.internal.call.Setting;
 import dev.slidegate.internal.call.Variables;
-import dev.slidegate.internal.window.SettingException;
+import dev.slidegate.internal.text.SettingException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.util.ArrayList;

@@ -1,6 +1,6 @@
 package dev.slidegate.internal.call;
 
-import dev.slidegate.internal.window.Numbers;
+import dev.slidegate.internal.text.Numbers;
 import dev.slidegate.internal.window.Rate;
 import java.util.function.ToLongFunction;
 import java.util.regex.Pattern;

@@ -1,8 +1,8 @@
 package dev.slidegate.internal.call;
 
 import dev.slidegate.internal.registry.Limiter;
-import dev.slidegate.internal.window.Names;
-import dev.slidegate.internal.window.SettingException;
+import dev.slidegate.internal.text.Names;
+import dev.slidegate.internal.text.SettingException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;

@@ -1,6 +1,6 @@
 package dev.slidegate.internal.call;
 
-import dev.slidegate.internal.window.SettingException;
+import dev.slidegate.internal.text.SettingException;
 import org.springframework.core.env.PropertyResolver;
 
 /** Fills in {@code ${...}}. */

@@ -1,6 +1,6 @@
 package dev.slidegate.internal.call;
 
-import dev.slidegate.internal.window.SettingException;
+import dev.slidegate.internal.text.SettingException;
 import java.util.function.Function;
 
 /** A setting's text, and where it stands for error messages. */

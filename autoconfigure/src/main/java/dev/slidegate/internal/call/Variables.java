@@ -1,7 +1,7 @@
 package dev.slidegate.internal.call;
 
-import dev.slidegate.internal.window.Names;
-import dev.slidegate.internal.window.SettingException;
+import dev.slidegate.internal.text.Names;
+import dev.slidegate.internal.text.SettingException;
 import java.lang.reflect.Method;
 import java.util.HashMap;
 import java.util.List;

@@ -224,13 +224,10 @@ final class Entry extends SeqLock implements Receipt {
   }
 
   private long[] moreReadings(Limit limit, long ahead, long cost, long nowNanos) {
-    if (limit.size() == 1) {
-      return Verdict.NO_MORE;
-    }
-    long[] more = new long[2 * (limit.size() - 1)];
+    long[] more = Verdict.newMore(limit);
     for (int rate = 1; rate < limit.size(); rate++) {
-      more[2 * rate - 2] = window(limit, rate).remaining(limit.quota(rate), nowNanos);
-      more[2 * rate - 1] = resetNanos(limit, rate, ahead, cost, nowNanos);
+      long remaining = window(limit, rate).remaining(limit.quota(rate), nowNanos);
+      Verdict.note(more, rate, remaining, resetNanos(limit, rate, ahead, cost, nowNanos));
     }
     return more;
   }

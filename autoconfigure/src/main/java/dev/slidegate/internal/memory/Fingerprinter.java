@@ -1,6 +1,6 @@
 package dev.slidegate.internal.memory;
 
-import dev.slidegate.internal.window.Digests;
+import dev.slidegate.internal.text.Digests;
 import java.nio.ByteBuffer;
 import java.util.Random;
 

@@ -5,7 +5,6 @@ import dev.slidegate.internal.window.Receipt;
 import dev.slidegate.internal.window.Verdict;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.util.Arrays;
 
 /** A script's reply to one decision: the wait, or when it was admitted, and each rate's reading. */
 final class Answer {
@@ -17,8 +16,8 @@ final class Answer {
   final long takenMicros;
   final long generation;
 
-  /** Each rate's remaining permits and reset time, in pairs. */
-  private final long[] readings;
+  private final long[] remaining;
+  private final long[] resetNanos;
 
   Answer(Limit limit, ByteBuffer reply) {
     reply.order(ByteOrder.LITTLE_ENDIAN);
@@ -26,10 +25,11 @@ final class Answer {
     waitNanos = nanos(reply.getDouble());
     takenMicros = (long) reply.getDouble();
     generation = (long) reply.getDouble();
-    readings = new long[2 * limit.size()];
-    for (int i = 0; i < readings.length; i += 2) {
-      readings[i] = (long) reply.getDouble();
-      readings[i + 1] = nanos(reply.getDouble());
+    remaining = new long[limit.size()];
+    resetNanos = new long[limit.size()];
+    for (int rate = 0; rate < limit.size(); rate++) {
+      remaining[rate] = (long) reply.getDouble();
+      resetNanos[rate] = nanos(reply.getDouble());
     }
   }
 
@@ -38,24 +38,22 @@ final class Answer {
   }
 
   Verdict taken(Receipt receipt) {
-    return Verdict.taken(limit, readings[0], readings[1], more(0), receipt, takenMicros * 1000);
+    return Verdict.taken(limit, remaining[0], resetNanos[0], more(0), receipt, takenMicros * 1000);
   }
 
   /** The verdict as it stands some time after the reply. */
   Verdict untaken(long ageNanos) {
-    long resetNanos = Math.max(0, readings[1] - ageNanos);
+    long firstResetNanos = Math.max(0, resetNanos[0] - ageNanos);
     return Verdict.untaken(
-        limit, readings[0], resetNanos, more(ageNanos), Math.max(0, waitNanos - ageNanos));
+        limit, remaining[0], firstResetNanos, more(ageNanos), Math.max(0, waitNanos - ageNanos));
   }
 
   private long[] more(long ageNanos) {
-    if (limit.size() == 1) {
-      return Verdict.NO_MORE;
+    long[] more = Verdict.newMore(limit);
+    for (int rate = 1; rate < limit.size(); rate++) {
+      Verdict.note(more, rate, remaining[rate], Math.max(0, resetNanos[rate] - ageNanos));
     }
-    long[] more = Arrays.copyOfRange(readings, 2, readings.length);
-    for (int i = 1; i < more.length; i += 2) {
-      more[i] = Math.max(0, more[i] - ageNanos);
-    }
+
     return more;
   }
 

@@ -1,7 +1,7 @@
 package dev.slidegate.internal.redis;
 
+import dev.slidegate.internal.text.SettingException;
 import dev.slidegate.internal.time.Daemons;
-import dev.slidegate.internal.window.SettingException;
 import java.lang.System.Logger.Level;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;

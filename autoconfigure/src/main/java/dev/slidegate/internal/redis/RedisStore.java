@@ -2,7 +2,7 @@ package dev.slidegate.internal.redis;
 
 import dev.slidegate.TimeSource;
 import dev.slidegate.internal.memory.MemoryStore;
-import dev.slidegate.internal.redis.Refusals.Question;
+import dev.slidegate.internal.redis.RefusalCache.Question;
 import dev.slidegate.internal.redis.Request.Target;
 import dev.slidegate.internal.registry.PolicySpec;
 import dev.slidegate.internal.window.Census;
@@ -22,8 +22,8 @@ final class RedisStore implements Store {
   private final Script script;
   private final MemoryStore local;
   private final RoundTrips redis;
-  private final Fallback fallback;
-  private final Refusals refusals;
+  private final StoreFallback fallback;
+  private final RefusalCache refusals;
   private final @Nullable TimeSource testClock;
 
   RedisStore(
@@ -31,7 +31,7 @@ final class RedisStore implements Store {
       KeyNames names,
       MemoryStore local,
       RoundTrips redis,
-      Fallback fallback,
+      StoreFallback fallback,
       @Nullable TimeSource testClock) {
     this.policy = policy;
     this.names = names;
@@ -39,7 +39,7 @@ final class RedisStore implements Store {
     this.local = local;
     this.redis = redis;
     this.fallback = fallback;
-    this.refusals = new Refusals(testClock != null ? testClock : System::nanoTime);
+    this.refusals = new RefusalCache(testClock != null ? testClock : System::nanoTime);
     this.testClock = testClock;
   }
 

@@ -40,7 +40,7 @@ public final class RedisStores implements RemoteStores, AutoCloseable {
         new KeyNames(prefix, policy.name(), policy.shape().algorithm()),
         local,
         new RoundTrips(breaker, counts, timeoutNanos),
-        new Fallback(policy.storage().onFailure(), local, counts),
+        new StoreFallback(policy.storage().onFailure(), local, counts),
         testClock);
   }
 

@@ -1,6 +1,6 @@
 package dev.slidegate.internal.registry;
 
-import dev.slidegate.internal.window.Digests;
+import dev.slidegate.internal.text.Digests;
 import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
 import java.security.SecureRandom;

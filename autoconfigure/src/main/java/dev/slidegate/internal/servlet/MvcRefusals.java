@@ -26,17 +26,17 @@ import org.springframework.web.servlet.ModelAndView;
  * Joins refusals to Spring MVC. It answers those thrown by handlers, ahead of any catch-all, and
  * lends the filter the CORS settings and exception handlers of the handler that was never reached.
  */
-public final class MvcRefusals implements HandlerExceptionResolver, Ordered, Refusals.Mvc {
+public final class MvcRefusals implements HandlerExceptionResolver, Ordered, RefusalWriter.Mvc {
   private static final Log LOG = LogFactory.getLog(MvcRefusals.class);
 
   /** After the resolver with which Boot notes the exception, and before all that answer one. */
   private static final int ORDER = HIGHEST_PRECEDENCE + 1;
 
-  private final Refusals refusals;
+  private final RefusalWriter refusals;
   private final ListableBeanFactory beans;
   private final SingletonSupplier<OwnHandlers> ownHandlers;
 
-  public MvcRefusals(Refusals refusals, ListableBeanFactory beans) {
+  public MvcRefusals(RefusalWriter refusals, ListableBeanFactory beans) {
     this.refusals = refusals;
     this.beans = beans;
     this.ownHandlers = SingletonSupplier.of(() -> new OwnHandlers(beans));
@@ -53,7 +53,7 @@ public final class MvcRefusals implements HandlerExceptionResolver, Ordered, Ref
       HttpServletResponse response,
       @Nullable Object handler,
       Exception thrown) {
-    Throwable cause = Refusals.unwrap(thrown);
+    Throwable cause = RefusalWriter.unwrap(thrown);
     Problem problem = Problem.of(cause);
     if (problem == null || response.isCommitted()) {
       return null;

@@ -37,7 +37,7 @@ public final class RateLimitFilter implements Filter {
   private final SingletonSupplier<List<RouteMatcher>> matchers;
   private final Usher usher;
   private final ServletExchanges exchanges;
-  private final Refusals refusals;
+  private final RefusalWriter refusals;
 
   /** Spring MVC's parser does not exist yet when filters are made, so it is asked for later. */
   public RateLimitFilter(
@@ -46,7 +46,7 @@ public final class RateLimitFilter implements Filter {
       ActuatorPaths actuator,
       Usher usher,
       ServletExchanges exchanges,
-      Refusals refusals) {
+      RefusalWriter refusals) {
     Function<PathPatternParser, List<RouteMatcher>> compile =
         chosen -> routes.stream().map(route -> new RouteMatcher(route, chosen, actuator)).toList();
     var unused = compile.apply(PathPatternParser.defaultInstance); // A bad pattern stops the start.
@@ -119,7 +119,7 @@ public final class RateLimitFilter implements Filter {
       Visit visit,
       @Nullable Throwable escaped) {
     if (escaped != null) {
-      visit.end(500, Refusals.unwrap(escaped));
+      visit.end(500, RefusalWriter.unwrap(escaped));
     } else if (request.isAsyncStarted()) {
       request.getAsyncContext().addListener(new Completion(request, response, visit));
     } else {
@@ -136,7 +136,7 @@ public final class RateLimitFilter implements Filter {
           handled != null ? handled : request.getAttribute(RequestDispatcher.ERROR_EXCEPTION);
       visit.end(
           response.getStatus(),
-          thrown instanceof Throwable exception ? Refusals.unwrap(exception) : null);
+          thrown instanceof Throwable exception ? RefusalWriter.unwrap(exception) : null);
     }
 
     @Override

@@ -3,7 +3,7 @@ package dev.slidegate.internal.servlet;
 import dev.slidegate.internal.call.Route;
 import dev.slidegate.internal.call.Rule;
 import dev.slidegate.internal.call.Rulebook;
-import dev.slidegate.internal.window.SettingException;
+import dev.slidegate.internal.text.SettingException;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;

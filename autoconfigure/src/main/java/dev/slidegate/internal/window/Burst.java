@@ -1,5 +1,7 @@
 package dev.slidegate.internal.window;
 
+import dev.slidegate.internal.text.Numbers;
+import dev.slidegate.internal.text.SettingException;
 import java.util.concurrent.TimeUnit;
 
 /** A token bucket's capacity, as a policy states it. */

@@ -1,5 +1,7 @@
 package dev.slidegate.internal.window;
 
+import dev.slidegate.internal.text.Numbers;
+import dev.slidegate.internal.text.SettingException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;

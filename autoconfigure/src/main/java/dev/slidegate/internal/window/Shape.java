@@ -1,5 +1,6 @@
 package dev.slidegate.internal.window;
 
+import dev.slidegate.internal.text.SettingException;
 import java.util.List;
 
 /** A policy's algorithm with its settings. It turns the text of a limit into a {@link Limit}. */

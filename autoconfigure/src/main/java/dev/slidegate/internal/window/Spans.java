@@ -1,5 +1,7 @@
 package dev.slidegate.internal.window;
 
+import dev.slidegate.internal.text.Numbers;
+import dev.slidegate.internal.text.SettingException;
 import java.math.BigInteger;
 import java.time.Duration;
 import java.time.format.DateTimeParseException;

@@ -12,8 +12,7 @@ import org.jspecify.annotations.Nullable;
  * <p>The first rate's reading is held in fields, so that the usual decision is one allocation.
  */
 public final class Verdict implements Decision {
-  /** The further readings of a limit with one rate. */
-  public static final long[] NO_MORE = {};
+  private static final long[] NO_MORE = {};
 
   private final Limit limit;
   private final long firstRemaining;
@@ -42,10 +41,20 @@ public final class Verdict implements Decision {
     this.nanos = nanos;
   }
 
+  /** Room for the readings of a limit's rates after the first. */
+  public static long[] newMore(Limit limit) {
+    return limit.size() == 1 ? NO_MORE : new long[2 * (limit.size() - 1)];
+  }
+
+  public static void note(long[] more, int rate, long remaining, long resetNanos) {
+    more[2 * rate - 2] = remaining;
+    more[2 * rate - 1] = resetNanos;
+  }
+
   /**
    * Permits were taken.
    *
-   * @param more the remaining permits and the reset time of each rate after the first, in pairs
+   * @param more from {@link #newMore}
    */
   public static Verdict taken(
       Limit limit, long remaining, long resetNanos, long[] more, Receipt receipt, long takenNanos) {
@@ -69,9 +78,9 @@ public final class Verdict implements Decision {
     if (limit.isUnlimited()) {
       return untaken(limit, Long.MAX_VALUE, 0, NO_MORE, 0);
     }
-    long[] more = new long[2 * (limit.size() - 1)];
+    long[] more = newMore(limit);
     for (int rate = 1; rate < limit.size(); rate++) {
-      more[2 * rate - 2] = limit.quota(rate).capacity();
+      note(more, rate, limit.quota(rate).capacity(), 0);
     }
     return untaken(limit, limit.quota(0).capacity(), 0, more, 0);
   }

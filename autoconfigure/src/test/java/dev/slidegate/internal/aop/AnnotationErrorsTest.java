@@ -3,7 +3,7 @@ package dev.slidegate.internal.aop;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slidegate.RateLimited;
-import dev.slidegate.internal.window.SettingException;
+import dev.slidegate.internal.text.SettingException;
 import dev.slidegate.support.Contexts;
 import java.net.URLClassLoader;
 import java.nio.file.Files;

@@ -1,4 +1,4 @@
-package dev.slidegate.internal.window;
+package dev.slidegate.internal.text;
 
 import java.util.function.Supplier;
 

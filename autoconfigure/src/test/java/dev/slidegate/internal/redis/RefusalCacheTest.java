@@ -13,14 +13,14 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
-class RefusalsTest {
+class RefusalCacheTest {
   private final ManualTimeSource time = new ManualTimeSource();
-  private final Refusals refusals = new Refusals(time);
+  private final RefusalCache refusals = new RefusalCache(time);
   private final Limit limit = Shape.of(Algorithm.SLIDING_WINDOW).limit("p", "1/1m");
 
   @Test
   void aRefusalThatARefundOvertookIsNotKept() {
-    Refusals.Question question = refusals.ask("k", 0, 1);
+    RefusalCache.Question question = refusals.ask("k", 0, 1);
     refusals.forget("k");
     refusals.remember(question, refusal(500));
 
@@ -29,7 +29,7 @@ class RefusalsTest {
 
   @Test
   void aSlowReplyNeitherShortensTheWaitNorProlongsTheRefusal() {
-    Refusals.Question question = refusals.ask("k", 0, 1);
+    RefusalCache.Question question = refusals.ask("k", 0, 1);
     time.advance(Duration.ofMillis(100));
     refusals.remember(question, refusal(500));
 

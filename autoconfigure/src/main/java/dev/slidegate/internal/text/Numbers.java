@@ -1,4 +1,4 @@
-package dev.slidegate.internal.window;
+package dev.slidegate.internal.text;
 
 import java.math.BigInteger;
 import java.util.regex.Pattern;
@@ -21,7 +21,7 @@ public final class Numbers {
     return number.longValue();
   }
 
-  static BigInteger whole(String text) {
+  public static BigInteger whole(String text) {
     if (WHOLE.matcher(text).matches()) {
       return new BigInteger(text.replaceAll("\\D", ""));
     }
@@ -37,7 +37,7 @@ public final class Numbers {
   }
 
   /** Turns every run of spaces of any kind into one, and drops those at the ends. */
-  static String tidy(String text) {
+  public static String tidy(String text) {
     if (text.length() > MAX_TEXT_LENGTH) {
       throw new SettingException(
           "is longer than " + MAX_TEXT_LENGTH + " characters", "Write something shorter.");

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * others, that forgetting changes; an answer is kept only if the stamp is the one from before it
  * was asked for.
  */
-final class Refusals {
+final class RefusalCache {
   private static final long MAX_AGE_NANOS = TimeUnit.SECONDS.toNanos(1);
   private static final int MAX_KEYS = 10_000;
   private static final int MAX_ANSWERS = 8;
@@ -48,7 +48,7 @@ final class Refusals {
 
   private record LongKey(String digest) {}
 
-  Refusals(TimeSource time) {
+  RefusalCache(TimeSource time) {
     this.time = time;
   }
 

@@ -11,14 +11,14 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A policy's {@code on-store-failure}, decided on what this instance has admitted. */
-final class Fallback {
+final class StoreFallback {
   private static final long DENIED_RETRY_NANOS = TimeUnit.SECONDS.toNanos(1);
 
   private final OnStoreFailure choice;
   private final MemoryStore local;
   private final Counts counts;
 
-  Fallback(OnStoreFailure choice, MemoryStore local, Counts counts) {
+  StoreFallback(OnStoreFailure choice, MemoryStore local, Counts counts) {
     this.choice = choice;
     this.local = local;
     this.counts = counts;

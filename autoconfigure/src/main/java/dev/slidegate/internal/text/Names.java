@@ -1,4 +1,4 @@
-package dev.slidegate.internal.window;
+package dev.slidegate.internal.text;
 
 import java.util.Arrays;
 import java.util.Collection;
@@ -23,6 +23,11 @@ public final class Names {
   /** A constant as the configuration spells it, such as {@code sliding-log}. */
   public static String of(Enum<?> constant) {
     return constant.name().toLowerCase(Locale.ROOT).replace('_', '-');
+  }
+
+  /** The error for text that names none of a setting's choices. */
+  public static SettingException noChoice(String text, Collection<String> choices) {
+    return new SettingException("is not one of its choices", suggest(text, choices));
   }
 
   /** A remedy for an unknown name: the nearest known one if it is near, and then all of them. */

@@ -19,8 +19,8 @@ import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.util.ConcurrentLruCache;
 
 /** Answers a refusal, and Slidegate's other errors, the same way wherever they come from. */
-public final class Refusals {
-  private static final Log LOG = LogFactory.getLog(Refusals.class);
+public final class RefusalWriter {
+  private static final Log LOG = LogFactory.getLog(RefusalWriter.class);
   private static final int MAX_CACHED_BODIES = 256;
 
   private final ServletExchanges exchanges;
@@ -41,7 +41,7 @@ public final class Refusals {
         RateLimitExceededException refusal);
   }
 
-  public Refusals(
+  public RefusalWriter(
       ServletExchanges exchanges, ListableBeanFactory beans, Supplier<@Nullable Mvc> mvc) {
     this.exchanges = exchanges;
     this.corsFilters = new CorsFilters(beans);
