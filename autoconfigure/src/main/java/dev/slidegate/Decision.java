@@ -4,8 +4,8 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A policy's answer to one call. It never changes. Later releases may add methods, so implement it
- * only in tests.
+ * A policy's answer to one call. It never changes. Implement it only in tests. Later releases may
+ * add default methods.
  */
 public interface Decision {
 
@@ -25,9 +25,9 @@ public interface Decision {
   long remaining();
 
   /**
-   * How long until the same call passes. For {@link Reason#LIMIT} this is exact if there is no
-   * other traffic. It is an estimate for {@link Reason#QUEUE} and {@link Reason#STORE}, and zero
-   * for {@link Reason#COST} and for an allowed call.
+   * How long until this policy passes the same call. For {@link Reason#LIMIT} this is exact if
+   * there is no other traffic. It is an estimate for {@link Reason#QUEUE} and {@link Reason#STORE},
+   * and zero for {@link Reason#COST} and for an allowed call.
    */
   Duration retryAfter();
 

@@ -10,7 +10,8 @@ import java.util.concurrent.CompletableFuture;
  *
  * <p>Every way to acquire throws {@link IllegalArgumentException} for a negative cost, and {@link
  * IllegalStateException} if the policy's tier needs a request or a method's arguments. A limiter is
- * safe for any number of threads. Later releases may add methods, so implement it only in tests.
+ * safe for any number of threads. Implement it only in tests. Later releases may add default
+ * methods.
  */
 public interface RateLimiter {
 
@@ -21,7 +22,7 @@ public interface RateLimiter {
 
   /**
    * Takes {@code cost} permits if there is room now and nobody is waiting for this key. It never
-   * waits, and a refusal takes nothing.
+   * waits for a turn, though on Redis it blocks for a round trip. A refusal takes nothing.
    */
   Decision tryAcquire(String key, long cost);
 
@@ -48,18 +49,23 @@ public interface RateLimiter {
 
   /**
    * Does what {@link #acquire(String, long)} does without holding a thread. A refusal or a shutdown
-   * fails the future. Cancelling it gives the place in the queue back.
+   * fails the future. Cancelling it gives the place in the queue back. It blocks only while 10,000
+   * earlier calls are on their way to Redis.
    */
   CompletableFuture<Decision> acquireAsync(String key, long cost);
 
   /**
    * Tells whether a call of cost 1 would pass now, and how many permits remain before it. It spends
-   * nothing, creates nothing and moves no meter.
+   * nothing, creates nothing and counts as no admission or rejection. A shadow policy always
+   * allows. On Redis it blocks for a round trip.
    */
   Decision peek(String key);
 
   /**
    * Forgets a key's usage. Under a policy keyed by {@code ip}, an IPv6 address means its subnet.
+   * What the key used in an overflow window stays counted.
+   *
+   * @throws IllegalStateException if Redis does not confirm the reset
    */
   void reset(String key);
 }

@@ -1,6 +1,8 @@
 package dev.slidegate;
 
-/** Why a call was refused. */
+/**
+ * Why a call was refused. These are all: a later release adds none, so a switch needs no default.
+ */
 public enum Reason {
   /** The key has used up its limit for now. */
   LIMIT,

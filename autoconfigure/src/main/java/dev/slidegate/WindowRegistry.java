@@ -2,17 +2,23 @@ package dev.slidegate;
 
 /**
  * Every policy of the application, by name. Inject this bean to limit or pace work from code. It is
- * safe for any number of threads. Later releases may add methods, so implement it only in tests.
+ * safe for any number of threads. Implement it only in tests. Later releases may add default
+ * methods.
  */
 public interface WindowRegistry {
 
   /**
-   * Returns a policy's limiter, which shares its count with the filter and the annotations.
+   * Returns a policy's limiter, which shares its count with the filter and the annotations. The
+   * policies of inline annotations are here once all singletons have been created.
    *
    * @throws IllegalArgumentException if there is no such policy; the message lists the known ones
    */
   RateLimiter limiter(String policy);
 
-  /** Forgets the usage of every key under every policy, as between two tests. */
+  /**
+   * Forgets the usage of every key under every policy, as between two tests.
+   *
+   * @throws RuntimeException if Redis does not confirm it; policies in memory are reset even then
+   */
   void resetAll();
 }
