@@ -36,7 +36,10 @@ import org.springframework.context.ConfigurableApplicationContext;
 @State(Scope.Benchmark)
 @SuppressWarnings("NullAway.Init")
 public class RedisBenchmark {
-  @Param("slidegate")
+  /** Sixteen busy threads leave the JIT compiler little of two cores. */
+private static final int WARM_UP_SECONDS = 18;
+
+@Param("slidegate")
   public String library;
 
   @Param("true")
@@ -168,7 +171,7 @@ public class RedisBenchmark {
                     Jmh.callsPerSecond(
                         RedisBenchmark.class,
                         16,
-                        admit ? 10 : 6,
+                        WARM_UP_SECONDS,
                         "library",
                         library,
                         "admit",
