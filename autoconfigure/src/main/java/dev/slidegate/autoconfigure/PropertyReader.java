@@ -74,7 +74,8 @@ final class PropertyReader {
         continue;
       }
       int last = words.size() - 1;
-      boolean listed = name.isNumericIndex(last);
+      boolean listed =
+          name.isNumericIndex(last) && !Names.canonical(words.get(last - 1)).equals("tiers");
       PropertyName known =
           PropertyName.of(words.subList(1, listed ? last : last + 1), fromEnvironment);
       if (known != null) {

@@ -9,22 +9,20 @@ import dev.slidegate.internal.registry.Registry;
 import dev.slidegate.internal.registry.RemoteStores;
 import dev.slidegate.internal.text.SettingException;
 import dev.slidegate.internal.time.Clocks;
+import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.SmartInitializingSingleton;
-import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
-import org.springframework.context.ApplicationContext;
-import org.springframework.context.ApplicationListener;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
-import org.springframework.context.event.ContextClosedEvent;
 import org.springframework.core.env.Environment;
 
 /**
  * Sets up Slidegate: the {@link WindowRegistry} bean, the aspect and, where their libraries are
- * present, the servlet filter, the meters, the actuator endpoint and the Redis store. Its beans,
- * other than the registry, are internal.
+ * present, the servlet filter, the meters and the actuator endpoint. Excluding it removes the Redis
+ * store too. Its beans, other than the registry, are internal.
  */
 @AutoConfiguration
 @Import({
@@ -43,31 +41,38 @@ public final class SlidegateAutoConfiguration {
   }
 
   @Bean
-  Rulebook slidegateRulebook(
+  RegistryLifecycle slidegateLifecycle(
       Settings settings,
       ObjectProvider<TimeSource> time,
       ObjectProvider<RemoteStores> redis,
-      ConfigurableListableBeanFactory beans) {
+      ConfigurableApplicationContext context) {
+    // A slice configures no Redis connection, so it counts in memory.
     RemoteStores stores =
-        (policy, local, counts) ->
-            redis.getIfAvailable(() -> missingRedis(policy.name())).create(policy, local, counts);
-    Registry registry =
-        new Registry(time.getIfAvailable(Clocks::system), stores, settings.enabled());
-    boolean slice =
-        beans.getBeanNamesForType(SliceAutoConfiguration.class, false, false).length > 0;
+        isSlice(context)
+            ? (policy, local, counts) -> local
+            : (policy, local, counts) ->
+                redis
+                    .getIfAvailable(() -> missingRedis(policy.name()))
+                    .create(policy, local, counts);
+    return new RegistryLifecycle(
+        new Registry(time.getIfAvailable(Clocks::system), stores, settings.enabled()), context);
+  }
+
+  @Bean
+  Rulebook slidegateRulebook(
+      Settings settings, RegistryLifecycle lifecycle, ConfigurableApplicationContext context) {
     Rulebook rulebook =
         new Rulebook(
-            registry,
-            new Expressions(beans, !slice),
+            lifecycle.registry(),
+            new Expressions(context.getBeanFactory(), !isSlice(context)),
             settings.http().addresses(),
             settings.store());
-    try {
-      settings.policies().forEach(rulebook::define);
-    } catch (RuntimeException e) {
-      rulebook.close();
-      throw e;
-    }
+    settings.policies().forEach(rulebook::define);
     return rulebook;
+  }
+
+  private static boolean isSlice(ListableBeanFactory beans) {
+    return beans.getBeanNamesForType(SliceAutoConfiguration.class, false, false).length > 0;
   }
 
   private static RemoteStores missingRedis(String policy) {
@@ -78,19 +83,9 @@ public final class SlidegateAutoConfiguration {
 
   /** The other beans go through the rulebook, so a test can put a mock in this one's place. */
   @Bean(destroyMethod = "")
+  @ConditionalOnMissingBean
   WindowRegistry windowRegistry(Rulebook rulebook) {
     return rulebook.registry();
-  }
-
-  /** The event comes before the web server and listener containers wait for their threads. */
-  @Bean
-  ApplicationListener<ContextClosedEvent> slidegateShutdown(
-      Rulebook rulebook, ApplicationContext context) {
-    return event -> {
-      if (event.getApplicationContext() == context) {
-        rulebook.registry().dismissWaiters();
-      }
-    };
   }
 
   @Bean

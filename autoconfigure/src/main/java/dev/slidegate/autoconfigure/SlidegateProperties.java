@@ -96,7 +96,7 @@ record SlidegateProperties(
   /**
    * Settings for Redis. The connection comes from spring.data.redis.
    *
-   * @param timeout All the time that one decision may spend on Redis, connecting included.
+   * @param timeout All the time that one policy's decision may spend on Redis, connecting included.
    * @param prefix Start of every Redis key. The default is "slidegate:" and the application's name.
    */
   record Redis(@DefaultValue("100ms") String timeout, @Nullable String prefix) {}

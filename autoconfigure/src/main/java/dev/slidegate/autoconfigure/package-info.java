@@ -1,6 +1,6 @@
 /**
  * Turns properties into policies and beans. Applications may name {@link
- * dev.slidegate.autoconfigure.SlidegateAutoConfiguration}, to import, order or exclude it.
+ * dev.slidegate.autoconfigure.SlidegateAutoConfiguration}, to order or exclude it.
  */
 @NullMarked
 package dev.slidegate.autoconfigure;

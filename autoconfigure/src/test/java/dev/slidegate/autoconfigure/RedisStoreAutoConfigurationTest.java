@@ -2,8 +2,10 @@ package dev.slidegate.autoconfigure;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.slidegate.WindowRegistry;
 import dev.slidegate.internal.redis.RedisStores;
 import dev.slidegate.internal.text.SettingException;
+import dev.slidegate.support.Rig;
 import java.io.IOException;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
@@ -106,5 +108,16 @@ class RedisStoreAutoConfigurationTest {
               connects.incrementAndGet();
               throw new IllegalStateException("This factory has no server");
             });
+  }
+
+  @Test
+  void aSliceCountsInMemory() {
+    runner
+        .withConfiguration(AutoConfigurations.of(SliceAutoConfiguration.class))
+        .withPropertyValues("slidegate.store=redis")
+        .run(
+            context ->
+                assertThat(Rig.admitted(context.getBean(WindowRegistry.class).limiter("api"), 2))
+                    .isOne());
   }
 }

@@ -174,4 +174,12 @@ class SpellingsTest {
     assertThatThrownBy(() -> meaning(yaml(CLEAN.replace("key: ip", line))))
         .hasMessageContainingAll("slidegate.policies.my-api.key", remedy);
   }
+
+  @Test
+  void aNumberIsATiersName() throws IOException {
+    String numbered =
+        "slidegate.policies.p: {limit: 1/s, tier: '#key', tiers: {1: 10/s, 20: [20/s, 99/m]}}";
+
+    assertThat(meaning(yaml(numbered))).contains("1=10/1s", "20=20/1s, 99/1m");
+  }
 }

@@ -19,14 +19,20 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.extension.AfterAllCallback;
+import org.junit.jupiter.api.extension.BeforeEachCallback;
+import org.junit.jupiter.api.extension.ExtensionContext;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.support.GenericApplicationContext;
 
-/** A real application on a real Tomcat on loopback, with a manual clock and a client for it. */
-public final class App implements AutoCloseable {
+/**
+ * A real application on a real Tomcat on loopback, with a manual clock and a client for it. As a
+ * static extension it is reset before each test and closed after the last.
+ */
+public final class App implements AutoCloseable, BeforeEachCallback, AfterAllCallback {
   private static final HttpClient CLIENT =
       HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
   private static final String SECURITY = "org.springframework.boot.security.autoconfigure.";
@@ -140,6 +146,16 @@ public final class App implements AutoCloseable {
   public static String header(HttpResponse<?> response, String name) {
     List<String> lines = response.headers().allValues(name);
     return lines.isEmpty() ? null : String.join(", ", lines);
+  }
+
+  @Override
+  public void beforeEach(ExtensionContext test) {
+    bean(WindowRegistry.class).resetAll();
+  }
+
+  @Override
+  public void afterAll(ExtensionContext tests) {
+    close();
   }
 
   @Override

@@ -14,7 +14,6 @@ import dev.slidegate.internal.registry.PolicySpec.Storage;
 import dev.slidegate.internal.registry.Registry;
 import dev.slidegate.internal.registry.RemoteStores;
 import dev.slidegate.internal.registry.StoreKind;
-import dev.slidegate.internal.registry.SuppliedKeys;
 import dev.slidegate.internal.window.Algorithm;
 import dev.slidegate.internal.window.Shape;
 import dev.slidegate.internal.window.Spans;
@@ -63,7 +62,7 @@ public final class Rig implements AutoCloseable {
     PolicySpec spec =
         new PolicySpec(
             name, shape, shape.limit(name, limit), Map.of(), Mode.ENFORCE, patience, storage);
-    return registry.add(spec, SuppliedKeys.PLAIN);
+    return registry.add(spec, new PlainKeys());
   }
 
   public void advance(String span) {

@@ -63,7 +63,7 @@ public final class PolicyMeters implements MeterBinder {
       for (Counts.StoreCall outcome : Counts.StoreCall.values()) {
         timer(
             "store.calls",
-            "Round trips to Redis",
+            "Requests to Redis",
             policy.counts().storeCalls(outcome),
             "outcome",
             Names.of(outcome));

@@ -70,10 +70,7 @@ public final class AnnotationCheck {
           if (read != null) {
             read.rules().forEach(rule -> requireKeyAtHand(rule, method, type));
           }
-          // A mock has no proxy either, and is fine.
-          if (bean != null
-              && !isAdvised(bean)
-              && !ClassUtils.isPresent("org.mockito.Mockito", type.getClassLoader())) {
+          if (bean != null && !isAdvised(bean) && !isMock(bean)) {
             throw new SettingException(
                 on(method, type) + "has no proxy, because bean " + name + " was created too early",
                 "Look for a BeanPostProcessor that depends on it, and inject it there with @Lazy.");
@@ -116,6 +113,19 @@ public final class AnnotationCheck {
         && (Arrays.stream(proxy.getAdvisors()).anyMatch(RateLimitAdvisor.class::isInstance)
             || (AopProxyUtils.getSingletonTarget(bean) instanceof Advised inner
                 && isAdvised(inner)));
+  }
+
+  /** A test's mock has no proxy, and needs none. */
+  private static boolean isMock(Object bean) {
+    try {
+      Class<?> mockito =
+          ClassUtils.forName("org.mockito.Mockito", bean.getClass().getClassLoader());
+      Method details = mockito.getMethod("mockingDetails", Object.class);
+      return (boolean)
+          details.getReturnType().getMethod("isMock").invoke(details.invoke(null, bean));
+    } catch (ReflectiveOperationException noMockito) {
+      return false;
+    }
   }
 
   private void requireSupported(Method method, Class<?> type, @Nullable Object bean) {

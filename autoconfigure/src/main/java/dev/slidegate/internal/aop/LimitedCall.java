@@ -71,8 +71,8 @@ final class LimitedCall {
 
   /** Calls the first fallback among the annotations that refused, or throws the refusal. */
   @Nullable Object answerRefusal(Outcome refusal) throws Throwable {
-    for (int i = 0; i < bill.charges().size(); i++) {
-      Fallback fallback = refusal.refuses(i) ? fallbacks.get(bill.rule(i)) : null;
+    for (Rule rule : bill.refusing(refusal)) {
+      Fallback fallback = fallbacks.get(rule);
       if (fallback != null) {
         return fallback.invoke(invocation, refusal.toException());
       }

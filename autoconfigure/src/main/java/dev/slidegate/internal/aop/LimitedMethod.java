@@ -5,6 +5,7 @@ import dev.slidegate.internal.call.Call;
 import dev.slidegate.internal.call.Exchange;
 import dev.slidegate.internal.call.Rule;
 import dev.slidegate.internal.registry.Outcome;
+import dev.slidegate.internal.registry.Policy;
 import dev.slidegate.internal.registry.Usher;
 import java.lang.reflect.Method;
 import java.util.List;
@@ -20,6 +21,7 @@ final class LimitedMethod {
 
   private final Method method;
   private final Rule[] rules;
+  private final List<Policy> policies;
   private final Map<Rule, Fallback> fallbacks;
   private final Usher usher;
   private final Exchange.Finder exchanges;
@@ -40,6 +42,7 @@ final class LimitedMethod {
       Exchange.Finder exchanges) {
     this.method = method;
     this.rules = rules.toArray(Rule[]::new);
+    this.policies = rules.stream().map(Rule::policy).distinct().toList();
     this.fallbacks = fallbacks;
     this.usher = usher;
     this.exchanges = exchanges;
@@ -92,9 +95,11 @@ final class LimitedMethod {
     Exchange exchange = exchanges.current();
     Exchange handled = exchange != null && exchange.isHandledBy(method) ? exchange : null;
     Call call = Call.of(exchange, invocation.getArguments());
+    List<Policy> repeated =
+        handled == null ? List.of() : policies.stream().filter(handled::repeats).toList();
     Bill bill = new Bill(rules.length);
     for (Rule rule : rules) {
-      if (handled == null || !handled.repeats(rule.policy())) {
+      if (!repeated.contains(rule.policy())) {
         bill.add(rule, call);
       }
     }

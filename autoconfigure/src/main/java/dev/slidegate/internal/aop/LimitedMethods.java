@@ -118,7 +118,7 @@ public final class LimitedMethods {
             ? site.place()
             : onClass ? name.text() + "." + site.method.getName() : name.text();
     int repeat = repeats.merge(base, 1, Integer::sum);
-    Rulebook.Origin origin = new Rulebook.Origin(site.method, repeat);
+    Rulebook.Origin origin = new Rulebook.Origin(site.method, annotation, repeat);
     return rulebook.inline(
         repeat == 1 ? base : base + "-" + repeat,
         limit,

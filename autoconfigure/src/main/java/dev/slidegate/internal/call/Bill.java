@@ -8,23 +8,22 @@ import java.util.List;
 /** The charges of one call, and what it takes to give them back when the call has ended. */
 public final class Bill {
   private final List<Charge> charges;
-  private final Rule[] rules;
-  private final Call[] calls;
+  private final List<Item> items;
   private boolean awaitsEnding;
+
+  /** A rule that applies, and the index of the charge that it is part of. */
+  private record Item(Rule rule, Call call, int charge) {}
 
   public Bill(int maxCharges) {
     this.charges = new ArrayList<>(maxCharges);
-    this.rules = new Rule[maxCharges];
-    this.calls = new Call[maxCharges];
+    this.items = new ArrayList<>(maxCharges);
   }
 
   /** Adds what a rule charges for the call, if anything. */
   public void add(Rule rule, Call call) {
     Charge charge = rule.charge(call);
-    if (charge != null && !mergeIntoTwin(charge)) {
-      rules[charges.size()] = rule;
-      calls[charges.size()] = call;
-      charges.add(charge);
+    if (charge != null) {
+      items.add(new Item(rule, call, place(charge)));
       awaitsEnding |= rule.awaitsEnding();
     }
   }
@@ -32,7 +31,7 @@ public final class Bill {
   /**
    * Two charges on one window must be decided as one, or each would be measured without the other.
    */
-  private boolean mergeIntoTwin(Charge charge) {
+  private int place(Charge charge) {
     for (int i = 0; i < charges.size(); i++) {
       Charge twin = charges.get(i);
       if (twin.policy() == charge.policy() && twin.key().equals(charge.key())) {
@@ -45,19 +44,20 @@ public final class Bill {
                 twin.secretKey() || charge.secretKey(),
                 twin.tier(),
                 sum < 0 ? Long.MAX_VALUE : sum));
-        return true;
+        return i;
       }
     }
-    return false;
+    charges.add(charge);
+    return charges.size() - 1;
   }
 
   public List<Charge> charges() {
     return charges;
   }
 
-  /** The rule behind the charge at an index. */
-  public Rule rule(int index) {
-    return rules[index];
+  /** The rules whose charges were refused, in the order added. */
+  public List<Rule> refusing(Outcome refusal) {
+    return items.stream().filter(item -> refusal.refuses(item.charge)).map(Item::rule).toList();
   }
 
   /** Whether some policy counts only certain endings. */
@@ -67,9 +67,9 @@ public final class Bill {
 
   /** Gives back the permits of each policy that does not count this ending. */
   public void settle(Outcome admission, Ending ending) {
-    for (int i = 0; i < charges.size(); i++) {
-      if (rules[i].givesBack(calls[i], ending)) {
-        admission.giveBack(i);
+    for (Item item : items) {
+      if (item.rule.givesBack(item.call, ending)) {
+        admission.giveBack(item.charge);
       }
     }
   }

@@ -18,15 +18,9 @@ final class PolicyKeys implements SuppliedKeys {
   PolicyKeys(String policy, RuleText text, Expressions expressions, Addresses addresses) {
     Variables anywhere = Variables.ofAnywhere();
     this.policy = policy;
-    this.form =
-        text.key() == null
-            ? KeyForm.GLOBAL
-            : text.key().read(key -> KeyForm.parse(key, expressions, anywhere));
+    this.form = text.keyForm(expressions, anywhere);
     this.isAddress = form.isAddress();
-    this.tier =
-        text.tier() == null
-            ? null
-            : text.tier().read(choice -> expressions.parse(choice, anywhere.forTier()));
+    this.tier = text.tierFormula(expressions, anywhere);
     this.decideTier = tier == null || Set.of("key").containsAll(tier.variables());
     this.addresses = addresses;
   }

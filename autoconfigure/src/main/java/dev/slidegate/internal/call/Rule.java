@@ -31,10 +31,7 @@ public final class Rule {
 
   Rule(Policy policy, RuleText text, Expressions expressions, Variables variables) {
     this.policy = policy;
-    this.key =
-        text.key() == null
-            ? KeyForm.GLOBAL
-            : text.key().read(form -> KeyForm.parse(form, expressions, variables));
+    this.key = text.keyForm(expressions, variables);
     this.cost =
         text.cost() == null
             ? call -> 1
@@ -44,10 +41,7 @@ public final class Rule {
         text.condition() == null
             ? null
             : text.condition().read(test -> expressions.parse(test, variables));
-    this.tier =
-        text.tier() == null
-            ? null
-            : text.tier().read(choice -> expressions.parse(choice, variables.forTier()));
+    this.tier = text.tierFormula(expressions, variables);
     this.keeps =
         text.count() == null
             ? null
@@ -101,7 +95,8 @@ public final class Rule {
     }
   }
 
-  boolean awaitsEnding() {
+  /** Whether the policy counts only certain endings, as one for failed logins does. */
+  public boolean awaitsEnding() {
     return keeps != null;
   }
 

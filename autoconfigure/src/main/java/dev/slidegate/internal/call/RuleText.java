@@ -23,6 +23,18 @@ public record RuleText(
         tier);
   }
 
+  KeyForm keyForm(Expressions expressions, Variables variables) {
+    return key == null
+        ? KeyForm.GLOBAL
+        : key.read(form -> KeyForm.parse(form, expressions, variables));
+  }
+
+  @Nullable Formula tierFormula(Expressions expressions, Variables variables) {
+    return tier == null
+        ? null
+        : tier.read(choice -> expressions.parse(choice, variables.forTier()));
+  }
+
   /** Those that are set. */
   public Stream<Setting> settings() {
     return Stream.of(key, cost, condition, count, tier).flatMap(Stream::ofNullable);

@@ -1,5 +1,6 @@
 package dev.slidegate.internal.call;
 
+import dev.slidegate.RateLimited;
 import dev.slidegate.internal.registry.Limiter;
 import dev.slidegate.internal.registry.Mode;
 import dev.slidegate.internal.registry.Policy;
@@ -19,7 +20,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import org.jspecify.annotations.Nullable;
 
 /** Fills the registry with policies, and makes the rules by which the adapters apply them. */
-public final class Rulebook implements AutoCloseable {
+public final class Rulebook {
   private final Registry registry;
   private final Expressions expressions;
   private final Addresses addresses;
@@ -35,7 +36,7 @@ public final class Rulebook implements AutoCloseable {
   private record Entry(Definition definition, @Nullable Origin origin, Set<String> places) {}
 
   /** Equal origins are one annotation, reached through several beans. */
-  public record Origin(Method method, int repeat) {}
+  public record Origin(Method method, RateLimited annotation, int repeat) {}
 
   public Rulebook(
       Registry registry, Expressions expressions, Addresses addresses, StoreKind inlineStore) {
@@ -158,10 +159,5 @@ public final class Rulebook implements AutoCloseable {
   /** Whether some rule made so far has {@code ip} in its key. */
   public boolean usesAddresses() {
     return usesAddresses;
-  }
-
-  @Override
-  public void close() {
-    registry.close();
   }
 }

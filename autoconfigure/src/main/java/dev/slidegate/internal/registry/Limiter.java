@@ -5,6 +5,7 @@ import dev.slidegate.RateLimiter;
 import dev.slidegate.internal.window.Verdict;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /** A policy as code sees it. */
@@ -12,10 +13,13 @@ public final class Limiter implements RateLimiter {
   /** What calls share that have no key, and no request whose address could stand in. */
   public static final String NO_KEY = "(no key)";
 
+  private static final System.Logger LOG = System.getLogger(Limiter.class.getName());
+
   private final Policy policy;
   private final SuppliedKeys keys;
   private final boolean secretKeys;
   private final Usher usher;
+  private final AtomicBoolean warned = new AtomicBoolean();
 
   Limiter(Policy policy, SuppliedKeys keys, Usher usher) {
     this.policy = policy;
@@ -40,8 +44,7 @@ public final class Limiter implements RateLimiter {
       return Verdict.unused(policy.limit(null));
     }
     String counted = counted(key);
-    Verdict verdict =
-        policy.take(counted, policy.limit(keys.tier(counted)), cost, Waiter.NEWCOMER, 0);
+    Verdict verdict = policy.take(counted, policy.limit(tier(counted)), cost, Waiter.NEWCOMER, 0);
     policy.count(verdict, mode == Mode.SHADOW, counted, secretKeys);
     return mode == Mode.SHADOW ? verdict.waved() : verdict;
   }
@@ -77,24 +80,48 @@ public final class Limiter implements RateLimiter {
    */
   public Verdict inspect(String key) {
     String counted = counted(key);
-    String tier = keys.decideTier() ? keys.tier(counted) : null;
+    String tier = keys.decideTier() ? tier(counted) : null;
     return policy.probe(counted, policy.limit(tier), 1, Waiter.NEWCOMER);
   }
 
   @Override
   public void reset(String key) {
-    (key.isBlank() ? List.of(NO_KEY) : keys.countedAnywhere(key)).forEach(policy::reset);
+    (isMissing(key) ? List.of(NO_KEY) : keys.countedAnywhere(key)).forEach(policy::reset);
   }
 
   /** The text under which a supplied key is counted. */
-  public String counted(@Nullable String key) {
-    return key == null || key.isBlank() ? NO_KEY : keys.counted(key);
+  public String counted(String key) {
+    return isMissing(key) ? NO_KEY : keys.counted(key);
+  }
+
+  private static boolean isMissing(@Nullable String key) {
+    return key == null || key.isBlank();
+  }
+
+  /** A shadow policy fails no call, so there a tier whose expression fails is no tier. */
+  private @Nullable String tier(String counted) {
+    try {
+      return keys.tier(counted);
+    } catch (RuntimeException e) {
+      if (policy.mode() != Mode.SHADOW || !keys.decideTier()) {
+        throw e;
+      }
+      if (!warned.getAndSet(true)) {
+        LOG.log(
+            System.Logger.Level.WARNING,
+            "Shadow policy "
+                + policy.name()
+                + " counts calls whose tier fails under its own limit. This is logged once.",
+            e);
+      }
+      return null;
+    }
   }
 
   private List<Charge> charge(String key, long cost) {
     requireValid(cost);
     String counted = counted(key);
-    String tier = policy.mode() == Mode.OFF ? null : keys.tier(counted);
+    String tier = policy.mode() == Mode.OFF ? null : tier(counted);
     return List.of(new Charge(policy, counted, secretKeys, tier, cost));
   }
 

@@ -5,30 +5,17 @@ import org.jspecify.annotations.Nullable;
 
 /** What a policy's key and tier settings mean for a key that code or an operator supplies. */
 public interface SuppliedKeys {
-  /** Keys are counted as given, are secret, and have no tier. */
-  SuppliedKeys PLAIN = new SuppliedKeys() {};
-
   /** The text under which the filter would count this key. */
-  default String counted(String key) {
-    return key;
-  }
+  String counted(String key);
 
   /** Every text under which requests with this key may have been counted. */
-  default List<String> countedAnywhere(String key) {
-    return List.of(counted(key));
-  }
+  List<String> countedAnywhere(String key);
 
-  default boolean areSecret() {
-    return true;
-  }
+  boolean areSecret();
 
   /** Whether {@link #tier} can do without a request or arguments. */
-  default boolean decideTier() {
-    return true;
-  }
+  boolean decideTier();
 
   /** Throws unless {@link #decideTier}. */
-  default @Nullable String tier(String countedKey) {
-    return null;
-  }
+  @Nullable String tier(String countedKey);
 }

@@ -13,6 +13,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
@@ -30,10 +31,17 @@ public final class Usher {
 
   private static final int STORE_THREADS = 32;
 
+  /** Past this many calls on their way to a remote store, the next caller is held up. */
+  static final int MAX_REMOTE_ARRIVALS = 10_000;
+
+  /** Another instance's reset or refund wakes no line here, so a line looks again this often. */
+  private static final long MAX_REMOTE_REST_NANOS = TimeUnit.SECONDS.toNanos(1);
+
   private final TimeSource time;
   private final Timer timer;
   private final ContinuationPool pool = new ContinuationPool();
   private final ThreadPoolExecutor storeCallers = newStoreCallers();
+  private final Semaphore remoteArrivals = new Semaphore(MAX_REMOTE_ARRIVALS);
   private final AtomicLong tickets = new AtomicLong();
   private volatile boolean closing;
 
@@ -87,6 +95,7 @@ public final class Usher {
   public void acquireAsync(List<Charge> charges, CompletableFuture<? super Outcome> result) {
     Charge remote = firstRemote(charges);
     if (remote != null) {
+      remoteArrivals.acquireUninterruptibly();
       Waiter waiter = newWaiter(charges, result, Waiter.Kind.CONTINUATION);
       remote.policy().lines().arrive(remote.key(), () -> arriveOnPool(waiter), storeCallers);
       return;
@@ -100,6 +109,10 @@ public final class Usher {
   }
 
   private void arriveOnPool(Waiter waiter) {
+    remoteArrivals.release();
+    if (waiter.result.isDone()) {
+      return;
+    }
     try {
       Outcome outcome = Outcome.attempt(waiter.charges, Waiter.NEWCOMER, null, 0);
       if (outcome.isWorthWaitingFor(0)) {
@@ -122,9 +135,7 @@ public final class Usher {
   private void enqueue(Waiter waiter, Outcome refusal) {
     Charge charge = refusal.decisiveCharge();
     // Whoever was refused for others' sake heads a line only if they have left, and tries at once.
-    long turnNanos =
-        time.nanos()
-            + (refusal.reason() == Reason.QUEUE ? 0 : refusal.decisive().retryAfterNanos());
+    long turnNanos = time.nanos() + (refusal.reason() == Reason.QUEUE ? 0 : restNanos(refusal));
     if (!charge.policy().lines().join(waiter, charge, turnNanos)) {
       refusal.refuseForFullQueue();
       finish(waiter, refusal);
@@ -135,6 +146,13 @@ public final class Usher {
     } else if (hasRoomAlready(charge, waiter)) {
       charge.policy().lines().wake(charge.key());
     }
+  }
+
+  private static long restNanos(Outcome refusal) {
+    long waitNanos = refusal.decisive().retryAfterNanos();
+    return refusal.decisiveCharge().policy().store().isRemote()
+        ? Math.min(waitNanos, MAX_REMOTE_REST_NANOS)
+        : waitNanos;
   }
 
   /** A refund, reset or change between the refusal and the joining found no line to wake. */
@@ -178,7 +196,7 @@ public final class Usher {
     Outcome outcome = Outcome.attempt(waiter.charges, waiter.ticket, own, lateNanos);
     boolean waitsOn = outcome.isWorthWaitingFor(nowNanos - waiter.arrivedNanos);
     if (waitsOn && outcome.decisiveCharge().equals(own)) {
-      return line.tryRestUntil(nowNanos + outcome.decisive().retryAfterNanos());
+      return line.tryRestUntil(nowNanos + restNanos(outcome));
     }
     if (!line.remove(waiter)) {
       outcome.giveBackAll();

@@ -21,7 +21,6 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.function.SingletonSupplier;
-import org.springframework.web.cors.CorsUtils;
 import org.springframework.web.util.pattern.PathPatternParser;
 
 /**
@@ -62,7 +61,7 @@ public final class RateLimitFilter implements Filter {
     HttpServletRequest request = (HttpServletRequest) anyRequest;
     HttpServletResponse response = (HttpServletResponse) anyResponse;
     Visit started = Visit.find(request);
-    Visit visit = started != null ? started : Visit.start(request, true);
+    Visit visit = started != null ? started : Visit.startInFilter(request);
     Throwable escaped = null;
     try {
       Outcome refusal = refusalOf(request, response, visit);
@@ -87,13 +86,13 @@ public final class RateLimitFilter implements Filter {
   private @Nullable Outcome refusalOf(
       HttpServletRequest request, HttpServletResponse response, Visit visit) {
     List<RouteMatcher> routes = matchers.obtain();
-    if (routes.isEmpty() || CorsUtils.isPreFlightRequest(request)) {
+    if (routes.isEmpty()) {
       return null;
     }
     List<RequestPaths.Spelling> spellings = RequestPaths.of(request);
     Bill bill = new Bill(routes.size());
     for (RouteMatcher route : routes) {
-      RouteMatcher.Match match = route.match(request.getMethod(), spellings);
+      RouteMatcher.Match match = route.match(request, spellings);
       if (match != null && visit.meet(route.rule().policy()) && !match.excluded()) {
         bill.add(
             route.rule(), Call.of(new ServletExchange(request, response, visit, exchanges, match)));
@@ -118,6 +117,7 @@ public final class RateLimitFilter implements Filter {
       HttpServletResponse response,
       Visit visit,
       @Nullable Throwable escaped) {
+    visit.leaveFilter();
     if (escaped != null) {
       visit.end(500, RefusalWriter.unwrap(escaped));
     } else if (request.isAsyncStarted()) {

@@ -4,12 +4,15 @@ import dev.slidegate.internal.call.Route;
 import dev.slidegate.internal.call.Rule;
 import dev.slidegate.internal.call.Rulebook;
 import dev.slidegate.internal.text.SettingException;
+import jakarta.servlet.http.HttpServletRequest;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpHeaders;
 import org.springframework.http.server.PathContainer;
+import org.springframework.web.cors.CorsUtils;
 import org.springframework.web.util.pattern.PathPattern;
 import org.springframework.web.util.pattern.PathPatternParser;
 import org.springframework.web.util.pattern.PatternParseException;
@@ -72,8 +75,11 @@ final class RouteMatcher {
   }
 
   /** Null if no pattern matches. The match is excluded only if every matching spelling is. */
-  @Nullable Match match(String method, List<RequestPaths.Spelling> spellings) {
-    if (!methods.isEmpty() && !methods.contains(method)) {
+  @Nullable Match match(HttpServletRequest request, List<RequestPaths.Spelling> spellings) {
+    // A password is checked on any path, so no spared request may guess one uncounted.
+    boolean spares = !rule.awaitsEnding() || request.getHeader(HttpHeaders.AUTHORIZATION) == null;
+    if ((!methods.isEmpty() && !methods.contains(request.getMethod()))
+        || (spares && CorsUtils.isPreFlightRequest(request))) {
       return null;
     }
     Match match = null;
@@ -85,7 +91,8 @@ final class RouteMatcher {
               new Match(
                   candidate.pattern,
                   path,
-                  matchesAny(excluded, spelling) || matchesAny(candidate.spared, spelling));
+                  matchesAny(excluded, spelling)
+                      || (spares && matchesAny(candidate.spared, spelling)));
           if (!match.excluded) {
             return match;
           }

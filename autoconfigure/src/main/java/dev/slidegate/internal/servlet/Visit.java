@@ -27,23 +27,33 @@ final class Visit {
   private @Nullable Ending ending;
   private boolean refused;
 
-  private Visit(boolean watched) {
-    this.watched = watched;
+  /** The thread that is in the filters, where it may be writing headers of their own. */
+  private @Nullable Thread filtering;
+
+  private @Nullable Consumer<List<Outcome>> deferredHeaders;
+
+  private Visit(@Nullable Thread filtering) {
+    this.watched = filtering != null;
+    this.filtering = filtering;
   }
 
   static @Nullable Visit find(ServletRequest request) {
     return (Visit) request.getAttribute(ATTRIBUTE);
   }
 
-  static Visit start(ServletRequest request, boolean watched) {
-    Visit visit = new Visit(watched);
+  static Visit startInFilter(ServletRequest request) {
+    return start(request, Thread.currentThread());
+  }
+
+  private static Visit start(ServletRequest request, @Nullable Thread filtering) {
+    Visit visit = new Visit(filtering);
     request.setAttribute(ATTRIBUTE, visit);
     return visit;
   }
 
   static Visit of(ServletRequest request) {
     Visit visit = find(request);
-    return visit != null ? visit : start(request, false);
+    return visit != null ? visit : start(request, null);
   }
 
   ClientAddresses.Client client(HttpServletRequest request, ClientAddresses addresses) {
@@ -67,7 +77,19 @@ final class Visit {
       if (!outcomes.contains(outcome)) {
         outcomes.add(outcome);
       }
-      headers.accept(outcomes);
+      if (filtering == null || filtering == Thread.currentThread()) {
+        headers.accept(outcomes);
+      } else {
+        deferredHeaders = headers;
+      }
+    }
+  }
+
+  /** Writes the headers that another thread had to leave, since a response is not thread-safe. */
+  synchronized void leaveFilter() {
+    filtering = null;
+    if (deferredHeaders != null) {
+      deferredHeaders.accept(outcomes);
     }
   }
 

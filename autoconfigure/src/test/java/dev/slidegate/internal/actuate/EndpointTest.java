@@ -14,11 +14,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -31,7 +30,6 @@ import org.springframework.web.bind.annotation.RestController;
 class EndpointTest {
   private static final String ROOT = "/actuator/slidegate";
   private static final String SECRET = "sk-live-0123456789-wxyz";
-  private static App app;
 
   @RestController
   static class Shop {
@@ -53,11 +51,10 @@ class EndpointTest {
     }
   }
 
-  @BeforeAll
-  static void start() {
-    app =
-        new App(
-            """
+  @RegisterExtension
+  static final App app =
+      new App(
+          """
             management.endpoints.web.exposure.include=*
             management.endpoint.slidegate.access=unrestricted
             spring.jackson.property-naming-strategy=SNAKE_CASE
@@ -77,13 +74,7 @@ class EndpointTest {
             slidegate.policies.listed.limit=2 per minute
             slidegate.policies.listed.key=ip
             """,
-            Shop.class);
-  }
-
-  @AfterAll
-  static void stop() {
-    app.close();
-  }
+          Shop.class);
 
   @AfterEach
   void forget() {
@@ -234,7 +225,7 @@ class EndpointTest {
         .containsEntry("remaining", 0);
     message(app.send("DELETE", ROOT + "/pages" + query(key), ""), 200);
     assertThat(log.getAll().lines())
-        .contains("INFO Controls: Reset key \"" + key.replace("\r\n", "  ") + "\" of policy pages");
+        .contains("INFO audit: Reset key \"" + key.replace("\r\n", "  ") + "\" of policy pages");
   }
 
   @Test

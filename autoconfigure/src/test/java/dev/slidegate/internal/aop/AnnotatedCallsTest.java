@@ -7,10 +7,12 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
+import dev.slidegate.Decision;
 import dev.slidegate.ManualTimeSource;
 import dev.slidegate.RateLimitExceededException;
 import dev.slidegate.RateLimited;
 import dev.slidegate.internal.registry.Limiter;
+import dev.slidegate.internal.registry.Mode;
 import dev.slidegate.internal.registry.Registry;
 import dev.slidegate.support.App;
 import dev.slidegate.support.Contexts;
@@ -84,6 +86,16 @@ class AnnotatedCallsTest {
     @RateLimited(value = "shared", key = "#from")
     @RateLimited(value = "shared", key = "#to")
     void transfer(String from, String to) {}
+
+    @RateLimited(value = "shared", key = "#from")
+    @RateLimited(value = "shared", key = "#to", fallback = "postponed")
+    String swap(String from, String to) {
+      return "swapped";
+    }
+
+    String postponed(String from, String to) {
+      return "postponed";
+    }
 
     @RateLimited(limit = "${quota}", key = "#p0", cost = "#rows", condition = "#rows < 100")
     void export(Object tenant, long rows) {}
@@ -355,5 +367,34 @@ class AnnotatedCallsTest {
                 .forEach(call -> calls.add(call.toCompletableFuture())));
 
     assertThatThrownBy(calls.get(1)::join).hasMessageContaining("shutting down");
+  }
+
+  @Test
+  void annotationsThatMeetOnOneKeyKeepTheirFallbacks() {
+    with(
+        "",
+        (service, time, registry) ->
+            assertThat(List.of(service.swap("a", "a"), service.swap("a", "a")))
+                .containsExactly("swapped", "postponed"));
+  }
+
+  @Test
+  void aFailingTierFailsCodeOnlyWhenEnforced() {
+    with(
+        """
+    slidegate.policies.tiered.limit=1/1m
+    slidegate.policies.tiered.mode=shadow
+    slidegate.policies.tiered.tier=#key.substring(5)
+    slidegate.policies.tiered.tiers.pro=2/1m
+    """,
+        (service, time, registry) -> {
+          Limiter limiter = registry.limiter("tiered");
+          assertThat(List.of(limiter.tryAcquire("k"), limiter.acquire("k"), limiter.peek("k")))
+              .allMatch(Decision::allowed);
+          assertThat(limiter.policy().counts().shadowRejections()).isOne();
+
+          limiter.policy().change(limiter.policy().limit(null), Mode.ENFORCE);
+          assertThatIllegalStateException().isThrownBy(() -> limiter.tryAcquire("k"));
+        });
   }
 }

@@ -15,6 +15,8 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.springframework.beans.factory.config.AbstractFactoryBean;
+import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RequestMapping;
 
@@ -258,5 +260,44 @@ class AnnotationErrorsTest {
               context ->
                   assertThat(context).getFailure().hasMessageContainingAll("Compiled.call", cause));
     }
+  }
+
+  static class Limited {
+    @RateLimited(limit = "1/s")
+    public void call() {}
+  }
+
+  static class Eager implements BeanFactoryPostProcessor {
+    @Override
+    public void postProcessBeanFactory(ConfigurableListableBeanFactory beans) {
+      beans.getBean(Limited.class);
+    }
+  }
+
+  @Test
+  void aBeanWithoutAProxyStopsTheStartUnlessItIsAMock() {
+    Contexts.with("", Limited.class, Eager.class)
+        .run(context -> assertThat(context).getFailure().hasMessageContaining("has no proxy"));
+    Contexts.with("", Eager.class)
+        .withBean(Limited.class, () -> org.mockito.Mockito.mock(Limited.class))
+        .run(context -> assertThat(context).hasNotFailed());
+  }
+
+  static class Base {
+    public void call() {}
+  }
+
+  @RateLimited(limit = "1/s", name = "twin")
+  static class Strict extends Base {}
+
+  @RateLimited(limit = "9/s", name = "twin")
+  static class Lax extends Base {}
+
+  @Test
+  void twoLimitsOnAnInheritedMethodCannotShareAName() {
+    Contexts.with("", Strict.class, Lax.class)
+        .run(
+            context ->
+                assertThat(context).getFailure().hasMessageContaining("Give it a name of its own"));
   }
 }

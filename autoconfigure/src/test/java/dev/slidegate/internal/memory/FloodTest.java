@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.slidegate.internal.registry.Limiter;
 import dev.slidegate.internal.registry.PolicySpec;
 import dev.slidegate.internal.registry.StoreKind;
-import dev.slidegate.internal.registry.SuppliedKeys;
+import dev.slidegate.support.PlainKeys;
 import dev.slidegate.support.Rig;
 import java.nio.charset.StandardCharsets;
 import org.junit.jupiter.api.Test;
@@ -39,7 +39,7 @@ class FloodTest {
     public static void main(String[] args) {
       try (Rig rig = new Rig()) {
         PolicySpec spec = PolicySpec.plain("flooded", "5/1h", StoreKind.MEMORY);
-        Limiter limiter = rig.registry.add(spec, SuppliedKeys.PLAIN);
+        Limiter limiter = rig.registry.add(spec, new PlainKeys());
         boolean before = Rig.admitted(limiter, 6) == 5;
         String padding = "x".repeat(4096);
         for (int key = 0; key < 10_000_000; key++) {

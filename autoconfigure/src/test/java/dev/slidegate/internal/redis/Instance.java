@@ -12,11 +12,11 @@ import dev.slidegate.internal.registry.PolicySpec.Patience;
 import dev.slidegate.internal.registry.PolicySpec.Storage;
 import dev.slidegate.internal.registry.Registry;
 import dev.slidegate.internal.registry.StoreKind;
-import dev.slidegate.internal.registry.SuppliedKeys;
 import dev.slidegate.internal.time.Clocks;
 import dev.slidegate.internal.window.Algorithm;
 import dev.slidegate.internal.window.Shape;
 import dev.slidegate.internal.window.Store;
+import dev.slidegate.support.PlainKeys;
 import dev.slidegate.support.Rig;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -82,7 +82,7 @@ final class Instance implements AutoCloseable {
   Limiter limiter(String policy, Algorithm algorithm, String limit) {
     Registry registry = new Registry(Clocks.system(), stores, true);
     registries.add(registry);
-    return registry.add(spec(policy, Shape.of(algorithm), limit), SuppliedKeys.PLAIN);
+    return registry.add(spec(policy, Shape.of(algorithm), limit), new PlainKeys());
   }
 
   /** A store that remembers nothing yet. */

@@ -6,6 +6,7 @@ import static dev.slidegate.internal.window.Algorithm.SLIDING_WINDOW;
 import static dev.slidegate.internal.window.Algorithm.TOKEN_BUCKET;
 import static dev.slidegate.support.Rig.admitted;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.slidegate.Decision;
 import dev.slidegate.Reason;
@@ -394,5 +395,24 @@ class RedisStoreTest {
     List<String> keys = server.keys("*").stream().filter(key -> !key.contains("||")).toList();
     assertThat(keys).hasSize(1);
     return keys.get(0);
+  }
+
+  @Test
+  void aWaiterLearnsOfAnotherInstancesReset() {
+    Limiter limiter = rig.waiting(SLIDING_WINDOW, "1/1h", "2h");
+    limiter.acquire("k");
+    CompletableFuture<Decision> waiter = limiter.acquireAsync("k");
+    await().until(() -> limiter.policy().waiting() == 1);
+
+    server.call("FLUSHALL");
+    await()
+        .pollInterval(Duration.ofMillis(50))
+        .until(
+            () -> {
+              rig.advance("1s");
+              return waiter.isDone();
+            });
+
+    assertThat(waiter.join().waited()).isLessThan(Duration.ofMinutes(5));
   }
 }

@@ -6,9 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.slidegate.support.App;
 import java.net.http.HttpResponse;
 import java.util.List;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.web.servlet.FilterRegistrationBean;
@@ -27,7 +26,6 @@ import org.springframework.web.servlet.config.annotation.WebMvcConfigurer;
 /** Each first path segment has CORS set up in another way. */
 class CorsTest {
   private static final String FRIEND = "https://app.example";
-  private static App app;
 
   @RestController
   static class Api implements WebMvcConfigurer {
@@ -67,24 +65,17 @@ class CorsTest {
     }
   }
 
-  @BeforeAll
-  static void start() {
-    app =
-        new App(
-            App.WITH_SECURITY
-                + """
+  @RegisterExtension
+  static final App app =
+      new App(
+          App.WITH_SECURITY
+              + """
 
         slidegate.policies.api.paths=/**
         slidegate.policies.api.limit=2/1m
         slidegate.policies.api.key=path
         """,
-            Api.class);
-  }
-
-  @AfterAll
-  static void stop() {
-    app.close();
-  }
+          Api.class);
 
   @ParameterizedTest
   @ValueSource(strings = {"/annotation/x", "/config/x", "/security/x", "/filter/x"})
@@ -119,6 +110,9 @@ class CorsTest {
   void aPathWithoutCorsGetsNone() {
     app.statuses(2, "/other");
 
-    assertThat(header(app.get("/other", "Origin", FRIEND), "Access-Control-Allow-Origin")).isNull();
+    HttpResponse<String> answer = app.get("/other", "Origin", FRIEND);
+
+    assertThat(answer.statusCode()).isEqualTo(429);
+    assertThat(header(answer, "Access-Control-Allow-Origin")).isNull();
   }
 }

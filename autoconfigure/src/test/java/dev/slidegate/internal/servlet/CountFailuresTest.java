@@ -8,8 +8,7 @@ import dev.slidegate.WindowRegistry;
 import dev.slidegate.support.App;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.springframework.http.HttpStatus;
@@ -20,7 +19,6 @@ import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.server.ResponseStatusException;
 
 class CountFailuresTest {
-  private static App app;
 
   @RestController
   static class Api {
@@ -65,11 +63,10 @@ class CountFailuresTest {
     }
   }
 
-  @BeforeAll
-  static void start() {
-    app =
-        new App(
-            """
+  @RegisterExtension
+  static final App app =
+      new App(
+          """
         slidegate.policies.filtered.paths=/filtered/**
         slidegate.policies.filtered.limit=10/1m
         slidegate.policies.filtered.key=ip
@@ -81,13 +78,7 @@ class CountFailuresTest {
         slidegate.policies.judged.key=ip
         slidegate.policies.judged.count=#result == 'denied' or (#status == 409 and #exception != null)
         """,
-            Api.class);
-  }
-
-  @AfterAll
-  static void stop() {
-    app.close();
-  }
+          Api.class);
 
   @ParameterizedTest
   @CsvSource({

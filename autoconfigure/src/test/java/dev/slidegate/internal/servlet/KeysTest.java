@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.awaitility.Awaitility.await;
 
 import dev.slidegate.Decision;
-import dev.slidegate.WindowRegistry;
 import dev.slidegate.support.App;
 import java.net.http.HttpResponse;
 import java.time.Duration;
@@ -15,10 +14,8 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.stereotype.Component;
@@ -26,7 +23,6 @@ import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RestController;
 
 class KeysTest {
-  private static App app;
 
   @RestController
   static class Api {
@@ -43,11 +39,10 @@ class KeysTest {
     }
   }
 
-  @BeforeAll
-  static void start() {
-    app =
-        new App(
-            """
+  @RegisterExtension
+  static final App app =
+      new App(
+          """
         slidegate.http.trusted-proxies=127.0.0.1, 10.0.0.0/8
         slidegate.http.exempt-ips=198.51.100.0/24
         slidegate.policies.ip.paths=/ip
@@ -76,19 +71,8 @@ class KeysTest {
         slidegate.policies.paced.key=ip
         slidegate.policies.paced.max-wait=1s
         """,
-            Api.class,
-            Plans.class);
-  }
-
-  @AfterAll
-  static void stop() {
-    app.close();
-  }
-
-  @BeforeEach
-  void reset() {
-    app.bean(WindowRegistry.class).resetAll();
-  }
+          Api.class,
+          Plans.class);
 
   private static int from(String client, String path, String... headers) {
     return app.status(

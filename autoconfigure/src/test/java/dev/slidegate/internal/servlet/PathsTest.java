@@ -3,7 +3,6 @@ package dev.slidegate.internal.servlet;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slidegate.RateLimited;
-import dev.slidegate.WindowRegistry;
 import dev.slidegate.support.App;
 import jakarta.servlet.http.HttpServlet;
 import jakarta.servlet.http.HttpServletRequest;
@@ -12,10 +11,8 @@ import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.web.servlet.ServletRegistrationBean;
@@ -53,8 +50,6 @@ class PathsTest {
       slidegate.policies.dispatch.key=ip
       slidegate.policies.handler.limit=2/1m
       """;
-
-  private static App app;
 
   @Controller
   static class Api {
@@ -118,6 +113,17 @@ class PathsTest {
     @ResponseBody
     void second() {}
 
+    @GetMapping("/to-pair")
+    String toPair() {
+      return "forward:/pair";
+    }
+
+    @GetMapping("/pair")
+    @RateLimited(value = "handler", key = "header:From")
+    @RateLimited(value = "handler", key = "header:To")
+    @ResponseBody
+    void pair() {}
+
     @Bean
     static ServletRegistrationBean<HttpServlet> rpc() {
       return new ServletRegistrationBean<>(
@@ -134,20 +140,7 @@ class PathsTest {
     }
   }
 
-  @BeforeAll
-  static void start() {
-    app = new App(POLICIES, Api.class);
-  }
-
-  @AfterAll
-  static void stop() {
-    app.close();
-  }
-
-  @BeforeEach
-  void reset() {
-    app.bean(WindowRegistry.class).resetAll();
-  }
+  @RegisterExtension static final App app = new App(POLICIES, Api.class);
 
   @Test
   void noSpellingReachesTheHandler() {
@@ -269,5 +262,12 @@ class PathsTest {
           .as("an error dispatch is not counted")
           .containsExactly(404, 404, 429);
     }
+  }
+
+  @Test
+  void aForwardedHandlerPaysEachOfItsAnnotations() {
+    assertThat(
+            Stream.of("a", "b", "c").map(from -> app.status("/to-pair", "From", from, "To", "z")))
+        .containsExactly(200, 200, 429);
   }
 }

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.jayway.jsonpath.JsonPath;
 import dev.slidegate.RateLimited;
-import dev.slidegate.WindowRegistry;
 import dev.slidegate.support.App;
 import java.io.Writer;
 import java.net.http.HttpResponse;
@@ -16,11 +15,9 @@ import java.util.Locale;
 import java.util.concurrent.CompletableFuture;
 import org.greenbytes.http.sfv.Parser;
 import org.greenbytes.http.sfv.StringItem;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.test.system.CapturedOutput;
@@ -38,7 +35,6 @@ import reactor.core.publisher.Mono;
 
 /** The answer that a client gets, in an application with a catch-all exception handler. */
 class RefusalTest {
-  private static App app;
 
   @RestController
   static class Api {
@@ -113,11 +109,10 @@ class RefusalTest {
     }
   }
 
-  @BeforeAll
-  static void start() {
-    app =
-        new App(
-            """
+  @RegisterExtension
+  static final App app =
+      new App(
+          """
         slidegate.http.headers=both
         slidegate.policies.filtered.paths=/filtered/**,/both-refuse
         slidegate.policies.filtered.limit=2/1m
@@ -146,19 +141,8 @@ class RefusalTest {
         slidegate.policies.bucket.key=ip
         slidegate.policies.bucket.algorithm=token-bucket
         """,
-            Api.class,
-            CatchAll.class);
-  }
-
-  @AfterAll
-  static void stop() {
-    app.close();
-  }
-
-  @BeforeEach
-  void reset() {
-    app.bean(WindowRegistry.class).resetAll();
-  }
+          Api.class,
+          CatchAll.class);
 
   @ParameterizedTest
   @ValueSource(strings = {"filtered", "annotated"})

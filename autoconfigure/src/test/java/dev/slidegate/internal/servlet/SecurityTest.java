@@ -3,16 +3,13 @@ package dev.slidegate.internal.servlet;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slidegate.RateLimited;
-import dev.slidegate.WindowRegistry;
 import dev.slidegate.support.App;
 import jakarta.servlet.Filter;
 import java.nio.charset.StandardCharsets;
 import java.util.Base64;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 import org.springframework.boot.web.servlet.FilterRegistrationBean;
 import org.springframework.context.annotation.Bean;
 import org.springframework.security.config.Customizer;
@@ -26,7 +23,6 @@ import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RestController;
 
 class SecurityTest {
-  private static App app;
 
   @RestController
   static class Reports {
@@ -62,12 +58,11 @@ class SecurityTest {
     }
   }
 
-  @BeforeAll
-  static void start() {
-    app =
-        new App(
-            App.WITH_SECURITY
-                + """
+  @RegisterExtension
+  static final App app =
+      new App(
+          App.WITH_SECURITY
+              + """
 
         spring.security.filter.order=5
         slidegate.http.trusted-proxies=127.0.0.1
@@ -78,20 +73,9 @@ class SecurityTest {
         slidegate.policies.user.limit=1/1m
         slidegate.policies.user.key=principal + path
         """,
-            KeysTest.Api.class,
-            Security.class,
-            Reports.class);
-  }
-
-  @AfterAll
-  static void stop() {
-    app.close();
-  }
-
-  @BeforeEach
-  void reset() {
-    app.bean(WindowRegistry.class).resetAll();
-  }
+          KeysTest.Api.class,
+          Security.class,
+          Reports.class);
 
   private static int as(String credentials) {
     return as(credentials, "/x");
@@ -135,5 +119,44 @@ class SecurityTest {
   void bothPassesShowInTheHeadersAndEachChargesOnce() {
     assertThat(App.header(app.get("/x"), "RateLimit"))
         .isEqualTo("\"address\";r=2;t=60, \"user\";r=0;t=60");
+  }
+
+  @Test
+  void aPasswordIsNotGuessedUncountedOnASparedRequest() {
+    try (App logins =
+        new App(
+            App.WITH_SECURITY
+                + """
+
+    slidegate.policies.login.paths=/**
+    slidegate.policies.login.limit=3/1m
+    slidegate.policies.login.key=ip
+    slidegate.policies.login.count=#status == 401
+    """,
+            Security.class)) {
+      String guess =
+          "Basic "
+              + Base64.getEncoder().encodeToString("first:wrong".getBytes(StandardCharsets.UTF_8));
+
+      assertThat(logins.status("/actuator/health", "Authorization", guess)).isEqualTo(401);
+      assertThat(logins.status("/actuator", "Authorization", guess)).isEqualTo(401);
+      assertThat(
+              logins
+                  .send(
+                      "OPTIONS",
+                      "/x",
+                      "",
+                      "Authorization",
+                      guess,
+                      "Origin",
+                      "https://a.example",
+                      "Access-Control-Request-Method",
+                      "GET")
+                  .statusCode())
+          .isEqualTo(401);
+
+      assertThat(logins.status("/actuator/health", "Authorization", guess)).isEqualTo(429);
+      assertThat(logins.status("/actuator/health")).isEqualTo(200);
+    }
   }
 }

@@ -1,0 +1,61 @@
+package dev.slidegate.internal.registry;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.slidegate.Decision;
+import dev.slidegate.ManualTimeSource;
+import dev.slidegate.internal.window.Algorithm;
+import dev.slidegate.internal.window.Store;
+import dev.slidegate.support.Rig;
+import java.lang.reflect.Proxy;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
+class SlowStoreTest {
+  private final CompletableFuture<Void> recovery = new CompletableFuture<>();
+
+  @AutoClose
+  private final Rig rig =
+      new Rig(new ManualTimeSource(), StoreKind.REDIS, (policy, local, counts) -> stalling(local));
+
+  private Store stalling(Store local) {
+    return (Store)
+        Proxy.newProxyInstance(
+            getClass().getClassLoader(),
+            new Class<?>[] {Store.class},
+            (proxy, method, arguments) -> {
+              if (method.getName().equals("take")) {
+                recovery.join();
+              }
+              return method.getName().equals("isRemote") ? true : method.invoke(local, arguments);
+            });
+  }
+
+  @Test
+  void aFloodOfAsynchronousCallsIsHeldUpAndNoneIsLost() throws InterruptedException {
+    Limiter limiter = rig.limiter(Algorithm.SLIDING_WINDOW, "1000000/1m");
+    int calls = Usher.MAX_REMOTE_ARRIVALS + 1000;
+    Queue<CompletableFuture<Decision>> results = new ConcurrentLinkedQueue<>();
+    Thread flood =
+        new Thread(
+            () ->
+                IntStream.range(0, calls).forEach(call -> results.add(limiter.acquireAsync("k"))));
+    flood.start();
+
+    await()
+        .until(
+            () ->
+                results.size() >= Usher.MAX_REMOTE_ARRIVALS
+                    && flood.getState() == Thread.State.WAITING);
+    assertThat(results.size()).isLessThan(calls);
+    recovery.complete(null);
+    flood.join();
+
+    assertThat(results).hasSize(calls).allMatch(result -> result.join().allowed());
+  }
+}
