@@ -245,7 +245,8 @@
               <targetTests>dev.slidegate.internal.window.*,dev.slidegate.internal.memory.*,dev.slidegate.internal.time.*,dev.slidegate.internal.registry.WaitingTest</targetTests>
               <excludedTestClasses>*.FloodTest,*.*Check</excludedTestClasses>
               <!-- Races kill by luck, and take longest. -->
-              <excludedTestMethods>racing*,cancellingWhile*,aHundredThousand*</excludedTestMethods>
+              <excludedGroups>heavy</excludedGroups>
+              <threads>2</threads>
               <mutationThreshold>90</mutationThreshold>
               <outputFormats>HTML,CSV</outputFormats>
               <timeoutConstant>2000</timeoutConstant>

@@ -32,6 +32,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
@@ -407,6 +408,7 @@ public abstract class StoreLaws {
 
   @ParameterizedTest
   @EnumSource(names = "LEAKY_BUCKET", mode = EnumSource.Mode.EXCLUDE)
+  @Tag("heavy")
   void racingThreadsGetExactlyTheLimit(Algorithm algorithm) {
     Limiter limiter = rig.limiter(algorithm, "100/1h");
 

@@ -23,6 +23,7 @@ import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -48,6 +49,7 @@ class MemoryStoreTest {
 
   @ParameterizedTest
   @ValueSource(ints = {1, 10})
+  @Tag("heavy")
   void racingThreadsGetExactlyTheLimitWhileExpiryRuns(int keys) {
     MemoryStore store = store(1000);
     AtomicBoolean done = new AtomicBoolean();
@@ -111,6 +113,7 @@ class MemoryStoreTest {
 
   @ParameterizedTest
   @ValueSource(ints = {12, 4096})
+  @Tag("heavy")
   void aKeyWithOneRequestTakesAtMost170Bytes(int keyLength) {
     MemoryStore store = store(100_000);
     IntStream.range(0, 10_000).forEach(key -> admitted(store, "x".repeat(keyLength) + key, 1));

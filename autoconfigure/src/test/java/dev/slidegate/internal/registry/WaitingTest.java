@@ -36,6 +36,7 @@ import java.util.concurrent.Phaser;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -150,6 +151,7 @@ class WaitingTest {
   }
 
   @Test
+  @Tag("heavy")
   void aHundredThousandWaitersNeedOneTimerThreadAndNoneIsEarly() {
     Set<Thread> before = Thread.getAllStackTraces().keySet();
     Limiter limiter = rig.waiting(SLIDING_LOG, "10/1s", "1m");
@@ -278,6 +280,7 @@ class WaitingTest {
   }
 
   @Test
+  @Tag("heavy")
   void cancellingWhileBeingReleasedLosesNoPermit() {
     Limiter limiter = rig.waiting(SLIDING_LOG, "200/1s", "1m");
     for (int round = 0; round < 30; round++) {
