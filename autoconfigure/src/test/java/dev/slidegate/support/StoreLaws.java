@@ -22,6 +22,7 @@ import dev.slidegate.internal.window.Limit;
 import dev.slidegate.internal.window.Quota;
 import dev.slidegate.internal.window.Rate;
 import dev.slidegate.internal.window.Shape;
+import dev.slidegate.internal.window.Verdict;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -29,6 +30,8 @@ import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -143,6 +146,51 @@ public abstract class StoreLaws {
       assertThat(admitted(limiter, 31)).isEqualTo(10);
       assertThat(limiter.inspect("k").remaining(1)).isEqualTo(20);
     }
+  }
+
+  @Test
+  void eachRateTellsItsOwnWaitOrElseWhenItsOldestPermitLeaves() {
+    Limiter limiter = rig.limiter(SLIDING_LOG, "3/10s, 4/1m, 9/1h");
+    for (int call = 0; call < 3; call++) {
+      limiter.tryAcquire("k");
+      rig.advance("1s");
+    }
+
+    assertThat(resetSeconds(limiter, 3)).containsExactly(9L, 58L, 3597L);
+    assertThat(resetSeconds(limiter, 0)).containsExactly(7L, 57L, 3597L);
+    rig.advance("10s");
+    assertThat(resetSeconds(limiter, 2)).containsExactly(0L, 47L, 3587L);
+  }
+
+  private LongStream resetSeconds(Limiter limiter, long cost) {
+    Verdict verdict = rig.charge(cost, limiter).verdict(0);
+    return IntStream.range(0, 3)
+        .mapToLong(rate -> TimeUnit.NANOSECONDS.toSeconds(verdict.resetNanos(rate)));
+  }
+
+  @Test
+  void aBucketKeepsWhatALaterCallSpentOfARefund() {
+    Limiter limiter = rig.limiter(TOKEN_BUCKET, "10/10s");
+    rig.advance("5s");
+    Outcome held = rig.charge(6, limiter);
+    rig.advance("2s");
+    limiter.tryAcquire("k", 5);
+
+    held.giveBack(0);
+
+    assertThat(limiter.peek("k").remaining()).isEqualTo(5);
+  }
+
+  @Test
+  void aBucketDrainsAtTheRateOfItsLatestCall() {
+    Limiter limiter = rig.limiter(TOKEN_BUCKET, "100/10s");
+    limiter.tryAcquire("k");
+    Rig.changeLimit(limiter, "10/10s");
+    limiter.tryAcquire("k", 9);
+    rig.advance("4s");
+    limiter.policy().store().sweep();
+
+    assertThat(limiter.peek("k").remaining()).isEqualTo(4);
   }
 
   @ParameterizedTest

@@ -153,4 +153,36 @@ class WindowTest {
             new Shape(Algorithm.TOKEN_BUCKET, 20, Burst.parse(burst)).limit("p", rate).capacity())
         .isEqualTo(capacity);
   }
+
+  @Test
+  void aCopyKeepsItsSlotsWhenTheOriginalMovesOn() {
+    Quota quota = quota(Algorithm.SLIDING_LOG, "4/8s");
+    Window original = used(Algorithm.SLIDING_LOG);
+    Window copy = original.copy();
+
+    original.add(quota, 4, 9 * SECOND);
+
+    assertThat(copy.resetNanos(quota, 3 * SECOND)).isEqualTo(6 * SECOND);
+    assertThat(copy.used(quota, 9 * SECOND)).isOne();
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "SLIDING_WINDOW, 3, 333334, 4",
+    "SLIDING_WINDOW, 4, 250000, 5",
+    "SLIDING_WINDOW, 5, 1, 5",
+    "SLIDING_LOG, 4, 1, 5",
+    "FIXED_WINDOW, 4, 1, 1"
+  })
+  void slotsCoverTheWindow(Algorithm algorithm, int subWindows, long slotNanos, int maxSlots) {
+    assertThat(new Shape(algorithm, subWindows, Burst.DEFAULT).limit("p", "5/1ms").quota(0))
+        .extracting(Quota::slotNanos, Quota::maxSlots)
+        .containsExactly(slotNanos, maxSlots);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"'1,000', 1000", "120 seconds, 2m", "0ms, 0s"})
+  void aBurstIsShownInItsCleanForm(String typed, String shown) {
+    assertThat(Burst.parse(typed)).hasToString(shown);
+  }
 }

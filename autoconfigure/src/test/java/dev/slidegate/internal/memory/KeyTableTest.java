@@ -1,0 +1,68 @@
+package dev.slidegate.internal.memory;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.slidegate.ManualTimeSource;
+import dev.slidegate.internal.memory.Fingerprinter.Fingerprint;
+import dev.slidegate.internal.window.Algorithm;
+import dev.slidegate.internal.window.Limit;
+import dev.slidegate.internal.window.Shape;
+import dev.slidegate.internal.window.Verdict;
+import java.time.Duration;
+import java.util.Random;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
+
+class KeyTableTest {
+  private final ManualTimeSource time = new ManualTimeSource();
+  private final KeyTable table = new KeyTable("tiny", 1, time, 6);
+  private final Fingerprinter prints = new Fingerprinter(new Random(1));
+  private final Fingerprint key = prints.of("k");
+  private final Limit limit = Shape.of(Algorithm.LEAKY_BUCKET).limit("tiny", "1/1s");
+
+  private Verdict take(Fingerprint whose, long catchUpNanos) {
+    return table.enter(
+        whose, catchUpNanos, (entry, nowNanos) -> entry.take(limit, 1, catchUpNanos, nowNanos));
+  }
+
+  @Test
+  void aForgottenKeyFreesItsPlace() {
+    take(key, 0);
+    assertThat(table.find(key)).isNotNull();
+
+    table.forget(key);
+
+    assertThat(table.find(key)).isNull();
+    assertThat(table.size()).isZero();
+  }
+
+  @Test
+  void anEntryThatASweepHasRetiredButNotYetRemovedIsReplaced() {
+    take(key, 0);
+    table.find(key).retire();
+
+    assertThat(take(key, 0).allowed()).isTrue();
+    assertThat(table.size()).isOne();
+    assertThat(table.overflows()).isZero();
+  }
+
+  @Test
+  void aNewEntryIsDatedAsFarBackAsItsLateWaiter() {
+    time.advance(Duration.ofSeconds(5));
+
+    take(key, 30_000_000);
+
+    assertThat(take(key, 0).retryAfter()).hasMillis(970);
+  }
+
+  @Test
+  @ExtendWith(OutputCaptureExtension.class)
+  void overflowingWarnsOnce(CapturedOutput log) {
+    IntStream.range(0, 20).forEach(other -> take(prints.of("key-" + other), 0));
+
+    assertThat(log.getAll()).containsOnlyOnce("Policy tiny holds its maximum of 1 keys");
+  }
+}
