@@ -9,12 +9,12 @@ import dev.slidegate.internal.window.Limit;
 import dev.slidegate.internal.window.Shape;
 import dev.slidegate.internal.window.Verdict;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Random;
+import java.util.logging.Logger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.ExtendWith;
-import org.springframework.boot.test.system.CapturedOutput;
-import org.springframework.boot.test.system.OutputCaptureExtension;
 
 class KeyTableTest {
   private final ManualTimeSource time = new ManualTimeSource();
@@ -58,11 +58,21 @@ class KeyTableTest {
     assertThat(take(key, 0).retryAfter()).hasMillis(970);
   }
 
+  // The console would do only while an application runs, since that is what routes this logger.
   @Test
-  @ExtendWith(OutputCaptureExtension.class)
-  void overflowingWarnsOnce(CapturedOutput log) {
-    IntStream.range(0, 20).forEach(other -> take(prints.of("key-" + other), 0));
+  void overflowingWarnsOnce() {
+    List<String> messages = new ArrayList<>();
+    Logger log = Logger.getLogger(KeyTable.class.getName());
+    log.setFilter(record -> messages.add(record.getMessage()));
+    try {
+      IntStream.range(0, 20).forEach(other -> take(prints.of("key-" + other), 0));
+    } finally {
+      log.setFilter(null);
+    }
 
-    assertThat(log.getAll()).containsOnlyOnce("Policy tiny holds its maximum of 1 keys");
+    assertThat(messages)
+        .singleElement()
+        .asString()
+        .startsWith("Policy tiny holds its maximum of 1 keys");
   }
 }
