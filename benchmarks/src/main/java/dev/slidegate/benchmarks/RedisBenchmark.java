@@ -37,9 +37,9 @@ import org.springframework.context.ConfigurableApplicationContext;
 @SuppressWarnings("NullAway.Init")
 public class RedisBenchmark {
   /** Sixteen busy threads leave the JIT compiler little of two cores. */
-private static final int WARM_UP_SECONDS = 18;
+  private static final int WARM_UP_SECONDS = 18;
 
-@Param("slidegate")
+  @Param("slidegate")
   public String library;
 
   @Param("true")
