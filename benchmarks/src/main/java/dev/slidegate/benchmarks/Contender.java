@@ -9,6 +9,7 @@ import io.github.bucket4j.Bandwidth;
 import io.github.bucket4j.Bucket;
 import io.github.resilience4j.ratelimiter.RateLimiterConfig;
 import io.github.resilience4j.ratelimiter.internal.AtomicRateLimiter;
+import java.io.PrintStream;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.ConcurrentHashMap;
@@ -61,8 +62,11 @@ public enum Contender {
     @Override
     Predicate<String> limiter(int count, Duration window) {
       System.setProperty("csp.sentinel.log.dir", "benchmarks/target/sentinel");
+      PrintStream table = System.out;
+      System.setOut(System.err); // It greets as it loads.
       FlowRuleManager.loadRules(
           List.of(new FlowRule(Keys.address(0)).setCount((double) count / window.toSeconds())));
+      System.setOut(table);
       return key -> {
         try {
           SphU.entry(key).exit();

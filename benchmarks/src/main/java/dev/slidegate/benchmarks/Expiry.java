@@ -21,41 +21,43 @@ final class Expiry {
   static void report() {
     Table.header(
         "Nanoseconds a decision", "Decisions", "Median", "99th percentile", "99.9th", "Slowest");
-    ManualTimeSource time = new ManualTimeSource();
-    try (Slidegate gate = new Slidegate(time, "limit=1000000000000/1m", "max-keys=2000000")) {
+    ManualTimeSource clock = new ManualTimeSource();
+    try (Slidegate gate = new Slidegate(clock, "limit=1000000000000/1m", "max-keys=2000000")) {
       IntStream.range(0, DOOMED).forEach(key -> gate.limiter.tryAcquire("doomed-" + key));
       Keys live = new Keys(1000);
-      int[] dropping = new int[MAX_NANOS + 1]; // Allocating it later would miss the moment.
+      // Allocating one later would miss the moment.
+      int[] unreported = new int[MAX_NANOS + 1];
+      int[] steady = new int[MAX_NANOS + 1];
+      int[] dropping = new int[MAX_NANOS + 1];
       Store store = ((Limiter) gate.limiter).policy().store();
-      for (String phase : List.of("warming up", "nothing expiring")) {
+      for (int[] histogram : List.of(unreported, steady)) {
         long endNanos = System.nanoTime() + 2_000_000_000;
-        print(
-            phase,
-            timed(new int[MAX_NANOS + 1], gate.limiter, live, () -> System.nanoTime() < endNanos));
+        time(histogram, gate.limiter, live, () -> System.nanoTime() < endNanos);
       }
-      time.advance(Duration.ofMinutes(1));
-      timed(new int[MAX_NANOS + 1], gate.limiter, live, () -> store.keys() >= DOOMED);
-      print(
-          "while a million keys are dropped",
-          timed(dropping, gate.limiter, live, () -> store.keys() > 1000));
+      clock.advance(Duration.ofMinutes(1));
+      time(unreported, gate.limiter, live, () -> store.keys() >= DOOMED);
+      time(dropping, gate.limiter, live, () -> store.keys() > 1000);
+      print("nothing expiring", steady);
+      print("while a million keys are dropped", dropping);
     }
   }
 
-  /** The number of decisions that took each number of nanoseconds, up to 50 ms. */
-  private static int[] timed(
-      int[] histogram, RateLimiter limiter, Keys keys, BooleanSupplier goOn) {
+  /** Counts the decisions that take each number of nanoseconds, up to 50 ms. */
+  private static void time(int[] histogram, RateLimiter limiter, Keys keys, BooleanSupplier goOn) {
     while (goOn.getAsBoolean()) {
       String key = keys.random();
       long startNanos = System.nanoTime();
       Jmh.expect(true, limiter.tryAcquire(key).allowed());
       histogram[(int) Math.min(MAX_NANOS, System.nanoTime() - startNanos)]++;
     }
-    return histogram;
   }
 
   private static void print(String phase, int[] histogram) {
     Arrays.parallelPrefix(histogram, Integer::sum);
     int total = histogram[MAX_NANOS];
+    if (total < 10_000) {
+      throw new IllegalStateException("Only " + total + " decisions were timed: " + phase);
+    }
     DoubleFunction<Integer> percentile =
         share ->
             IntStream.rangeClosed(0, MAX_NANOS)
