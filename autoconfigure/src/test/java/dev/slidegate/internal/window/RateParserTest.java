@@ -63,6 +63,7 @@ class RateParserTest {
       100, 200/1h             | no window
       1,5/s                   | no window
       100/60                  | no time unit
+      100/60                  | such as 60m or 60s
       100/                    | no time unit
       1.5/s                   | fraction or thousands
       1.000/h                 | fraction or thousands
@@ -82,6 +83,7 @@ class RateParserTest {
       1/PT0.0005S             | finer than a millisecond
       1/367d                  | longer than 366 days
       1/9223372036854775807s  | longer than 366 days
+      1/99999999999999w       | longer than 366 days
       1000000000001/s         | out of range
       10k/s                   | no whole number
       10/60s, 20/1m           | two rates for the window 1m

@@ -90,7 +90,7 @@ class WindowTest {
   void aSlidingWindowGrowsToItsSlotsAndNoFurther(
       Algorithm algorithm, String rate, int slotsInArray) {
     Quota quota = quota(algorithm, rate);
-    Window window = algorithm.newWindow(quota);
+    Window window = algorithm.newWindow(quota(algorithm, "1/1s"));
     long fresh = GraphLayout.parseInstance(window).totalSize();
 
     for (long now = 0; now < 10 * SECOND; now += 100_003) {
@@ -101,6 +101,31 @@ class WindowTest {
 
     assertThat(GraphLayout.parseInstance(window).totalSize() - fresh)
         .isEqualTo(16L * (slotsInArray - 1));
+  }
+
+  @Test
+  void aKeyThatChangesTierMayHoldMoreSlotsThanEitherTierNeeds() {
+    Quota small = quota(Algorithm.SLIDING_WINDOW, "20/1s");
+    Quota large = quota(Algorithm.SLIDING_WINDOW, "1000/1s");
+    Window window = Algorithm.SLIDING_WINDOW.newWindow(small);
+
+    LongStream.range(0, 20).forEach(now -> window.add(small, 1, now));
+    LongStream.range(1, 19).forEach(slot -> window.add(large, 1, slot * SECOND / 19));
+
+    assertThat(window.used(large, SECOND - 1)).isEqualTo(38);
+    assertThat(window.used(large, SECOND + 9)).isEqualTo(28);
+  }
+
+  @Test
+  void aBucketGivesNothingBackForAPermitThatHasDrained() {
+    Quota quota = quota(Algorithm.TOKEN_BUCKET, "4/8s");
+    Window window = Algorithm.TOKEN_BUCKET.newWindow(quota);
+    window.add(quota, 1, SECOND);
+    window.add(quota, 3, 4 * SECOND);
+
+    window.giveBack(1, SECOND);
+
+    assertThat(window.used(quota, 4 * SECOND)).isEqualTo(3);
   }
 
   @Test
