@@ -50,7 +50,7 @@ public interface RateLimiter {
   /**
    * Does what {@link #acquire(String, long)} does without holding a thread. A refusal or a shutdown
    * fails the future. Cancelling it gives the place in the queue back. It blocks only while 10,000
-   * earlier calls are on their way to Redis.
+   * earlier calls under this policy are on their way to Redis.
    */
   CompletableFuture<Decision> acquireAsync(String key, long cost);
 

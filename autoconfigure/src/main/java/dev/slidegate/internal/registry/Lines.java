@@ -13,11 +13,15 @@ import org.jspecify.annotations.Nullable;
 
 /** One policy's lines by key, and the bounds on who may stand in them. */
 final class Lines {
+  /** Past this many calls on their way to a remote store, the next caller is held up. */
+  static final int MAX_ARRIVALS = 10_000;
+
   private final Patience patience;
   private final Usher usher;
   private final Map<String, Line> byKey = new ConcurrentHashMap<>();
   private final Map<String, CompletableFuture<Void>> latestArrivals = new ConcurrentHashMap<>();
   private final AtomicInteger waiting = new AtomicInteger();
+  private final Semaphore arrivals = new Semaphore(MAX_ARRIVALS);
   private final Semaphore blockableThreads;
 
   Lines(Patience patience, Usher usher) {
@@ -66,10 +70,20 @@ final class Lines {
 
   /** Runs a caller's first attempt on a pool, after those of earlier callers if order matters. */
   void arrive(String key, Runnable attempt, Executor pool) {
+    arrivals.acquireUninterruptibly();
+    Runnable started =
+        () -> {
+          arrivals.release();
+          attempt.run();
+        };
     if (patience.maxWaitNanos() == 0) {
-      pool.execute(attempt);
-      return;
+      pool.execute(started);
+    } else {
+      runInOrder(key, started, pool);
     }
+  }
+
+  private void runInOrder(String key, Runnable attempt, Executor pool) {
     CompletableFuture<Void> done = new CompletableFuture<>();
     CompletableFuture<Void> previous = latestArrivals.put(key, done);
     Runnable inTurn =

@@ -55,6 +55,15 @@ public final class Outcome implements Decision {
     return outcome;
   }
 
+  /** What one charge alone would meet. Nothing is taken. */
+  static Outcome probe(Charge charge, long ticket) {
+    Outcome outcome = new Outcome(List.of(charge));
+    if (outcome.isEnforced(0)) {
+      outcome.note(0, charge.policy().probe(charge.key(), charge.limit(), charge.cost(), ticket));
+    }
+    return outcome;
+  }
+
   private void findKnownRefusals(long ticket) {
     for (int i = 0; i < modes.length; i++) {
       if (modes[i] == Mode.ENFORCE) {

@@ -13,7 +13,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.Semaphore;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
@@ -31,9 +30,6 @@ public final class Usher {
 
   private static final int STORE_THREADS = 32;
 
-  /** Past this many calls on their way to a remote store, the next caller is held up. */
-  static final int MAX_REMOTE_ARRIVALS = 10_000;
-
   /** Another instance's reset or refund wakes no line here, so a line looks again this often. */
   private static final long MAX_REMOTE_REST_NANOS = TimeUnit.SECONDS.toNanos(1);
 
@@ -41,7 +37,6 @@ public final class Usher {
   private final Timer timer;
   private final ContinuationPool pool = new ContinuationPool();
   private final ThreadPoolExecutor storeCallers = newStoreCallers();
-  private final Semaphore remoteArrivals = new Semaphore(MAX_REMOTE_ARRIVALS);
   private final AtomicLong tickets = new AtomicLong();
   private volatile boolean closing;
 
@@ -95,7 +90,6 @@ public final class Usher {
   public void acquireAsync(List<Charge> charges, CompletableFuture<? super Outcome> result) {
     Charge remote = firstRemote(charges);
     if (remote != null) {
-      remoteArrivals.acquireUninterruptibly();
       Waiter waiter = newWaiter(charges, result, Waiter.Kind.CONTINUATION);
       remote.policy().lines().arrive(remote.key(), () -> arriveOnPool(waiter), storeCallers);
       return;
@@ -109,7 +103,6 @@ public final class Usher {
   }
 
   private void arriveOnPool(Waiter waiter) {
-    remoteArrivals.release();
     if (waiter.result.isDone()) {
       return;
     }
@@ -192,9 +185,17 @@ public final class Usher {
   private boolean restsAfterServing(Line line, Waiter waiter) {
     long nowNanos = time.nanos();
     long lateNanos = Math.min(Store.MAX_CATCH_UP_NANOS, Math.max(0, nowNanos - line.turnNanos()));
-    Charge own = waiter.waitingFor;
+    long waitedNanos = nowNanos - waiter.arrivedNanos;
+    Charge own = Objects.requireNonNull(waiter.waitingFor);
+    if (waiter.charges.size() > 1) {
+      // Until its turn has come, a policy that is full for the moment must not end the wait.
+      Outcome turn = Outcome.probe(own, waiter.ticket);
+      if (turn.isWorthWaitingFor(waitedNanos)) {
+        return line.tryRestUntil(nowNanos + restNanos(turn));
+      }
+    }
     Outcome outcome = Outcome.attempt(waiter.charges, waiter.ticket, own, lateNanos);
-    boolean waitsOn = outcome.isWorthWaitingFor(nowNanos - waiter.arrivedNanos);
+    boolean waitsOn = outcome.isWorthWaitingFor(waitedNanos);
     if (waitsOn && outcome.decisiveCharge().equals(own)) {
       return line.tryRestUntil(nowNanos + restNanos(outcome));
     }

@@ -9,6 +9,7 @@ import dev.slidegate.internal.window.Algorithm;
 import dev.slidegate.internal.window.Store;
 import dev.slidegate.support.Rig;
 import java.lang.reflect.Proxy;
+import java.time.Duration;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -37,9 +38,9 @@ class SlowStoreTest {
   }
 
   @Test
-  void aFloodOfAsynchronousCallsIsHeldUpAndNoneIsLost() throws InterruptedException {
+  void aFloodOfAsynchronousCallsHoldsUpItsOwnPolicyAndNoneIsLost() throws InterruptedException {
     Limiter limiter = rig.limiter(Algorithm.SLIDING_WINDOW, "1000000/1m");
-    int calls = Usher.MAX_REMOTE_ARRIVALS + 1000;
+    int calls = Lines.MAX_ARRIVALS + 1000;
     Queue<CompletableFuture<Decision>> results = new ConcurrentLinkedQueue<>();
     Thread flood =
         new Thread(
@@ -49,13 +50,14 @@ class SlowStoreTest {
 
     await()
         .until(
-            () ->
-                results.size() >= Usher.MAX_REMOTE_ARRIVALS
-                    && flood.getState() == Thread.State.WAITING);
+            () -> results.size() >= Lines.MAX_ARRIVALS && flood.getState() == Thread.State.WAITING);
     assertThat(results.size()).isLessThan(calls);
+    Limiter other = rig.limiter(Algorithm.SLIDING_WINDOW, "1/1m");
+    assertThat(CompletableFuture.runAsync(() -> results.add(other.acquireAsync("k"))))
+        .succeedsWithin(Duration.ofSeconds(10));
     recovery.complete(null);
     flood.join();
 
-    assertThat(results).hasSize(calls).allMatch(result -> result.join().allowed());
+    assertThat(results).hasSize(calls + 1).allMatch(result -> result.join().allowed());
   }
 }

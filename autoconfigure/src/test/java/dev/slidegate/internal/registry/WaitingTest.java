@@ -348,6 +348,23 @@ class WaitingTest {
   }
 
   @Test
+  void anotherPolicyHasNoSayBeforeAWaitersTurn() {
+    Limiter slow = rig.waiting(SLIDING_LOG, "1/10s", "1m");
+    Limiter impatient = rig.limiter(SLIDING_LOG, "1/1s");
+    slow.acquire("k");
+    CompletableFuture<Outcome> first = new CompletableFuture<>();
+    CompletableFuture<Outcome> second = new CompletableFuture<>();
+    rig.registry.usher().acquireAsync(Rig.charges(1, impatient, slow), first);
+    rig.registry.usher().acquireAsync(Rig.charges(1, impatient, slow), second);
+
+    rig.advance("10s");
+    assertThat(first.join().waited()).isEqualTo(Duration.ofSeconds(10));
+    rig.advance("10s");
+
+    assertThat(second.join().waited()).isEqualTo(Duration.ofSeconds(20));
+  }
+
+  @Test
   void aResetARefundAndARaisedLimitEachReleaseAWaiterAtOnce() {
     Limiter limiter = rig.waiting(SLIDING_LOG, "1/1h", "1d");
     Outcome held = rig.charge(1, limiter);
