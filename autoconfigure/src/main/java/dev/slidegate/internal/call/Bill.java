@@ -12,7 +12,7 @@ public final class Bill {
   private boolean awaitsEnding;
 
   /** A rule that applies, and the index of the charge that it is part of. */
-  private record Item(Rule rule, Call call, int charge) {}
+  private record Item(Rule rule, Call call, int charge, boolean onlyFailedSignIn) {}
 
   public Bill(int maxCharges) {
     this.charges = new ArrayList<>(maxCharges);
@@ -21,9 +21,14 @@ public final class Bill {
 
   /** Adds what a rule charges for the call, if anything. */
   public void add(Rule rule, Call call) {
+    add(rule, call, false);
+  }
+
+  /** The same, for a charge that may have to be given back on any status but 401. */
+  public void add(Rule rule, Call call, boolean onlyFailedSignIn) {
     Charge charge = rule.charge(call);
     if (charge != null) {
-      items.add(new Item(rule, call, place(charge)));
+      items.add(new Item(rule, call, place(charge), onlyFailedSignIn));
       awaitsEnding |= rule.awaitsEnding();
     }
   }
@@ -68,7 +73,8 @@ public final class Bill {
   /** Gives back the permits of each policy that does not count this ending. */
   public void settle(Outcome admission, Ending ending) {
     for (Item item : items) {
-      if (item.rule.givesBack(item.call, ending)) {
+      if ((item.onlyFailedSignIn && !ending.isFailedSignIn())
+          || item.rule.givesBack(item.call, ending)) {
         admission.giveBack(item.charge);
       }
     }

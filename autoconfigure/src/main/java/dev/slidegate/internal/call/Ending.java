@@ -39,6 +39,10 @@ public record Ending(
     return new Ending(request.status, result, thrown, refused || request.refused);
   }
 
+  boolean isFailedSignIn() {
+    return status != null && status == 401;
+  }
+
   boolean isSuccess() {
     return status != null ? status / 100 == 2 : exception == null;
   }

@@ -9,7 +9,7 @@ import org.springframework.util.StringUtils;
 /**
  * The paths that policies leave alone.
  *
- * @param probes patterns that are never limited
+ * @param probes patterns that no pattern of a policy reaches
  * @param base the actuator's base path, under which only patterns that start with it apply; null if
  *     the actuator has none of its own on this port
  */

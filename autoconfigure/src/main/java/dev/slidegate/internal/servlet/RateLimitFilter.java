@@ -5,6 +5,7 @@ import dev.slidegate.internal.call.Call;
 import dev.slidegate.internal.call.Rulebook;
 import dev.slidegate.internal.registry.Outcome;
 import dev.slidegate.internal.registry.Usher;
+import dev.slidegate.internal.servlet.RouteMatcher.Reach;
 import jakarta.servlet.AsyncEvent;
 import jakarta.servlet.AsyncListener;
 import jakarta.servlet.Filter;
@@ -93,9 +94,9 @@ public final class RateLimitFilter implements Filter {
     Bill bill = new Bill(routes.size());
     for (RouteMatcher route : routes) {
       RouteMatcher.Match match = route.match(request, spellings);
-      if (match != null && visit.meet(route.rule().policy()) && !match.excluded()) {
-        bill.add(
-            route.rule(), Call.of(new ServletExchange(request, response, visit, exchanges, match)));
+      if (match != null && visit.meet(route.rule().policy()) && match.reach() != Reach.NONE) {
+        Call call = Call.of(new ServletExchange(request, response, visit, exchanges, match));
+        bill.add(route.rule(), call, match.reach() == Reach.FAILED_SIGN_IN);
       }
     }
     if (bill.charges().isEmpty()) {

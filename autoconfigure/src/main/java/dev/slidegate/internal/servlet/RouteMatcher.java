@@ -27,8 +27,16 @@ final class RouteMatcher {
   /** A pattern, and the actuator's paths that it does not reach. */
   private record Included(PathPattern pattern, List<PathPattern> spared) {}
 
+  /** How far a policy applies to a request that its pattern matches, from least to most. */
+  enum Reach {
+    NONE,
+    /** A password is checked on any path, so no spared request may guess one uncounted. */
+    FAILED_SIGN_IN,
+    FULL
+  }
+
   /** A pattern and the path that it matched, from which variables are taken when needed. */
-  record Match(PathPattern pattern, PathContainer path, boolean excluded) {
+  record Match(PathPattern pattern, PathContainer path, Reach reach) {
     @Nullable String variable(String name) {
       PathPattern.PathMatchInfo info = pattern.matchAndExtract(path);
       return info == null ? null : info.getUriVariables().get(name);
@@ -74,32 +82,36 @@ final class RouteMatcher {
     return rule;
   }
 
-  /** Null if no pattern matches. The match is excluded only if every matching spelling is. */
+  /** Null if no pattern matches. Of several matching spellings, the farthest reach counts. */
   @Nullable Match match(HttpServletRequest request, List<RequestPaths.Spelling> spellings) {
-    // A password is checked on any path, so no spared request may guess one uncounted.
-    boolean spares = !rule.awaitsEnding() || request.getHeader(HttpHeaders.AUTHORIZATION) == null;
+    Reach ifSpared =
+        rule.awaitsEnding() && request.getHeader(HttpHeaders.AUTHORIZATION) != null
+            ? Reach.FAILED_SIGN_IN
+            : Reach.NONE;
+    boolean preflight = CorsUtils.isPreFlightRequest(request);
     if ((!methods.isEmpty() && !methods.contains(request.getMethod()))
-        || (spares && CorsUtils.isPreFlightRequest(request))) {
+        || (preflight && ifSpared == Reach.NONE)) {
       return null;
     }
-    Match match = null;
+    Match farthest = null;
     for (RequestPaths.Spelling spelling : spellings) {
       for (Included candidate : included) {
         PathContainer path = spelling.matchOf(candidate.pattern);
-        if (path != null) {
-          match =
-              new Match(
-                  candidate.pattern,
-                  path,
-                  matchesAny(excluded, spelling)
-                      || (spares && matchesAny(candidate.spared, spelling)));
-          if (!match.excluded) {
-            return match;
-          }
+        if (path == null) {
+          continue;
+        }
+        Reach unlessExcluded =
+            preflight || matchesAny(candidate.spared, spelling) ? ifSpared : Reach.FULL;
+        Reach reach = matchesAny(excluded, spelling) ? Reach.NONE : unlessExcluded;
+        if (farthest == null || reach.compareTo(farthest.reach) > 0) {
+          farthest = new Match(candidate.pattern, path, reach);
+        }
+        if (reach == Reach.FULL) {
+          return farthest;
         }
       }
     }
-    return match;
+    return farthest;
   }
 
   private static boolean matchesAny(List<PathPattern> patterns, RequestPaths.Spelling spelling) {

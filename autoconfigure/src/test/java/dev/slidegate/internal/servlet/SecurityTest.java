@@ -82,11 +82,12 @@ class SecurityTest {
   }
 
   private static int as(String credentials, String path) {
-    return app.status(
-        path,
-        "Authorization",
-        "Basic "
-            + Base64.getEncoder().encodeToString(credentials.getBytes(StandardCharsets.UTF_8)));
+    return app.status(path, "Authorization", basic(credentials));
+  }
+
+  private static String basic(String credentials) {
+    return "Basic "
+        + Base64.getEncoder().encodeToString(credentials.getBytes(StandardCharsets.UTF_8));
   }
 
   @Test
@@ -134,9 +135,7 @@ class SecurityTest {
     slidegate.policies.login.count=#status == 401
     """,
             Security.class)) {
-      String guess =
-          "Basic "
-              + Base64.getEncoder().encodeToString("first:wrong".getBytes(StandardCharsets.UTF_8));
+      String guess = basic("first:wrong");
 
       assertThat(logins.status("/actuator/health", "Authorization", guess)).isEqualTo(401);
       assertThat(logins.status("/actuator", "Authorization", guess)).isEqualTo(401);
@@ -157,6 +156,25 @@ class SecurityTest {
 
       assertThat(logins.status("/actuator/health", "Authorization", guess)).isEqualTo(429);
       assertThat(logins.status("/actuator/health")).isEqualTo(200);
+    }
+  }
+
+  @Test
+  void aProbeThatSignsInSpendsNothingThoughItFails() {
+    try (App unwell =
+        new App(
+            App.WITH_SECURITY
+                + """
+
+    management.endpoint.health.status.http-mapping.up=503
+    slidegate.policies.errors.paths=/**
+    slidegate.policies.errors.limit=2/1m
+    slidegate.policies.errors.key=ip
+    slidegate.policies.errors.count=failures
+    """,
+            Security.class)) {
+      assertThat(unwell.statuses(4, "/actuator/health", "Authorization", basic("first:right")))
+          .containsExactly(503, 503, 503, 503);
     }
   }
 }
