@@ -70,7 +70,7 @@ public final class AnnotationCheck {
           if (read != null) {
             read.rules().forEach(rule -> requireKeyAtHand(rule, method, type));
           }
-          if (bean != null && !isAdvised(bean) && !isMock(bean)) {
+          if (bean != null && !isAdvised(bean) && !isMock(bean) && !testOverridesBeans()) {
             throw new SettingException(
                 on(method, type) + "has no proxy, because bean " + name + " was created too early",
                 "Look for a BeanPostProcessor that depends on it, and inject it there with @Lazy.");
@@ -113,6 +113,12 @@ public final class AnnotationCheck {
         && (Arrays.stream(proxy.getAdvisors()).anyMatch(RateLimitAdvisor.class::isInstance)
             || (AopProxyUtils.getSingletonTarget(bean) instanceof Advised inner
                 && isAdvised(inner)));
+  }
+
+  /** Spring registers a test's replacement for a bean as it is, and does not say which it is. */
+  private boolean testOverridesBeans() {
+    return Arrays.stream(beans.getSingletonNames())
+        .anyMatch(name -> name.startsWith("org.springframework.test.context.bean.override."));
   }
 
   /** A test's mock has no proxy, and needs none. */

@@ -86,7 +86,8 @@ public final class LimitedMethods {
   }
 
   static String place(Class<?> owner, Method method) {
-    return owner.getSimpleName() + "." + method.getName();
+    String type = owner.isAnonymousClass() ? ClassUtils.getShortName(owner) : owner.getSimpleName();
+    return type + "." + method.getName();
   }
 
   private Rule rule(

@@ -283,6 +283,24 @@ class AnnotationErrorsTest {
         .run(context -> assertThat(context).hasNotFailed());
   }
 
+  @Test
+  void anAnonymousClassIsNamedAfterTheClassAroundIt() {
+    Contexts.with("")
+        .withBean(
+            Runnable.class,
+            () ->
+                new Runnable() {
+                  @Override
+                  @RateLimited
+                  public void run() {}
+                })
+        .run(
+            context ->
+                assertThat(context)
+                    .getFailure()
+                    .hasMessageContaining("on AnnotationErrorsTest.1.run"));
+  }
+
   static class Base {
     public void call() {}
   }
