@@ -52,6 +52,9 @@ public final class RateLimitExceededException extends RuntimeException {
 
   /** A live decision leads to its key and its policy's table, which must not travel with it. */
   private Object writeReplace() {
+    if (decision instanceof Refusal) {
+      return this; // Some serializers replace until nothing changes.
+    }
     return new RateLimitExceededException(
         new Refusal(
             decision.policy(),

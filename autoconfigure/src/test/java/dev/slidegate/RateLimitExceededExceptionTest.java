@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.springframework.test.util.ReflectionTestUtils;
 import org.springframework.util.SerializationUtils;
 
 class RateLimitExceededExceptionTest {
@@ -32,6 +33,18 @@ class RateLimitExceededExceptionTest {
     assertThat(SerializationUtils.serialize(refusal))
         .asString(StandardCharsets.ISO_8859_1)
         .doesNotContain("secret-key");
+  }
+
+  @Test
+  void aSerializerThatReplacesAgainComesToAnEnd() {
+    limiter.acquire("k");
+    Object refusal =
+        catchThrowableOfType(RateLimitExceededException.class, () -> limiter.acquire("k"));
+
+    Object replaced = ReflectionTestUtils.invokeMethod(refusal, "writeReplace");
+
+    assertThat(ReflectionTestUtils.<Object>invokeMethod(replaced, "writeReplace"))
+        .isSameAs(replaced);
   }
 
   @Test
