@@ -71,6 +71,7 @@
           <configuration>
             <!-- Tests are short-lived, so the optimising compiler costs more than it returns. -->
             <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xmx2g -Djol.magicFieldOffset=true -Djol.skipHotspotSAAttach=true -Djol.skipDynamicAttach=true</argLine>
+            <forkCount>2</forkCount>
             <redirectTestOutputToFile>true</redirectTestOutputToFile>
           </configuration>
         </plugin>
