@@ -84,13 +84,15 @@ final class RouteMatcher {
 
   /** Null if no pattern matches. Of several matching spellings, the farthest reach counts. */
   @Nullable Match match(HttpServletRequest request, List<RequestPaths.Spelling> spellings) {
+    if (!methods.isEmpty() && !methods.contains(request.getMethod())) {
+      return null;
+    }
     Reach ifSpared =
         rule.awaitsEnding() && request.getHeader(HttpHeaders.AUTHORIZATION) != null
             ? Reach.FAILED_SIGN_IN
             : Reach.NONE;
     boolean preflight = CorsUtils.isPreFlightRequest(request);
-    if ((!methods.isEmpty() && !methods.contains(request.getMethod()))
-        || (preflight && ifSpared == Reach.NONE)) {
+    if (preflight && ifSpared == Reach.NONE) {
       return null;
     }
     Match farthest = null;
@@ -100,9 +102,12 @@ final class RouteMatcher {
         if (path == null) {
           continue;
         }
-        Reach unlessExcluded =
-            preflight || matchesAny(candidate.spared, spelling) ? ifSpared : Reach.FULL;
-        Reach reach = matchesAny(excluded, spelling) ? Reach.NONE : unlessExcluded;
+        Reach reach = Reach.FULL;
+        if (matchesAny(excluded, spelling)) {
+          reach = Reach.NONE;
+        } else if (preflight || matchesAny(candidate.spared, spelling)) {
+          reach = ifSpared;
+        }
         if (farthest == null || reach.compareTo(farthest.reach) > 0) {
           farthest = new Match(candidate.pattern, path, reach);
         }
