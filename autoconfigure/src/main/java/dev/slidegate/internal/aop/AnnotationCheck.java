@@ -53,7 +53,9 @@ public final class AnnotationCheck {
     Map<Method, List<RateLimited>> limited = Annotations.ofBean(type);
     if (limited.isEmpty() && Annotations.isOnClass(type)) {
       throw new SettingException(
-          "@RateLimited is on " + type.getSimpleName() + ", which has no method that it covers",
+          "@RateLimited is on "
+              + LimitedMethods.nameOf(type)
+              + ", which has no method that it covers",
           "Put it on the methods that you mean.");
     }
     limited.forEach(

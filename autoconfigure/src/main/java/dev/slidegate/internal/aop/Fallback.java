@@ -33,7 +33,7 @@ record Fallback(Method method, boolean takesRefusal) {
               .filter(other -> !other.equals(name))
               .toList();
       throw new SettingException(
-          "is no other method of " + beanClass.getSimpleName() + " with the same parameters",
+          "is no other method of " + LimitedMethods.nameOf(beanClass) + " with the same parameters",
           Names.nearest(name, others).map(near -> "Did you mean " + near + "? ").orElse("")
               + "Declare %s(%s), which may add a RateLimitExceededException last."
                   .formatted(name, types));

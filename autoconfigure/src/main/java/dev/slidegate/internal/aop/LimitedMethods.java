@@ -86,8 +86,11 @@ public final class LimitedMethods {
   }
 
   static String place(Class<?> owner, Method method) {
-    String type = owner.isAnonymousClass() ? ClassUtils.getShortName(owner) : owner.getSimpleName();
-    return type + "." + method.getName();
+    return nameOf(owner) + "." + method.getName();
+  }
+
+  static String nameOf(Class<?> type) {
+    return type.isAnonymousClass() ? ClassUtils.getShortName(type) : type.getSimpleName();
   }
 
   private Rule rule(

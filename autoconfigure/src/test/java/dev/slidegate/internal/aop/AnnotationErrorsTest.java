@@ -301,6 +301,24 @@ class AnnotationErrorsTest {
                     .hasMessageContaining("on AnnotationErrorsTest.1.run"));
   }
 
+  @Test
+  void anAnonymousClassThatLacksItsFallbackIsNamed() {
+    Contexts.with("")
+        .withBean(
+            Runnable.class,
+            () ->
+                new Runnable() {
+                  @Override
+                  @RateLimited(limit = "1/s", fallback = "absent")
+                  public void run() {}
+                })
+        .run(
+            context ->
+                assertThat(context)
+                    .getFailure()
+                    .hasMessageContaining("no other method of AnnotationErrorsTest.2 with"));
+  }
+
   static class Base {
     public void call() {}
   }
