@@ -242,8 +242,8 @@
               </dependency>
             </dependencies>
             <configuration>
-              <targetClasses>dev.slidegate.internal.window.*,dev.slidegate.internal.memory.*,dev.slidegate.internal.time.TimerWheel*,dev.slidegate.internal.text.Numbers</targetClasses>
-              <targetTests>dev.slidegate.internal.window.*,dev.slidegate.internal.memory.*,dev.slidegate.internal.time.*,dev.slidegate.internal.registry.WaitingTest</targetTests>
+              <targetClasses>dev.slidegate.internal.limit.*,dev.slidegate.internal.window.*,dev.slidegate.internal.memory.*,dev.slidegate.internal.time.TimerWheel*,dev.slidegate.internal.text.Numbers</targetClasses>
+              <targetTests>dev.slidegate.internal.limit.*,dev.slidegate.internal.store.*,dev.slidegate.internal.window.*,dev.slidegate.internal.memory.*,dev.slidegate.internal.time.*,dev.slidegate.internal.admission.WaitingTest</targetTests>
               <excludedTestClasses>*.FloodTest,*.*Check</excludedTestClasses>
               <!-- Races kill by luck, and take longest. -->
               <excludedGroups>heavy</excludedGroups>

@@ -27,5 +27,3 @@ jobs:
           cache: maven
       - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
       - run: bash .ci/run
-        env:
-          API_BASELINE: ${{ github.event.pull_request.base.sha }}

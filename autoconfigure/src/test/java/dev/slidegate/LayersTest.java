@@ -1,6 +1,7 @@
 package dev.slidegate;
 
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.fields;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.JavaClass;
@@ -8,9 +9,17 @@ import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class LayersTest {
   private static final JavaClasses PRODUCT =
@@ -22,15 +31,28 @@ class LayersTest {
   private static final List<List<String>> FLOORS =
       List.of(
           List.of(""),
-          List.of(".internal.time", ".internal.text"),
-          List.of(".internal.window"),
-          List.of(".internal.memory"),
-          List.of(".internal.registry"),
+          List.of(".internal.time", ".internal.text", ".internal.budget"),
+          List.of(".internal.limit"),
+          List.of(".internal.window", ".internal.store"),
+          List.of(".internal.memory", ".internal.redis", ".internal.waiting"),
+          List.of(".internal.policy"),
+          List.of(".internal.admission"),
           List.of(".internal.call"),
-          List.of(".internal.aop", ".internal.servlet", ".internal.actuate", ".internal.redis"),
+          List.of(".internal.expression"),
+          List.of(".internal.key"),
+          List.of(".internal.rule"),
+          List.of(".internal.http"),
+          List.of(
+              ".internal.aop",
+              ".internal.servlet",
+              ".internal.reactive",
+              ".internal.client",
+              ".internal.actuate"),
+          List.of(".internal.config"),
           List.of(".autoconfigure"));
 
-  private static final int JDK_ONLY_FLOORS = 5;
+  private static final int JDK_ONLY_FLOORS = 7;
+  private static final int MAX_FILES = 16;
 
   @Test
   void importsPointDownOnly() {
@@ -42,14 +64,64 @@ class LayersTest {
               dependency -> {
                 JavaClass target = dependency.getTargetClass().getBaseComponentType();
                 if (target.getPackageName().startsWith("dev.slidegate")) {
-                  return floorOf(target) < floor
-                      || target.getPackageName().equals(type.getPackageName());
+                  return floorOf(target) < floor || roomOf(target).equals(roomOf(type));
                 }
                 return floor >= JDK_ONLY_FLOORS
+                    || roomOf(type).equals(".internal.redis")
                     || target.isPrimitive()
                     || target.getName().matches("(java|org\\.jspecify)\\..*");
               });
     }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"admission", "waiting", "policy"})
+  void noFilesOfTheMiddleFormACycle(String room) {
+    Map<String, Set<String>> uses = new HashMap<>();
+    for (JavaClass type : PRODUCT) {
+      if (roomOf(type).equals(".internal." + room)) {
+        type.getDirectDependenciesFromSelf().stream()
+            .map(dependency -> fileOf(dependency.getTargetClass().getBaseComponentType()))
+            .filter(file -> !file.equals(fileOf(type)))
+            .forEach(uses.computeIfAbsent(fileOf(type), file -> new HashSet<>())::add);
+      }
+    }
+    assertThat(uses).isNotEmpty();
+
+    // Files that use none of the others are taken away, until only cycles are left.
+    for (int round = uses.size(); round > 0; round--) {
+      uses.values().removeIf(used -> Collections.disjoint(used, uses.keySet()));
+    }
+    assertThat(uses.keySet()).isEmpty();
+  }
+
+  @Test
+  void noPackageIsCrowded() {
+    Map<String, Set<String>> files =
+        PRODUCT.stream()
+            .filter(type -> !type.getSimpleName().equals("package-info"))
+            .collect(
+                Collectors.groupingBy(
+                    JavaClass::getPackageName,
+                    Collectors.mapping(LayersTest::fileOf, Collectors.toSet())));
+
+    assertThat(files)
+        .allSatisfy((name, each) -> assertThat(each).as(name).hasSizeLessThanOrEqualTo(MAX_FILES));
+  }
+
+  @Test
+  void theSharedHttpLogicKnowsNoWebStack() {
+    noClasses()
+        .that()
+        .resideInAPackage("..internal.http..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage(
+            "jakarta.servlet..",
+            "org.springframework.web.servlet..",
+            "org.springframework.web.server..",
+            "reactor..")
+        .check(PRODUCT);
   }
 
   @Test
@@ -79,8 +151,17 @@ class LayersTest {
     fields().that().areStatic().should().beFinal().check(PRODUCT);
   }
 
+  private static String fileOf(JavaClass type) {
+    return type.getName().replaceFirst("\\$.*", "");
+  }
+
+  /** A package under a room's is part of that room. */
+  private static String roomOf(JavaClass type) {
+    return type.getPackageName().replaceFirst("^dev\\.slidegate((\\.internal)?\\.\\w+)?.*", "$1");
+  }
+
   private static int floorOf(JavaClass type) {
-    String room = type.getPackageName().substring("dev.slidegate".length());
+    String room = roomOf(type);
     return IntStream.range(0, FLOORS.size())
         .filter(floor -> FLOORS.get(floor).contains(room))
         .findFirst()

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
-import dev.slidegate.internal.window.Algorithm;
+import dev.slidegate.internal.limit.Algorithm;
 import dev.slidegate.support.Rig;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;

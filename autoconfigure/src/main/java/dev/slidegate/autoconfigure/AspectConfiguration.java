@@ -3,7 +3,7 @@ package dev.slidegate.autoconfigure;
 import dev.slidegate.internal.aop.LimitedMethods;
 import dev.slidegate.internal.aop.RateLimitAdvisor;
 import dev.slidegate.internal.call.Exchange;
-import dev.slidegate.internal.call.Rulebook;
+import dev.slidegate.internal.rule.Rules;
 import org.springframework.aop.Advisor;
 import org.springframework.aop.config.AopConfigUtils;
 import org.springframework.beans.factory.ObjectProvider;
@@ -32,9 +32,9 @@ final class AspectConfiguration {
 
   @Bean
   LimitedMethods slidegateLimitedMethods(
-      Rulebook rulebook, ObjectProvider<Exchange.Finder> exchanges, Environment environment) {
+      Rules rules, ObjectProvider<Exchange.Finder> exchanges, Environment environment) {
     return new LimitedMethods(
-        rulebook, exchanges.getIfAvailable(() -> Exchange.Finder.NONE), environment);
+        rules, exchanges.getIfAvailable(() -> Exchange.Finder.NONE), environment);
   }
 
   /** Boot registers none in a test slice or under {@code spring.aop.auto=false}. */

@@ -4,7 +4,7 @@ import dev.slidegate.internal.actuate.CsrfHeader;
 import dev.slidegate.internal.actuate.EndpointHints;
 import dev.slidegate.internal.actuate.ServletCsrf;
 import dev.slidegate.internal.actuate.SlidegateEndpoint;
-import dev.slidegate.internal.call.Rulebook;
+import dev.slidegate.internal.rule.Rules;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.actuate.autoconfigure.endpoint.PropertiesEndpointAccessResolver;
 import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
@@ -26,9 +26,9 @@ final class EndpointConfiguration {
   @Bean
   @ConditionalOnAvailableEndpoint(exposure = EndpointExposure.WEB)
   SlidegateEndpoint slidegateEndpoint(
-      Rulebook rulebook, Environment environment, ObjectProvider<CsrfHeader.Source> csrf) {
+      Rules rules, Environment environment, ObjectProvider<CsrfHeader.Source> csrf) {
     return new SlidegateEndpoint(
-        rulebook, isWritable(environment), csrf.getIfAvailable(() -> CsrfHeader.Source.NONE));
+        rules, isWritable(environment), csrf.getIfAvailable(() -> CsrfHeader.Source.NONE));
   }
 
   /**

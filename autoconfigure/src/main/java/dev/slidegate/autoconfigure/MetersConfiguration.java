@@ -1,7 +1,7 @@
 package dev.slidegate.autoconfigure;
 
 import dev.slidegate.internal.actuate.PolicyMeters;
-import dev.slidegate.internal.call.Rulebook;
+import dev.slidegate.internal.rule.Rules;
 import io.micrometer.core.instrument.binder.MeterBinder;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.context.annotation.Bean;
@@ -13,7 +13,7 @@ import org.springframework.context.annotation.Configuration;
 final class MetersConfiguration {
 
   @Bean
-  MeterBinder slidegateMeters(Rulebook rulebook) {
-    return new PolicyMeters(rulebook.registry());
+  MeterBinder slidegateMeters(Rules rules) {
+    return new PolicyMeters(rules.registry());
   }
 }

@@ -1,22 +1,22 @@
 package dev.slidegate.autoconfigure;
 
-import dev.slidegate.internal.call.Definition;
-import dev.slidegate.internal.call.Route;
-import dev.slidegate.internal.call.RuleText;
-import dev.slidegate.internal.call.Setting;
-import dev.slidegate.internal.memory.MemoryStore;
-import dev.slidegate.internal.registry.PolicySpec;
-import dev.slidegate.internal.registry.PolicySpec.Patience;
-import dev.slidegate.internal.registry.PolicySpec.Storage;
-import dev.slidegate.internal.registry.StoreKind;
+import dev.slidegate.internal.limit.Algorithm;
+import dev.slidegate.internal.limit.AlgorithmSettings;
+import dev.slidegate.internal.limit.Burst;
+import dev.slidegate.internal.limit.Durations;
+import dev.slidegate.internal.limit.Limit;
+import dev.slidegate.internal.policy.PolicySettings;
+import dev.slidegate.internal.policy.PolicySettings.Storage;
+import dev.slidegate.internal.policy.Tiers;
+import dev.slidegate.internal.rule.PolicyDefinition;
+import dev.slidegate.internal.rule.Route;
+import dev.slidegate.internal.rule.RuleSettings;
+import dev.slidegate.internal.store.StoreKind;
 import dev.slidegate.internal.text.Names;
 import dev.slidegate.internal.text.Numbers;
+import dev.slidegate.internal.text.Setting;
 import dev.slidegate.internal.text.SettingException;
-import dev.slidegate.internal.window.Algorithm;
-import dev.slidegate.internal.window.Burst;
-import dev.slidegate.internal.window.Limit;
-import dev.slidegate.internal.window.Shape;
-import dev.slidegate.internal.window.Spans;
+import dev.slidegate.internal.waiting.WaitSettings;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -39,38 +39,43 @@ final class PolicyReader {
     this.typed = typed;
   }
 
-  Definition read(StoreKind defaultStore) {
-    Shape shape = shape();
+  PolicyDefinition read(StoreKind defaultStore) {
+    AlgorithmSettings counting = counting();
     Limit limit =
-        limit(shape, "limit", required("limit", typed.limit(), "", "Set it, as in limit: 100/1m."));
-    Map<String, Limit> tiers = tiers(shape);
+        limit(
+            counting,
+            "limit",
+            required("limit", typed.limit(), "", "Set it, as in limit: 100/1m."));
+    Map<String, Limit> tiers = tiers(counting);
     List<Limit> limits = Stream.concat(Stream.of(limit), tiers.values().stream()).toList();
     warnOfLargeBurst(limits);
     Storage storage =
         new Storage(
             Objects.requireNonNullElse(typed.store(), defaultStore),
-            number(
-                "max-keys",
-                typed.maxKeys(),
-                1,
-                Integer.MAX_VALUE,
-                MemoryStore.defaultMaxKeys(limits)),
+            typed.maxKeys() == null
+                ? null
+                : number("max-keys", typed.maxKeys(), 1, Integer.MAX_VALUE, 0),
             typed.onStoreFailure());
-    RuleText rule = rule();
-    return new Definition(
-        new PolicySpec(name, shape, limit, tiers, typed.mode(), patience(), storage),
+    RuleSettings rule = rule();
+    return new PolicyDefinition(
+        new PolicySettings(
+            name, counting, limit, new Tiers(tiers), typed.mode(), waiting(), storage),
         rule,
         route(rule));
   }
 
-  private Shape shape() {
+  private AlgorithmSettings counting() {
     requireAlgorithm("sub-windows", typed.subWindows(), Algorithm.SLIDING_WINDOW);
     requireAlgorithm("burst", typed.burst(), Algorithm.TOKEN_BUCKET);
     Setting burst = setting("burst", typed.burst());
-    return new Shape(
+    return new AlgorithmSettings(
         typed.algorithm(),
         number(
-            "sub-windows", typed.subWindows(), 1, Shape.MAX_SUB_WINDOWS, Shape.DEFAULT_SUB_WINDOWS),
+            "sub-windows",
+            typed.subWindows(),
+            1,
+            AlgorithmSettings.MAX_SUB_WINDOWS,
+            AlgorithmSettings.DEFAULT_SUB_WINDOWS),
         burst == null ? Burst.DEFAULT : burst.read(Burst::parse));
   }
 
@@ -82,11 +87,11 @@ final class PolicyReader {
     }
   }
 
-  private Limit limit(Shape shape, String setting, String text) {
-    return new Setting(where(setting), text).read(rates -> shape.limit(name, rates));
+  private Limit limit(AlgorithmSettings counting, String setting, String text) {
+    return new Setting(where(setting), text).read(rates -> counting.limit(name, rates));
   }
 
-  private Map<String, Limit> tiers(Shape shape) {
+  private Map<String, Limit> tiers(AlgorithmSettings counting) {
     if (typed.tier() != null && typed.tiers().isEmpty()) {
       throw new SettingException(
           where("tier") + " has no tiers to pick from", "List them, as in tiers.pro: 100/1s.");
@@ -97,14 +102,14 @@ final class PolicyReader {
           typed.tier(),
           ", so its tiers would never apply",
           "Add an expression that picks one, as in tier: \"@plans.of(#key)\".");
-      if (shape.burst() instanceof Burst.Count) {
+      if (counting.burst() instanceof Burst.Count) {
         throw new SettingException(
             where("burst") + " is a count, which cannot suit every tier",
             "Give it as a time, such as 2s.");
       }
     }
     Map<String, Limit> tiers = new LinkedHashMap<>();
-    typed.tiers().forEach((tier, text) -> tiers.put(tier, limit(shape, "tiers." + tier, text)));
+    typed.tiers().forEach((tier, text) -> tiers.put(tier, limit(counting, "tiers." + tier, text)));
     return tiers;
   }
 
@@ -120,7 +125,7 @@ final class PolicyReader {
                         .formatted(where("burst"), quota.capacity(), quota)));
   }
 
-  private Patience patience() {
+  private WaitSettings waiting() {
     if (typed.algorithm() == Algorithm.LEAKY_BUCKET) {
       required(
           "max-wait",
@@ -129,18 +134,19 @@ final class PolicyReader {
           "Set how long they may, or 0s to refuse every call that comes early.");
     }
     Setting maxWait = setting("max-wait", typed.maxWait());
-    return new Patience(
-        maxWait == null ? Patience.DEFAULT.maxWaitNanos() : maxWait.read(Spans::parseNanos),
-        number("max-queue", typed.maxQueue(), 0, MAX_WAITERS, Patience.DEFAULT.maxQueue()),
+    return new WaitSettings(
+        maxWait == null ? WaitSettings.DEFAULT.maxWaitNanos() : maxWait.read(Durations::parseNanos),
+        number("max-queue", typed.maxQueue(), 0, MAX_WAITERS, WaitSettings.DEFAULT.maxQueue()),
         number(
             "max-blocked-threads",
             typed.maxBlockedThreads(),
             0,
             MAX_WAITERS,
-            Patience.DEFAULT.maxBlockedThreads()));
+            WaitSettings.DEFAULT.maxBlockedThreads()),
+        typed.maxBlockedThreads() != null);
   }
 
-  private RuleText rule() {
+  private RuleSettings rule() {
     Setting count = "all".equalsIgnoreCase(typed.count()) ? null : setting("count", typed.count());
     if (count != null || !typed.paths().isEmpty()) {
       required(
@@ -149,7 +155,7 @@ final class PolicyReader {
           ", and in one shared window a single client could lock out all",
           "Say who is counted, as in key: ip, or write key: global if you mean it.");
     }
-    return new RuleText(
+    return new RuleSettings(
         setting("key", typed.key()),
         setting("cost", typed.cost()),
         setting("condition", typed.condition()),
@@ -157,7 +163,7 @@ final class PolicyReader {
         setting("tier", typed.tier()));
   }
 
-  private @Nullable Route route(RuleText rule) {
+  private @Nullable Route route(RuleSettings rule) {
     if (typed.paths().isEmpty()) {
       if (!typed.excludePaths().isEmpty()
           || !typed.methods().isEmpty()

@@ -1,8 +1,8 @@
 package dev.slidegate.autoconfigure;
 
-import dev.slidegate.internal.call.Placeholders;
-import dev.slidegate.internal.call.Setting;
+import dev.slidegate.internal.expression.Placeholders;
 import dev.slidegate.internal.text.Names;
+import dev.slidegate.internal.text.Setting;
 import dev.slidegate.internal.text.SettingException;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -1,7 +1,7 @@
 package dev.slidegate.autoconfigure;
 
 import dev.slidegate.internal.aop.Annotations;
-import dev.slidegate.internal.call.Definition;
+import dev.slidegate.internal.rule.PolicyDefinition;
 import java.security.Principal;
 import java.util.Arrays;
 import java.util.HashSet;
@@ -48,7 +48,7 @@ final class ReflectionHints implements BeanFactoryInitializationAotProcessor {
         .forEach(name -> values.add(ClassUtils.resolveClassName(name, beans.getBeanClassLoader())));
     StringBuilder expressions = new StringBuilder();
     Environment environment = beans.getBean(Environment.class);
-    for (Definition policy : Settings.read(environment).policies()) {
+    for (PolicyDefinition policy : Settings.read(environment).policies()) {
       policy.rule().settings().forEach(setting -> expressions.append(setting.text()).append(' '));
     }
     for (String name : beans.getBeanDefinitionNames()) {

@@ -1,6 +1,6 @@
 package dev.slidegate.autoconfigure;
 
-import dev.slidegate.internal.registry.Registry;
+import dev.slidegate.internal.admission.Registry;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.ApplicationListener;
 import org.springframework.context.event.ContextClosedEvent;

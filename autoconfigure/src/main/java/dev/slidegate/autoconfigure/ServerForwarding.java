@@ -1,6 +1,6 @@
 package dev.slidegate.autoconfigure;
 
-import dev.slidegate.internal.call.Rulebook;
+import dev.slidegate.internal.rule.Rules;
 import dev.slidegate.internal.servlet.HttpSettings;
 import dev.slidegate.internal.text.Names;
 import dev.slidegate.internal.text.SettingException;
@@ -50,12 +50,12 @@ final class ServerForwarding {
   }
 
   /** Tomcat has a list of proxies of its own. Other servers believe every client. */
-  void check(Rulebook rulebook) {
+  void check(Rules rules) {
     boolean matters =
-        rulebook.usesAddresses()
+        rules.usesAddresses()
             || !settings.trustedProxies().isEmpty()
             || !settings.exemptIps().isEmpty();
-    if (!active || !matters || !rulebook.registry().isEnabled()) {
+    if (!active || !matters || !rules.registry().policies().isEnabled()) {
       return;
     }
     String remedy =

@@ -1,6 +1,6 @@
 package dev.slidegate.autoconfigure;
 
-import dev.slidegate.internal.call.Rulebook;
+import dev.slidegate.internal.rule.Rules;
 import dev.slidegate.internal.servlet.ActuatorPaths;
 import dev.slidegate.internal.servlet.MvcRefusals;
 import dev.slidegate.internal.servlet.RateLimitFilter;
@@ -54,30 +54,24 @@ final class ServletConfiguration {
 
   @Bean
   FilterRegistrationBean<RateLimitFilter> slidegateFilter(
-      Rulebook rulebook,
-      ServletExchanges exchanges,
-      RefusalWriter refusals,
-      ApplicationContext context) {
-    return pass(false, rulebook, exchanges, refusals, context);
+      Rules rules, ServletExchanges exchanges, RefusalWriter refusals, ApplicationContext context) {
+    return pass(false, rules, exchanges, refusals, context);
   }
 
   @Bean
   FilterRegistrationBean<RateLimitFilter> slidegateAuthenticatedFilter(
-      Rulebook rulebook,
-      ServletExchanges exchanges,
-      RefusalWriter refusals,
-      ApplicationContext context) {
-    return pass(true, rulebook, exchanges, refusals, context);
+      Rules rules, ServletExchanges exchanges, RefusalWriter refusals, ApplicationContext context) {
+    return pass(true, rules, exchanges, refusals, context);
   }
 
   private static FilterRegistrationBean<RateLimitFilter> pass(
       boolean afterAuthentication,
-      Rulebook rulebook,
+      Rules rules,
       ServletExchanges exchanges,
       RefusalWriter refusals,
       ApplicationContext context) {
-    List<Rulebook.Routed> routes =
-        rulebook.routes().stream()
+    List<Rules.Routed> routes =
+        rules.routes().stream()
             .filter(routed -> routed.route().afterAuthentication() == afterAuthentication)
             .toList();
     Environment environment = context.getEnvironment();
@@ -92,7 +86,7 @@ final class ServletConfiguration {
                 routes,
                 parser,
                 ActuatorPaths.of(environment),
-                rulebook.registry().usher(),
+                rules.registry().admitter(),
                 exchanges,
                 refusals));
     long securityOrder =

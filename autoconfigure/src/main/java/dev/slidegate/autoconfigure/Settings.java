@@ -1,14 +1,14 @@
 package dev.slidegate.autoconfigure;
 
-import dev.slidegate.internal.call.Addresses;
-import dev.slidegate.internal.call.Definition;
-import dev.slidegate.internal.call.KeyForm;
-import dev.slidegate.internal.call.Setting;
-import dev.slidegate.internal.registry.StoreKind;
+import dev.slidegate.internal.key.Addresses;
+import dev.slidegate.internal.key.KeyForm;
+import dev.slidegate.internal.limit.Durations;
+import dev.slidegate.internal.rule.PolicyDefinition;
 import dev.slidegate.internal.servlet.HttpSettings;
+import dev.slidegate.internal.store.StoreKind;
 import dev.slidegate.internal.text.Numbers;
+import dev.slidegate.internal.text.Setting;
 import dev.slidegate.internal.text.SettingException;
-import dev.slidegate.internal.window.Spans;
 import inet.ipaddr.IPAddress;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -26,14 +26,14 @@ import org.springframework.util.StringUtils;
 record Settings(
     boolean enabled,
     StoreKind store,
-    List<Definition> policies,
+    List<PolicyDefinition> policies,
     HttpSettings http,
     Duration redisTimeout,
     @Nullable String redisPrefix) {
 
   static Settings read(Environment environment) {
     SlidegateProperties typed = PropertyReader.read(environment);
-    List<Definition> policies = new ArrayList<>();
+    List<PolicyDefinition> policies = new ArrayList<>();
     typed
         .policies()
         .forEach(
@@ -68,7 +68,7 @@ record Settings(
   }
 
   private static Duration timeout(String text) {
-    long nanos = Spans.parseNanos(text);
+    long nanos = Durations.parseNanos(text);
     if (nanos == 0) {
       throw new SettingException("leaves no time for a round trip", "Use at least 1ms.");
     }

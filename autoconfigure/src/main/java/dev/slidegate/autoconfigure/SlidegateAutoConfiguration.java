@@ -2,13 +2,19 @@ package dev.slidegate.autoconfigure;
 
 import dev.slidegate.TimeSource;
 import dev.slidegate.WindowRegistry;
+import dev.slidegate.internal.admission.Registry;
 import dev.slidegate.internal.aop.LimitedMethods;
-import dev.slidegate.internal.call.Expressions;
-import dev.slidegate.internal.call.Rulebook;
-import dev.slidegate.internal.registry.Registry;
-import dev.slidegate.internal.registry.RemoteStores;
+import dev.slidegate.internal.budget.MemoryBudget;
+import dev.slidegate.internal.expression.Expressions;
+import dev.slidegate.internal.policy.Policies;
+import dev.slidegate.internal.rule.Rules;
+import dev.slidegate.internal.store.RemoteStores;
 import dev.slidegate.internal.text.SettingException;
 import dev.slidegate.internal.time.Clocks;
+import dev.slidegate.internal.waiting.Caller;
+import dev.slidegate.internal.waiting.Continuations;
+import dev.slidegate.internal.waiting.RequestThreads;
+import java.util.function.UnaryOperator;
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.SmartInitializingSingleton;
@@ -50,26 +56,35 @@ public final class SlidegateAutoConfiguration {
     // A slice configures no Redis connection, so it counts in memory.
     RemoteStores stores =
         isSlice(context)
-            ? (policy, local, counts) -> local
-            : (policy, local, counts) ->
+            ? (limit, onFailure, local, counts) -> local
+            : (limit, onFailure, local, counts) ->
                 redis
-                    .getIfAvailable(() -> missingRedis(policy.name()))
-                    .create(policy, local, counts);
+                    .getIfAvailable(() -> missingRedis(limit.policy()))
+                    .create(limit, onFailure, local, counts);
+    Policies policies =
+        new Policies(
+            time.getIfAvailable(Clocks::system),
+            stores,
+            new MemoryBudget(MemoryBudget.defaultBytes()),
+            new RequestThreads(100, Integer.MAX_VALUE),
+            settings.enabled());
     return new RegistryLifecycle(
-        new Registry(time.getIfAvailable(Clocks::system), stores, settings.enabled()), context);
+        new Registry(
+            policies, new Continuations(() -> null, UnaryOperator.identity()), () -> Caller.CODE),
+        context);
   }
 
   @Bean
-  Rulebook slidegateRulebook(
+  Rules slidegateRules(
       Settings settings, RegistryLifecycle lifecycle, ConfigurableApplicationContext context) {
-    Rulebook rulebook =
-        new Rulebook(
+    Rules rules =
+        new Rules(
             lifecycle.registry(),
             new Expressions(context.getBeanFactory(), !isSlice(context)),
             settings.http().addresses(),
             settings.store());
-    settings.policies().forEach(rulebook::define);
-    return rulebook;
+    settings.policies().forEach(rules::define);
+    return rules;
   }
 
   private static boolean isSlice(ListableBeanFactory beans) {
@@ -82,19 +97,19 @@ public final class SlidegateAutoConfiguration {
         "Add spring-boot-starter-data-redis, or set slidegate.store: memory.");
   }
 
-  /** The other beans go through the rulebook, so a test can put a mock in this one's place. */
+  /** The other beans go through the rules, so a test can put a mock in this one's place. */
   @Bean(destroyMethod = "")
   @ConditionalOnMissingBean(search = SearchStrategy.CURRENT)
-  WindowRegistry windowRegistry(Rulebook rulebook) {
-    return rulebook.registry();
+  WindowRegistry windowRegistry(Rules rules) {
+    return rules.registry();
   }
 
   @Bean
   SmartInitializingSingleton slidegateStartupCheck(
-      Rulebook rulebook,
+      Rules rules,
       LimitedMethods methods,
       ObjectProvider<ServerForwarding> forwarding,
       ConfigurableApplicationContext context) {
-    return new StartupCheck(rulebook, methods, forwarding.getIfAvailable(), context);
+    return new StartupCheck(rules, methods, forwarding.getIfAvailable(), context);
   }
 }

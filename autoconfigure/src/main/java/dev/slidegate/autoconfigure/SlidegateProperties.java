@@ -1,10 +1,10 @@
 package dev.slidegate.autoconfigure;
 
-import dev.slidegate.internal.registry.Mode;
-import dev.slidegate.internal.registry.OnStoreFailure;
-import dev.slidegate.internal.registry.StoreKind;
+import dev.slidegate.internal.limit.Algorithm;
+import dev.slidegate.internal.policy.Mode;
 import dev.slidegate.internal.servlet.HeaderStyle;
-import dev.slidegate.internal.window.Algorithm;
+import dev.slidegate.internal.store.OnStoreFailure;
+import dev.slidegate.internal.store.StoreKind;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;

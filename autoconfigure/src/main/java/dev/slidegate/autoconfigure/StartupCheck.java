@@ -2,9 +2,9 @@ package dev.slidegate.autoconfigure;
 
 import dev.slidegate.internal.aop.AnnotationCheck;
 import dev.slidegate.internal.aop.LimitedMethods;
-import dev.slidegate.internal.call.Rulebook;
-import dev.slidegate.internal.registry.Mode;
-import dev.slidegate.internal.registry.Policy;
+import dev.slidegate.internal.policy.Mode;
+import dev.slidegate.internal.policy.Policy;
+import dev.slidegate.internal.rule.Rules;
 import dev.slidegate.internal.text.SettingException;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.SmartInitializingSingleton;
@@ -13,7 +13,7 @@ import org.springframework.util.ClassUtils;
 
 /** The checks that need every bean to be known. */
 final class StartupCheck implements SmartInitializingSingleton {
-  private final Rulebook rulebook;
+  private final Rules rules;
   private final LimitedMethods methods;
 
   /** Null if this is no servlet application. */
@@ -22,11 +22,11 @@ final class StartupCheck implements SmartInitializingSingleton {
   private final ConfigurableApplicationContext context;
 
   StartupCheck(
-      Rulebook rulebook,
+      Rules rules,
       LimitedMethods methods,
       @Nullable ServerForwarding forwarding,
       ConfigurableApplicationContext context) {
-    this.rulebook = rulebook;
+    this.rules = rules;
     this.methods = methods;
     this.forwarding = forwarding;
     this.context = context;
@@ -39,18 +39,18 @@ final class StartupCheck implements SmartInitializingSingleton {
         ClassUtils.getAllInterfacesAsSet(context).stream()
             .anyMatch(type -> type.getSimpleName().endsWith("ReactiveWebApplicationContext"));
     new AnnotationCheck(
-            context.getBeanFactory(), methods, webFlux && rulebook.registry().isEnabled())
+            context.getBeanFactory(), methods, webFlux && rules.registry().policies().isEnabled())
         .run();
     if (forwarding != null) {
-      forwarding.check(rulebook);
+      forwarding.check(rules);
       return;
     }
     if (!webFlux && ClassUtils.isPresent("jakarta.servlet.Filter", context.getClassLoader())) {
       return; // A servlet application that serves no HTTP this time, as in a test or a batch job.
     }
-    for (Rulebook.Routed routed : rulebook.routes()) {
+    for (Rules.Routed routed : rules.routes()) {
       Policy policy = routed.rule().policy();
-      if (policy.mode() != Mode.OFF) {
+      if (policy.settings().mode() != Mode.OFF) {
         throw new SettingException(
             "slidegate.policies."
                 + policy.name()

@@ -53,7 +53,11 @@ class SpellingsTest {
             + settings.policies().stream()
                 .map(
                     policy ->
-                        policy.spec() + " " + policy.route() + " " + policy.rule().tier().text())
+                        policy.settings()
+                            + " "
+                            + policy.route()
+                            + " "
+                            + policy.rule().tier().text())
                 .collect(Collectors.joining()))
         .toLowerCase(Locale.ROOT)
         .replace('_', '-');

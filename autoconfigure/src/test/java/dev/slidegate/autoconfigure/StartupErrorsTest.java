@@ -3,7 +3,7 @@ package dev.slidegate.autoconfigure;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.slidegate.internal.call.Rulebook;
+import dev.slidegate.internal.rule.Rules;
 import dev.slidegate.internal.text.SettingException;
 import dev.slidegate.support.App;
 import dev.slidegate.support.Contexts;
@@ -149,7 +149,7 @@ class StartupErrorsTest {
                   new ServerForwarding(
                       environment, context.getBean(Settings.class).http(), () -> "jetty/12.1");
 
-              assertThatThrownBy(() -> forwarding.check(context.getBean(Rulebook.class)))
+              assertThatThrownBy(() -> forwarding.check(context.getBean(Rules.class)))
                   .hasMessageContainingAll("jetty/12.1", "to framework");
             });
   }

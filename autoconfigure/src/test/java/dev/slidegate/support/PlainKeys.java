@@ -1,6 +1,6 @@
 package dev.slidegate.support;
 
-import dev.slidegate.internal.registry.SuppliedKeys;
+import dev.slidegate.internal.admission.SuppliedKeys;
 import java.util.List;
 
 /** Keys are counted as given, are secret, and have no tier. */

@@ -1,10 +1,10 @@
 package dev.slidegate.support;
 
-import static dev.slidegate.internal.window.Algorithm.FIXED_WINDOW;
-import static dev.slidegate.internal.window.Algorithm.LEAKY_BUCKET;
-import static dev.slidegate.internal.window.Algorithm.SLIDING_LOG;
-import static dev.slidegate.internal.window.Algorithm.SLIDING_WINDOW;
-import static dev.slidegate.internal.window.Algorithm.TOKEN_BUCKET;
+import static dev.slidegate.internal.limit.Algorithm.FIXED_WINDOW;
+import static dev.slidegate.internal.limit.Algorithm.LEAKY_BUCKET;
+import static dev.slidegate.internal.limit.Algorithm.SLIDING_LOG;
+import static dev.slidegate.internal.limit.Algorithm.SLIDING_WINDOW;
+import static dev.slidegate.internal.limit.Algorithm.TOKEN_BUCKET;
 import static dev.slidegate.support.Rig.admitted;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
@@ -13,16 +13,16 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.slidegate.Decision;
 import dev.slidegate.RateLimitExceededException;
 import dev.slidegate.Reason;
-import dev.slidegate.internal.registry.Limiter;
-import dev.slidegate.internal.registry.Outcome;
-import dev.slidegate.internal.registry.PolicySpec.Patience;
-import dev.slidegate.internal.window.Algorithm;
-import dev.slidegate.internal.window.Burst;
-import dev.slidegate.internal.window.Limit;
-import dev.slidegate.internal.window.Quota;
-import dev.slidegate.internal.window.Rate;
-import dev.slidegate.internal.window.Shape;
-import dev.slidegate.internal.window.Verdict;
+import dev.slidegate.internal.admission.Admission;
+import dev.slidegate.internal.admission.Limiter;
+import dev.slidegate.internal.limit.Algorithm;
+import dev.slidegate.internal.limit.AlgorithmSettings;
+import dev.slidegate.internal.limit.Burst;
+import dev.slidegate.internal.limit.Limit;
+import dev.slidegate.internal.limit.Quota;
+import dev.slidegate.internal.limit.Rate;
+import dev.slidegate.internal.store.StoreDecision;
+import dev.slidegate.internal.waiting.WaitSettings;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -123,7 +123,7 @@ public abstract class StoreLaws {
     assertThat(limiter.peek("k"))
         .extracting(Decision::allowed, Decision::remaining)
         .containsExactly(true, 3L);
-    assertThat(limiter.policy().store().keys()).isZero();
+    assertThat(limiter.policy().statistics().keys()).isZero();
     limiter.tryAcquire("k", 3);
     limiter.tryAcquire("other", 3);
     assertThat(limiter.peek("k"))
@@ -163,20 +163,20 @@ public abstract class StoreLaws {
   }
 
   private LongStream resetSeconds(Limiter limiter, long cost) {
-    Verdict verdict = rig.charge(cost, limiter).verdict(0);
+    StoreDecision decision = rig.charge(cost, limiter).decision(0);
     return IntStream.range(0, 3)
-        .mapToLong(rate -> TimeUnit.NANOSECONDS.toSeconds(verdict.resetNanos(rate)));
+        .mapToLong(rate -> TimeUnit.NANOSECONDS.toSeconds(decision.resetNanos(rate)));
   }
 
   @Test
   void aBucketKeepsWhatALaterCallSpentOfARefund() {
     Limiter limiter = rig.limiter(TOKEN_BUCKET, "10/10s");
     rig.advance("5s");
-    Outcome held = rig.charge(6, limiter);
+    Admission held = rig.charge(6, limiter);
     rig.advance("2s");
     limiter.tryAcquire("k", 5);
 
-    held.giveBack(0);
+    held.withdraw();
 
     assertThat(limiter.peek("k").remaining()).isEqualTo(5);
   }
@@ -211,12 +211,12 @@ public abstract class StoreLaws {
   @EnumSource
   void aPermitThatIsGivenBackIsFreeAgain(Algorithm algorithm) {
     Limiter limiter = rig.limiter(algorithm, "3/1m");
-    Outcome held = rig.charge(3, limiter);
+    Admission held = rig.charge(3, limiter);
     rig.advance("1s");
     assertThat(admitted(limiter, 1)).isZero();
 
-    held.giveBack(0);
-    held.giveBack(0);
+    held.withdraw();
+    held.withdraw();
 
     assertThat(limiter.tryAcquire("k", 3).allowed()).isTrue();
     assertThat(admitted(limiter, 1)).isZero();
@@ -226,15 +226,15 @@ public abstract class StoreLaws {
   @EnumSource
   void aPermitGivenBackAfterExpiryOrResetGoesNowhere(Algorithm algorithm) {
     Limiter limiter = rig.limiter(algorithm, "2/1m");
-    Outcome expired = rig.charge(2, limiter);
+    Admission expired = rig.charge(2, limiter);
     rig.advance("1m");
-    Outcome wiped = rig.charge(2, limiter);
-    expired.giveBack(0);
+    Admission wiped = rig.charge(2, limiter);
+    expired.withdraw();
     assertThat(admitted(limiter, 1)).isZero();
 
     limiter.reset("k");
     limiter.tryAcquire("k", 2);
-    wiped.giveBack(0);
+    wiped.withdraw();
     assertThat(admitted(limiter, 1)).isZero();
   }
 
@@ -303,7 +303,10 @@ public abstract class StoreLaws {
   @CsvSource({"1, 1", "25, 25", "2s, 20", "500ms, 5"})
   void burstIsTheBucketsCapacity(String burst, long capacity) {
     Limiter limiter =
-        rig.limiter(new Shape(TOKEN_BUCKET, 1, Burst.parse(burst)), "10/1s", Patience.DEFAULT);
+        rig.limiter(
+            new AlgorithmSettings(TOKEN_BUCKET, 1, Burst.parse(burst)),
+            "10/1s",
+            WaitSettings.DEFAULT);
 
     assertThat(limiter.tryAcquire("k", capacity + 1).reason()).isEqualTo(Reason.COST);
     assertThat(admitted(limiter, 30)).isEqualTo(capacity);
@@ -333,7 +336,8 @@ public abstract class StoreLaws {
   @Test
   void aSlotLeavesOneWindowAfterItsNewestCall() {
     Limiter limiter =
-        rig.limiter(new Shape(SLIDING_WINDOW, 2, Burst.DEFAULT), "3/10s", Patience.DEFAULT);
+        rig.limiter(
+            new AlgorithmSettings(SLIDING_WINDOW, 2, Burst.DEFAULT), "3/10s", WaitSettings.DEFAULT);
     limiter.tryAcquire("k");
     rig.advance("4s");
     limiter.tryAcquire("k");
@@ -360,20 +364,23 @@ public abstract class StoreLaws {
               + "/1s"
               + (random.nextBoolean() ? "" : ", " + (20 + random.nextInt(60)) + "/7s");
       Limiter limiter =
-          rig.limiter(new Shape(algorithm, subWindows, Burst.DEFAULT), rates, Patience.DEFAULT);
-      Limit limit = limiter.policy().limit(null);
+          rig.limiter(
+              new AlgorithmSettings(algorithm, subWindows, Burst.DEFAULT),
+              rates,
+              WaitSettings.DEFAULT);
+      Limit limit = limiter.policy().settings().limit();
       Ledger ledger = new Ledger();
       List<Runnable> refunds = new ArrayList<>();
       for (int step = 0; step < 300; step++) {
         rig.advanceNanos(randomGap(random, limit.quota(0)));
         long cost = randomCost(random, limit);
         long now = rig.time.nanos();
-        Outcome outcome = rig.charge(cost, limiter);
+        Admission outcome = rig.charge(cost, limiter);
         if (outcome.allowed()) {
           Ledger.Permit permit = ledger.add(now, cost);
           refunds.add(
               () -> {
-                outcome.giveBack(0);
+                outcome.withdraw();
                 ledger.giveBack(permit);
               });
           assertThat(limit.quotas())
@@ -425,7 +432,7 @@ public abstract class StoreLaws {
     Random random = new Random(rates.hashCode());
     Limiter limiter = rig.limiter(algorithm, rates);
     Limiter twin = rig.limiter(algorithm, rates);
-    Limit limit = limiter.policy().limit(null);
+    Limit limit = limiter.policy().settings().limit();
     int refusals = 0;
     for (int step = 0; step < 100; step++) {
       rig.advanceNanos(

@@ -2,8 +2,8 @@ package dev.slidegate.benchmarks;
 
 import dev.slidegate.ManualTimeSource;
 import dev.slidegate.RateLimiter;
-import dev.slidegate.internal.registry.Limiter;
-import dev.slidegate.internal.window.Store;
+import dev.slidegate.internal.admission.Limiter;
+import dev.slidegate.internal.store.StoreStatistics;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
@@ -29,7 +29,7 @@ final class Expiry {
       int[] unreported = new int[MAX_NANOS + 1];
       int[] steady = new int[MAX_NANOS + 1];
       int[] dropping = new int[MAX_NANOS + 1];
-      Store store = ((Limiter) gate.limiter).policy().store();
+      StoreStatistics store = ((Limiter) gate.limiter).policy().statistics();
       for (int[] histogram : List.of(unreported, steady)) {
         long endNanos = System.nanoTime() + 2_000_000_000;
         time(histogram, gate.limiter, live, () -> System.nanoTime() < endNanos);

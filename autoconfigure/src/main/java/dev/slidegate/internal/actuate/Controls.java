@@ -1,12 +1,12 @@
 package dev.slidegate.internal.actuate;
 
-import dev.slidegate.internal.registry.Limiter;
-import dev.slidegate.internal.registry.Mode;
-import dev.slidegate.internal.registry.Policy;
-import dev.slidegate.internal.registry.Registry;
+import dev.slidegate.internal.admission.Limiter;
+import dev.slidegate.internal.admission.Registry;
+import dev.slidegate.internal.limit.Limit;
+import dev.slidegate.internal.policy.Mode;
+import dev.slidegate.internal.policy.Policy;
 import dev.slidegate.internal.text.Names;
 import dev.slidegate.internal.text.SettingException;
-import dev.slidegate.internal.window.Limit;
 import java.security.Principal;
 import java.util.List;
 import java.util.Locale;
@@ -36,10 +36,10 @@ final class Controls {
           "The request has neither a limit nor a mode",
           "Send one or both, as in {\"limit\": \"100/1m\", \"mode\": \"shadow\"}.");
     }
-    Limit limit = limitText == null ? policy.limit(null) : limit(policy, limitText);
-    Mode mode = modeText == null ? policy.mode() : mode(modeText);
+    Limit limit = limitText == null ? policy.settings().limit() : limit(policy, limitText);
+    Mode mode = modeText == null ? policy.settings().mode() : mode(modeText);
     String before = state(policy);
-    policy.change(limit, mode);
+    policy.change(now -> now.with(limit, mode));
     String done = "Changed policy %s from %s to %s".formatted(policy.name(), before, state(policy));
     LOG.info(done + by(operator));
     return done + ". This holds for this instance until it restarts.";
@@ -47,7 +47,7 @@ final class Controls {
 
   private static Limit limit(Policy policy, String text) {
     return SettingException.reading(
-        "limit", text, () -> policy.spec().shape().limit(policy.name(), text));
+        "limit", text, () -> policy.configured().algorithm().limit(policy.name(), text));
   }
 
   private Mode mode(String text) {
@@ -57,7 +57,7 @@ final class Controls {
       throw Names.noChoice(text, choices).at("mode", text);
     }
     Mode mode = Mode.valueOf(name.toUpperCase(Locale.ROOT));
-    if (mode != Mode.OFF && !registry.isEnabled()) {
+    if (mode != Mode.OFF && !registry.policies().isEnabled()) {
       throw new SettingException(
               "would turn a policy on although slidegate.enabled is false",
               "Restart with slidegate.enabled=true.")
@@ -67,12 +67,12 @@ final class Controls {
   }
 
   private static String state(Policy policy) {
-    return policy.limit(null) + " (" + Names.of(policy.mode()) + ")";
+    return policy.settings().limit() + " (" + Names.of(policy.settings().mode()) + ")";
   }
 
   String reset(Limiter limiter, String key, @Nullable Principal operator) {
     Policy policy = limiter.policy();
-    String label = KeyReading.label(limiter, limiter.counted(key), registry.labels());
+    String label = KeyReading.label(limiter, limiter.counted(key), registry.policies().labels());
     String subject = "key " + SettingException.quote(label) + " of policy " + policy.name();
     try {
       limiter.reset(key);
@@ -84,9 +84,7 @@ final class Controls {
     LOG.info("Reset " + subject + by(operator));
     return "Reset "
         + subject
-        + (policy.store().isRemote()
-            ? ". Every instance follows within a second."
-            : " on this instance.");
+        + (policy.isRemote() ? ". Every instance follows within a second." : " on this instance.");
   }
 
   private static String by(@Nullable Principal operator) {

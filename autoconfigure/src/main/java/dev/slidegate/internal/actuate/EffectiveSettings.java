@@ -1,15 +1,16 @@
 package dev.slidegate.internal.actuate;
 
-import dev.slidegate.internal.call.Definition;
-import dev.slidegate.internal.call.RuleText;
-import dev.slidegate.internal.call.Setting;
-import dev.slidegate.internal.registry.PolicySpec;
-import dev.slidegate.internal.registry.StoreKind;
+import dev.slidegate.internal.limit.Algorithm;
+import dev.slidegate.internal.limit.AlgorithmSettings;
+import dev.slidegate.internal.limit.Burst;
+import dev.slidegate.internal.limit.Durations;
+import dev.slidegate.internal.policy.PolicySettings;
+import dev.slidegate.internal.rule.PolicyDefinition;
+import dev.slidegate.internal.rule.RuleSettings;
+import dev.slidegate.internal.store.StoreKind;
 import dev.slidegate.internal.text.Names;
-import dev.slidegate.internal.window.Algorithm;
-import dev.slidegate.internal.window.Burst;
-import dev.slidegate.internal.window.Shape;
-import dev.slidegate.internal.window.Spans;
+import dev.slidegate.internal.text.Setting;
+import dev.slidegate.internal.waiting.WaitSettings;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -18,17 +19,17 @@ import org.jspecify.annotations.Nullable;
 final class EffectiveSettings {
   private EffectiveSettings() {}
 
-  static Map<String, String> of(Definition definition) {
-    PolicySpec spec = definition.spec();
-    Shape shape = spec.shape();
-    RuleText rule = definition.rule();
+  static Map<String, String> of(PolicyDefinition definition) {
+    PolicySettings spec = definition.settings();
+    AlgorithmSettings counting = spec.algorithm();
+    RuleSettings rule = definition.rule();
     Map<String, String> settings = new LinkedHashMap<>();
-    settings.put("algorithm", Names.of(shape.algorithm()));
-    if (shape.algorithm() == Algorithm.SLIDING_WINDOW) {
-      settings.put("sub-windows", Integer.toString(shape.subWindows()));
+    settings.put("algorithm", Names.of(counting.algorithm()));
+    if (counting.algorithm() == Algorithm.SLIDING_WINDOW) {
+      settings.put("sub-windows", Integer.toString(counting.subWindows()));
     }
-    if (!shape.burst().equals(Burst.DEFAULT)) {
-      settings.put("burst", shape.burst().toString());
+    if (!counting.burst().equals(Burst.DEFAULT)) {
+      settings.put("burst", counting.burst().toString());
     }
     settings.put("key", text(rule.key(), "global"));
     settings.put("cost", text(rule.cost(), "1"));
@@ -39,12 +40,14 @@ final class EffectiveSettings {
     if (rule.tier() != null) {
       settings.put("tier", rule.tier().text());
     }
-    spec.tiers().forEach((tier, limit) -> settings.put("tiers." + tier, limit.toString()));
-    PolicySpec.Patience patience = spec.patience();
-    settings.put("max-wait", Spans.format(patience.maxWaitNanos()));
-    if (patience.maxWaitNanos() > 0) {
-      settings.put("max-queue", Integer.toString(patience.maxQueue()));
-      settings.put("max-blocked-threads", Integer.toString(patience.maxBlockedThreads()));
+    spec.tiers()
+        .asWritten()
+        .forEach((tier, limit) -> settings.put("tiers." + tier, limit.toString()));
+    WaitSettings waiting = spec.waiting();
+    settings.put("max-wait", Durations.format(waiting.maxWaitNanos()));
+    if (waiting.maxWaitNanos() > 0) {
+      settings.put("max-queue", Integer.toString(waiting.maxQueue()));
+      settings.put("max-blocked-threads", Integer.toString(waiting.maxBlockedThreads()));
     }
     if (definition.route() != null) {
       settings.put(

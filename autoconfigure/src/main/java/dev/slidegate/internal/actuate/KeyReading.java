@@ -1,24 +1,24 @@
 package dev.slidegate.internal.actuate;
 
 import dev.slidegate.Reason;
-import dev.slidegate.internal.registry.KeyLabels;
-import dev.slidegate.internal.registry.Limiter;
-import dev.slidegate.internal.window.Verdict;
+import dev.slidegate.internal.admission.Limiter;
+import dev.slidegate.internal.policy.KeyLabels;
+import dev.slidegate.internal.store.StoreDecision;
 import java.util.Comparator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What the next call with one key would meet, and the label by which listings show that key. */
-record KeyReading(String label, Verdict verdict) {
+record KeyReading(String label, StoreDecision decision) {
   /** An address may have been counted in several forms. The fullest explains a refusal. */
   static KeyReading of(Limiter limiter, String key, KeyLabels labels) {
     KeyReading fullest =
         Stream.concat(Stream.of(limiter.counted(key)), limiter.keys().countedAnywhere(key).stream())
             .distinct()
             .map(form -> new KeyReading(label(limiter, form, labels), limiter.inspect(form)))
-            .min(Comparator.comparingLong(reading -> reading.verdict.remaining()))
+            .min(Comparator.comparingLong(reading -> reading.decision.remaining()))
             .orElseThrow();
-    if (fullest.verdict.reason() == Reason.STORE || !limiter.policy().store().isAvailable()) {
+    if (fullest.decision.reason() == Reason.STORE || !limiter.policy().store().isAvailable()) {
       throw new StoreFailure("The key cannot be read, because its store does not answer.");
     }
     return fullest;
@@ -39,13 +39,13 @@ record KeyReading(String label, Verdict verdict) {
 
   /** Null if the key is unlimited. */
   @Nullable Long remaining() {
-    return verdict.rates().isUnlimited() ? null : verdict.remaining();
+    return decision.rates().isUnlimited() ? null : decision.remaining();
   }
 
   /** Rounded up to a millisecond. Null if no wait would help, as under a limit of 0. */
   @Nullable Double retryAfterSeconds() {
-    return verdict.reason() == Reason.COST
+    return decision.reason() == Reason.COST
         ? null
-        : Math.ceil(verdict.retryAfterNanos() / 1e6) / 1e3;
+        : Math.ceil(decision.retryAfterNanos() / 1e6) / 1e3;
   }
 }

@@ -1,11 +1,12 @@
 package dev.slidegate.internal.actuate;
 
 import dev.slidegate.Reason;
-import dev.slidegate.internal.registry.Counts;
-import dev.slidegate.internal.registry.Policy;
-import dev.slidegate.internal.registry.Registry;
+import dev.slidegate.internal.admission.Registry;
+import dev.slidegate.internal.policy.Counts;
+import dev.slidegate.internal.policy.Policy;
+import dev.slidegate.internal.store.KeyStatistics;
+import dev.slidegate.internal.store.Timing;
 import dev.slidegate.internal.text.Names;
-import dev.slidegate.internal.window.Census;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -24,7 +25,7 @@ public final class PolicyMeters implements MeterBinder {
 
   @Override
   public void bindTo(MeterRegistry meters) {
-    registry.observe(policy -> new Meters(policy, meters).register());
+    registry.policies().observe(policy -> new Meters(policy, meters).register());
   }
 
   private record Meters(Policy policy, MeterRegistry meters) {
@@ -45,21 +46,21 @@ public final class PolicyMeters implements MeterBinder {
       gauge(
           "queue.length",
           "Permits counted in the longest window, over all keys",
-          each -> each.store().census().queueLength());
+          each -> each.statistics().snapshot().queueLength());
       gauge(
           "queue.longest",
           "Permits counted in the longest window of the fullest key",
-          each -> each.store().census().queueLongest());
+          each -> each.statistics().snapshot().queueLongest());
       gauge("queue.waiting", "Callers waiting now", Policy::waiting);
-      fullness("median", Census::medianFullness);
-      fullness("p99", Census::p99Fullness);
-      fullness("max", Census::maxFullness);
+      fullness("median", KeyStatistics::medianFullness);
+      fullness("p99", KeyStatistics::p99Fullness);
+      fullness("max", KeyStatistics::maxFullness);
       timer("wait", "Time spent waiting for a turn", policy.counts().waits());
-      gauge("keys", "Live keys", each -> each.store().census().keys());
+      gauge("keys", "Live keys", each -> each.statistics().snapshot().keys());
       counter(
           "keys.overflow",
           "Decisions made in an overflow window",
-          each -> each.store().overflows());
+          each -> each.statistics().overflows());
       for (Counts.StoreCall outcome : Counts.StoreCall.values()) {
         timer(
             "store.calls",
@@ -83,11 +84,11 @@ public final class PolicyMeters implements MeterBinder {
           .register(meters);
     }
 
-    private void fullness(String rank, ToDoubleFunction<Census> value) {
+    private void fullness(String rank, ToDoubleFunction<KeyStatistics> value) {
       gauge(
           "fullness",
           "The share of its limit that a live key has used",
-          each -> value.applyAsDouble(each.store().census()),
+          each -> value.applyAsDouble(each.statistics().snapshot()),
           "rank",
           rank);
     }
@@ -101,7 +102,7 @@ public final class PolicyMeters implements MeterBinder {
           .register(meters);
     }
 
-    private void timer(String name, String description, Counts.Timing timing, String... tags) {
+    private void timer(String name, String description, Timing timing, String... tags) {
       Timer timer =
           Timer.builder("slidegate." + name)
               .description(description)

@@ -1,16 +1,17 @@
 package dev.slidegate.internal.actuate;
 
 import dev.slidegate.Reason;
-import dev.slidegate.internal.call.Rulebook;
-import dev.slidegate.internal.registry.Counts;
-import dev.slidegate.internal.registry.Mode;
-import dev.slidegate.internal.registry.MostRefused;
-import dev.slidegate.internal.registry.Policy;
-import dev.slidegate.internal.registry.PolicySpec;
-import dev.slidegate.internal.registry.StoreKind;
+import dev.slidegate.internal.policy.Counts;
+import dev.slidegate.internal.policy.MostRefused;
+import dev.slidegate.internal.policy.Policy;
+import dev.slidegate.internal.policy.PolicySettings;
+import dev.slidegate.internal.rule.Rules;
+import dev.slidegate.internal.store.KeyStatistics;
+import dev.slidegate.internal.store.Store;
+import dev.slidegate.internal.store.StoreKind;
+import dev.slidegate.internal.store.StoreStatistics;
+import dev.slidegate.internal.store.Timing;
 import dev.slidegate.internal.text.Names;
-import dev.slidegate.internal.window.Census;
-import dev.slidegate.internal.window.Store;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -53,38 +54,38 @@ record PolicyReport(
 
   record Times(long count, double totalSeconds) {}
 
-  record Keys(long live, int max, long overflow) {}
+  record Keys(long live, long max, long overflow) {}
 
   record Fullness(double median, double p99, double max) {}
 
   record StoreState(String type, boolean available, long fallbacks, Map<String, Times> calls) {}
 
-  static PolicyReport of(Policy policy, Rulebook rulebook, @Nullable KeyReading key) {
-    PolicySpec spec = policy.spec();
+  static PolicyReport of(Policy policy, Rules rules, @Nullable KeyReading key) {
+    PolicySettings spec = policy.configured();
     Counts counts = policy.counts();
     Store store = policy.store();
-    Census census = store.census();
-    Configured now = new Configured(policy.limit(null).toString(), Names.of(policy.mode()));
-    Configured atStart =
-        new Configured(
-            spec.limit().toString(),
-            Names.of(rulebook.registry().isEnabled() ? spec.mode() : Mode.OFF));
+    StoreStatistics keys = policy.statistics();
+    KeyStatistics statistics = keys.snapshot();
+    Configured now =
+        new Configured(policy.settings().limit().toString(), Names.of(policy.settings().mode()));
+    Configured atStart = new Configured(spec.limit().toString(), Names.of(spec.mode()));
     return new PolicyReport(
         policy.name(),
         now.limit,
         now.mode,
         now.equals(atStart) ? null : atStart,
-        EffectiveSettings.of(rulebook.definition(policy)),
-        rulebook.places(policy),
+        EffectiveSettings.of(rules.definition(policy)),
+        rules.places(policy),
         counts.admissions(),
         byName(Reason.values(), counts::rejections),
         counts.shadowRejections(),
-        new Queue(census.queueLength(), census.queueLongest(), policy.waiting()),
+        new Queue(statistics.queueLength(), statistics.queueLongest(), policy.waiting()),
         times(counts.waits()),
-        new Keys(census.keys(), spec.storage().maxKeys(), store.overflows()),
-        new Fullness(census.medianFullness(), census.p99Fullness(), census.maxFullness()),
+        new Keys(statistics.keys(), keys.maxKeys(), keys.overflows()),
+        new Fullness(
+            statistics.medianFullness(), statistics.p99Fullness(), statistics.maxFullness()),
         new StoreState(
-            Names.of(store.isRemote() ? StoreKind.REDIS : StoreKind.MEMORY),
+            Names.of(policy.isRemote() ? StoreKind.REDIS : StoreKind.MEMORY),
             store.isAvailable(),
             counts.fallbacks(),
             byName(Counts.StoreCall.values(), outcome -> times(counts.storeCalls(outcome)))),
@@ -94,7 +95,7 @@ record PolicyReport(
         key == null ? null : key.retryAfterSeconds());
   }
 
-  private static Times times(Counts.Timing timing) {
+  private static Times times(Timing timing) {
     return new Times(timing.count(), timing.totalSeconds());
   }
 

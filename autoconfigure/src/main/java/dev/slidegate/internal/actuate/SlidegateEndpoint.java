@@ -1,9 +1,9 @@
 package dev.slidegate.internal.actuate;
 
-import dev.slidegate.internal.call.Rulebook;
-import dev.slidegate.internal.registry.Limiter;
-import dev.slidegate.internal.registry.Policy;
-import dev.slidegate.internal.registry.Registry;
+import dev.slidegate.internal.admission.Limiter;
+import dev.slidegate.internal.admission.Registry;
+import dev.slidegate.internal.policy.Policy;
+import dev.slidegate.internal.rule.Rules;
 import dev.slidegate.internal.text.SettingException;
 import java.util.Map;
 import java.util.TreeMap;
@@ -28,7 +28,7 @@ public final class SlidegateEndpoint {
   /** The one property that allows changes and resets. */
   public static final String ACCESS_PROPERTY = "management.endpoint.slidegate.access";
 
-  private final Rulebook rulebook;
+  private final Rules rules;
   private final Registry registry;
   private final Controls controls;
   private final Dashboard dashboard = new Dashboard();
@@ -41,9 +41,9 @@ public final class SlidegateEndpoint {
   /** What a write did, or why a request failed. */
   record Message(String message) implements OperationResponseBody {}
 
-  public SlidegateEndpoint(Rulebook rulebook, boolean writable, CsrfHeader.Source csrf) {
-    this.rulebook = rulebook;
-    this.registry = rulebook.registry();
+  public SlidegateEndpoint(Rules rules, boolean writable, CsrfHeader.Source csrf) {
+    this.rules = rules;
+    this.registry = rules.registry();
     this.controls = new Controls(registry);
     this.writable = writable;
     this.csrf = csrf;
@@ -52,10 +52,10 @@ public final class SlidegateEndpoint {
   @ReadOperation
   Overview overview() {
     Map<String, PolicyReport> policies = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-    for (Policy policy : registry.policies()) {
-      policies.put(policy.name(), PolicyReport.of(policy, rulebook, null));
+    for (Policy policy : registry.policies().all()) {
+      policies.put(policy.name(), PolicyReport.of(policy, rules, null));
     }
-    return new Overview(registry.isEnabled(), writable, policies);
+    return new Overview(registry.policies().isEnabled(), writable, policies);
   }
 
   /** Spring prefers the JSON above unless a client names HTML, as a browser does. */
@@ -71,8 +71,10 @@ public final class SlidegateEndpoint {
         policy,
         limiter -> {
           KeyReading reading =
-              key == null ? null : KeyReading.of(limiter, required(key), registry.labels());
-          return PolicyReport.of(limiter.policy(), rulebook, reading);
+              key == null
+                  ? null
+                  : KeyReading.of(limiter, required(key), registry.policies().labels());
+          return PolicyReport.of(limiter.policy(), rules, reading);
         });
   }
 

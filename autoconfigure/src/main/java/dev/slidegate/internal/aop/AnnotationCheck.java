@@ -1,7 +1,7 @@
 package dev.slidegate.internal.aop;
 
 import dev.slidegate.RateLimited;
-import dev.slidegate.internal.call.Rule;
+import dev.slidegate.internal.rule.Rule;
 import dev.slidegate.internal.text.SettingException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;

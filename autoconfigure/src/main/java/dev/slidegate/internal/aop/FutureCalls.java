@@ -1,6 +1,7 @@
 package dev.slidegate.internal.aop;
 
-import dev.slidegate.internal.registry.Outcome;
+import dev.slidegate.internal.admission.Admission;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Future;
@@ -17,10 +18,10 @@ final class FutureCalls {
     CompletableFuture<@Nullable Object> result = new CompletableFuture<>();
     try {
       LimitedCall call = preparation.get();
-      CompletableFuture<Outcome> admission = call.acquireAsync();
+      CompletableFuture<Admission> admission = call.acquireAsync();
       cancelWith(result, admission);
       var unused =
-          admission.whenComplete((outcome, failure) -> answer(call, outcome, failure, result));
+          admission.whenComplete((answer, failure) -> answer(call, answer, failure, result));
     } catch (RuntimeException e) {
       result.completeExceptionally(e);
     }
@@ -29,18 +30,22 @@ final class FutureCalls {
 
   private static void answer(
       LimitedCall call,
-      @Nullable Outcome admission,
+      @Nullable Admission admission,
       @Nullable Throwable failure,
       CompletableFuture<@Nullable Object> result) {
+    if (admission == null) {
+      result.completeExceptionally(Objects.requireNonNull(failure));
+      return;
+    }
     try {
-      Outcome outcome = call.outcomeOf(admission, failure);
-      Object answer = call.answerLater(outcome);
+      call.reported(admission);
+      Object answer = call.answerLater(admission);
       CompletionStage<?> stage =
           answer == null ? CompletableFuture.completedStage(null) : (CompletionStage<?>) answer;
       var unused =
           stage.whenComplete(
               (value, thrown) -> {
-                call.end(outcome, value, thrown);
+                call.end(admission, value, thrown);
                 if (thrown == null) {
                   result.complete(value);
                 } else {

@@ -1,14 +1,12 @@
 package dev.slidegate.internal.aop;
 
-import dev.slidegate.RateLimitExceededException;
-import dev.slidegate.internal.call.Bill;
-import dev.slidegate.internal.call.Ending;
+import dev.slidegate.internal.admission.Admission;
+import dev.slidegate.internal.admission.Admitter;
+import dev.slidegate.internal.admission.Ending;
 import dev.slidegate.internal.call.Exchange;
-import dev.slidegate.internal.call.Rule;
-import dev.slidegate.internal.registry.Outcome;
-import dev.slidegate.internal.registry.Usher;
+import dev.slidegate.internal.rule.Charges;
+import dev.slidegate.internal.rule.Rule;
 import java.util.Map;
-import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.ProxyMethodInvocation;
@@ -17,61 +15,47 @@ import org.springframework.aop.interceptor.ExposeInvocationInterceptor;
 /** One call of an annotated method, with its charges worked out. */
 final class LimitedCall {
   private final ProxyMethodInvocation invocation;
-  private final Bill bill;
+  private final Charges charges;
 
   /** The request, if this method is its handler. */
   private final @Nullable Exchange handled;
 
   private final Map<Rule, Fallback> fallbacks;
-  private final Usher usher;
+  private final Admitter admitter;
 
   LimitedCall(
       ProxyMethodInvocation invocation,
-      Bill bill,
+      Charges charges,
       @Nullable Exchange handled,
       Map<Rule, Fallback> fallbacks,
-      Usher usher) {
+      Admitter admitter) {
     this.invocation = invocation;
-    this.bill = bill;
+    this.charges = charges;
     this.handled = handled;
     this.fallbacks = fallbacks;
-    this.usher = usher;
+    this.admitter = admitter;
   }
 
   /** Returns an admission or a refusal. */
-  Outcome acquire() {
-    return reported(usher.acquire(bill.charges()));
+  Admission acquire() {
+    return reported(admitter.admit(charges.list()));
   }
 
-  /** Cancelling the result withdraws the call. Pass what it yields to {@link #outcomeOf}. */
-  CompletableFuture<Outcome> acquireAsync() {
-    CompletableFuture<Outcome> admission = new CompletableFuture<>();
-    usher.acquireAsync(bill.charges(), admission);
+  /** Cancelling the result withdraws the call. Pass what it yields to {@link #reported}. */
+  CompletableFuture<Admission> acquireAsync() {
+    return admitter.admitAsync(charges.list());
+  }
+
+  Admission reported(Admission admission) {
+    if (handled != null) {
+      handled.report(admission);
+    }
     return admission;
   }
 
-  /** An admission or a refusal. Any other failure of {@link #acquireAsync} is thrown. */
-  Outcome outcomeOf(@Nullable Outcome admission, @Nullable Throwable failure) throws Throwable {
-    if (admission != null) {
-      return reported(admission);
-    }
-    if (failure instanceof RateLimitExceededException refusal
-        && refusal.decision() instanceof Outcome outcome) {
-      return reported(outcome);
-    }
-    throw Objects.requireNonNull(failure);
-  }
-
-  private Outcome reported(Outcome outcome) {
-    if (handled != null) {
-      handled.report(outcome);
-    }
-    return outcome;
-  }
-
   /** Calls the first fallback among the annotations that refused, or throws the refusal. */
-  @Nullable Object answerRefusal(Outcome refusal) throws Throwable {
-    for (Rule rule : bill.refusing(refusal)) {
+  @Nullable Object answerRefusal(Admission refusal) throws Throwable {
+    for (Rule rule : charges.refusing(refusal)) {
       Fallback fallback = fallbacks.get(rule);
       if (fallback != null) {
         return fallback.invoke(invocation, refusal.toException());
@@ -81,25 +65,25 @@ final class LimitedCall {
   }
 
   /** The method's own result if admitted, from any thread and as often as it is subscribed to. */
-  @Nullable Object answerLater(Outcome outcome) throws Throwable {
-    if (!outcome.allowed()) {
-      return answerRefusal(outcome);
+  @Nullable Object answerLater(Admission admission) throws Throwable {
+    if (!admission.allowed()) {
+      return answerRefusal(admission);
     }
     try {
       // AspectJ advice further in looks for the invocation on its own thread.
       return ExposeInvocationInterceptor.INSTANCE.invoke(invocation.invocableClone());
     } catch (Throwable thrown) {
-      end(outcome, null, thrown);
+      end(admission, null, thrown);
       throw thrown;
     }
   }
 
-  /** Settles policies that count only some endings: a handler's once its status is known. */
-  void end(Outcome outcome, @Nullable Object result, @Nullable Throwable thrown) {
-    if (bill.awaitsEnding() && outcome.allowed()) {
+  /** Ends the call: a handler's once its status is known. */
+  void end(Admission admission, @Nullable Object result, @Nullable Throwable thrown) {
+    if (admission.isOpen()) {
       Ending own = Ending.of(result, thrown);
-      if (handled == null || !handled.onEnd(request -> bill.settle(outcome, own.within(request)))) {
-        bill.settle(outcome, own);
+      if (handled == null || !handled.onEnd(request -> admission.end(own.within(request)))) {
+        admission.end(own);
       }
     }
   }

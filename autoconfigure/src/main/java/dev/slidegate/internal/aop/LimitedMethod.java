@@ -1,12 +1,12 @@
 package dev.slidegate.internal.aop;
 
-import dev.slidegate.internal.call.Bill;
+import dev.slidegate.internal.admission.Admission;
+import dev.slidegate.internal.admission.Admitter;
 import dev.slidegate.internal.call.Call;
 import dev.slidegate.internal.call.Exchange;
-import dev.slidegate.internal.call.Rule;
-import dev.slidegate.internal.registry.Outcome;
-import dev.slidegate.internal.registry.Policy;
-import dev.slidegate.internal.registry.Usher;
+import dev.slidegate.internal.policy.Policy;
+import dev.slidegate.internal.rule.Charges;
+import dev.slidegate.internal.rule.Rule;
 import java.lang.reflect.Method;
 import java.util.List;
 import java.util.Map;
@@ -23,7 +23,7 @@ final class LimitedMethod {
   private final Rule[] rules;
   private final List<Policy> policies;
   private final Map<Rule, Fallback> fallbacks;
-  private final Usher usher;
+  private final Admitter admitter;
   private final Exchange.Finder exchanges;
   private final Style style;
 
@@ -38,13 +38,13 @@ final class LimitedMethod {
       Method method,
       List<Rule> rules,
       Map<Rule, Fallback> fallbacks,
-      Usher usher,
+      Admitter admitter,
       Exchange.Finder exchanges) {
     this.method = method;
     this.rules = rules.toArray(Rule[]::new);
     this.policies = rules.stream().map(Rule::policy).distinct().toList();
     this.fallbacks = fallbacks;
-    this.usher = usher;
+    this.admitter = admitter;
     this.exchanges = exchanges;
     this.style = styleOf(method.getReturnType());
   }
@@ -75,18 +75,18 @@ final class LimitedMethod {
 
   private @Nullable Object invokeBlocking(ProxyMethodInvocation invocation) throws Throwable {
     LimitedCall call = prepare(invocation);
-    Outcome outcome = call.acquire();
-    if (!outcome.allowed()) {
-      return call.answerRefusal(outcome);
+    Admission admission = call.acquire();
+    if (!admission.allowed()) {
+      return call.answerRefusal(admission);
     }
     Object result;
     try {
       result = invocation.proceed();
     } catch (Throwable thrown) {
-      call.end(outcome, null, thrown);
+      call.end(admission, null, thrown);
       throw thrown;
     }
-    call.end(outcome, result, null);
+    call.end(admission, result, null);
     return result;
   }
 
@@ -97,12 +97,12 @@ final class LimitedMethod {
     Call call = Call.of(exchange, invocation.getArguments());
     List<Policy> repeated =
         handled == null ? List.of() : policies.stream().filter(handled::repeats).toList();
-    Bill bill = new Bill(rules.length);
+    Charges charges = new Charges(rules.length);
     for (Rule rule : rules) {
       if (!repeated.contains(rule.policy())) {
-        bill.add(rule, call);
+        charges.add(rule, call);
       }
     }
-    return new LimitedCall(invocation, bill, handled, fallbacks, usher);
+    return new LimitedCall(invocation, charges, handled, fallbacks, admitter);
   }
 }

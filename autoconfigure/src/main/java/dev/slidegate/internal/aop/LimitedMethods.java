@@ -2,12 +2,12 @@ package dev.slidegate.internal.aop;
 
 import dev.slidegate.RateLimited;
 import dev.slidegate.internal.call.Exchange;
-import dev.slidegate.internal.call.Placeholders;
-import dev.slidegate.internal.call.Rule;
-import dev.slidegate.internal.call.RuleText;
-import dev.slidegate.internal.call.Rulebook;
-import dev.slidegate.internal.call.Setting;
-import dev.slidegate.internal.call.Variables;
+import dev.slidegate.internal.expression.Placeholders;
+import dev.slidegate.internal.expression.Variables;
+import dev.slidegate.internal.rule.Rule;
+import dev.slidegate.internal.rule.RuleSettings;
+import dev.slidegate.internal.rule.Rules;
+import dev.slidegate.internal.text.Setting;
 import dev.slidegate.internal.text.SettingException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
@@ -24,15 +24,14 @@ import org.springframework.util.ClassUtils;
 
 /** Reads each method's annotations once, and turns them into rules. */
 public final class LimitedMethods {
-  private final Rulebook rulebook;
+  private final Rules allRules;
   private final Exchange.Finder exchanges;
   private final PropertyResolver placeholders;
   private final Map<Class<?>, Map<Method, Optional<LimitedMethod>>> byClass =
       new ConcurrentHashMap<>();
 
-  public LimitedMethods(
-      Rulebook rulebook, Exchange.Finder exchanges, PropertyResolver placeholders) {
-    this.rulebook = rulebook;
+  public LimitedMethods(Rules allRules, Exchange.Finder exchanges, PropertyResolver placeholders) {
+    this.allRules = allRules;
     this.exchanges = exchanges;
     this.placeholders = placeholders;
   }
@@ -76,7 +75,7 @@ public final class LimitedMethods {
       }
     }
     return Optional.of(
-        new LimitedMethod(declared, rules, fallbacks, rulebook.registry().usher(), exchanges));
+        new LimitedMethod(declared, rules, fallbacks, allRules.registry().admitter(), exchanges));
   }
 
   private record Site(Class<?> owner, Method method, Variables variables) {
@@ -98,15 +97,15 @@ public final class LimitedMethods {
     Setting policy = setting(site, "value", annotation.value());
     Setting limit = setting(site, "limit", annotation.limit());
     Setting name = setting(site, "name", annotation.name());
-    RuleText text =
-        new RuleText(
+    RuleSettings text =
+        new RuleSettings(
             setting(site, "key", annotation.key()),
             setting(site, "cost", annotation.cost()),
             setting(site, "condition", annotation.condition()),
             null,
             null);
     if (policy != null && limit == null && name == null) {
-      return rulebook.named(policy, text, site.variables, site.place());
+      return allRules.named(policy, text, site.variables, site.place());
     }
     if (policy != null || limit == null) {
       throw new SettingException(
@@ -122,8 +121,8 @@ public final class LimitedMethods {
             ? site.place()
             : onClass ? name.text() + "." + site.method.getName() : name.text();
     int repeat = repeats.merge(base, 1, Integer::sum);
-    Rulebook.Origin origin = new Rulebook.Origin(site.method, annotation, repeat);
-    return rulebook.inline(
+    Rules.Origin origin = new Rules.Origin(site.method, annotation, repeat);
+    return allRules.inline(
         repeat == 1 ? base : base + "-" + repeat,
         limit,
         origin,

@@ -1,7 +1,8 @@
 package dev.slidegate.internal.aop;
 
-import dev.slidegate.internal.registry.Outcome;
+import dev.slidegate.internal.admission.Admission;
 import java.util.Objects;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -29,25 +30,25 @@ final class ReactiveCalls {
     try {
       LimitedCall call = preparation.get();
       return Mono.fromFuture(call::acquireAsync)
-          .materialize()
-          .flatMapMany(signal -> answer(call, signal.get(), signal.getThrowable()));
+          .doOnDiscard(Admission.class, Admission::withdraw)
+          .flatMapMany(admission -> answer(call, call.reported(admission)));
     } catch (RuntimeException e) {
       return Flux.error(e);
     }
   }
 
-  private static Flux<Object> answer(
-      LimitedCall call, @Nullable Outcome admission, @Nullable Throwable failure) {
+  private static Flux<Object> answer(LimitedCall call, Admission admission) {
     try {
-      Outcome outcome = call.outcomeOf(admission, failure);
+
       Publisher<?> answer =
           (Publisher<?>)
-              Objects.requireNonNull(call.answerLater(outcome), "The method returned null");
+              Objects.requireNonNull(call.answerLater(admission), "The method returned null");
       AtomicReference<@Nullable Object> last = new AtomicReference<>();
       return Flux.<Object>from(answer)
           .doOnNext(last::set)
-          .doOnComplete(() -> call.end(outcome, last.get(), null))
-          .doOnError(thrown -> call.end(outcome, null, thrown));
+          .doOnComplete(() -> call.end(admission, last.get(), null))
+          .doOnError(thrown -> call.end(admission, null, thrown))
+          .doOnCancel(() -> call.end(admission, null, new CancellationException()));
     } catch (Throwable thrown) {
       return Flux.error(thrown);
     }

@@ -1,7 +1,8 @@
 package dev.slidegate.internal.call;
 
-import dev.slidegate.internal.registry.Outcome;
-import dev.slidegate.internal.registry.Policy;
+import dev.slidegate.internal.admission.Admission;
+import dev.slidegate.internal.admission.Ending;
+import dev.slidegate.internal.policy.Policy;
 import java.lang.reflect.Method;
 import java.security.Principal;
 import java.util.function.Consumer;
@@ -37,8 +38,8 @@ public interface Exchange {
   /** Notes that the request meets a policy, and says if an earlier dispatch of it already did. */
   boolean repeats(Policy policy);
 
-  /** Shows an outcome in the response's headers. */
-  void report(Outcome outcome);
+  /** Shows an admission in the response's headers. */
+  void report(Admission admission);
 
   /** Has a listener told how the request ended, and says whether that is possible. */
   boolean onEnd(Consumer<Ending> listener);

@@ -1,4 +1,4 @@
-/** What the aspect and the filter share: the key, cost, tier and condition of one call. */
+/** What keys and expressions may look at: a call, and its HTTP request. */
 @NullMarked
 package dev.slidegate.internal.call;
 

@@ -1,11 +1,14 @@
 package dev.slidegate.internal.memory;
 
+import dev.slidegate.internal.budget.MemoryAccount;
+import dev.slidegate.internal.budget.ObjectSizes;
+import dev.slidegate.internal.limit.Limit;
+import dev.slidegate.internal.limit.Quota;
 import dev.slidegate.internal.memory.Fingerprinter.Fingerprint;
-import dev.slidegate.internal.window.Limit;
-import dev.slidegate.internal.window.Quota;
-import dev.slidegate.internal.window.Receipt;
-import dev.slidegate.internal.window.Store;
-import dev.slidegate.internal.window.Verdict;
+import dev.slidegate.internal.store.CallKind;
+import dev.slidegate.internal.store.Receipt;
+import dev.slidegate.internal.store.Store;
+import dev.slidegate.internal.store.StoreDecision;
 import dev.slidegate.internal.window.Window;
 import org.jspecify.annotations.Nullable;
 
@@ -19,6 +22,9 @@ import org.jspecify.annotations.Nullable;
  * added where the next look-up would miss it.
  */
 final class Entry extends SeqLock implements Receipt {
+  /** An entry, and its share of a segment's array, which is between a quarter and half full. */
+  static final int BYTES = ObjectSizes.of(36, 3) + 4 * ObjectSizes.REFERENCE_BYTES;
+
   private final long high;
   private final long low;
 
@@ -50,7 +56,14 @@ final class Entry extends SeqLock implements Receipt {
   }
 
   /** As {@link Store#take}, or null if the entry is retired. */
-  @Nullable Verdict take(Limit limit, long cost, long catchUpNanos, long clockNanos) {
+  @Nullable StoreDecision take(
+      Limit limit,
+      long cost,
+      CallKind kind,
+      long catchUpNanos,
+      long clockNanos,
+      MemoryAccount memory) {
+    long needed = kind.needed(cost);
     while (true) {
       int stamp = stamp();
       if (isRetired(stamp)) {
@@ -58,20 +71,20 @@ final class Entry extends SeqLock implements Receipt {
       }
       long nowNanos = Math.max(clockNanos, latestNanos);
       long untilNanos = fullUntilNanos;
-      if (nowNanos < untilNanos && cost == 1 && limit == latestLimit && isCurrent(stamp)) {
-        return Verdict.full(limit, untilNanos - nowNanos);
+      if (nowNanos < untilNanos && needed == 1 && limit == latestLimit && isCurrent(stamp)) {
+        return StoreDecision.full(limit, untilNanos - nowNanos);
       }
       long fromNanos = Math.max(nowNanos - catchUpNanos, latestNanos);
       Window first = window(limit, 0);
-      long turnNanos = fromNanos + waitNanos(first, limit, 0, cost, fromNanos);
+      long turnNanos = fromNanos + waitNanos(first, limit, 0, needed, fromNanos);
       if (turnNanos > nowNanos) {
-        Verdict refusal = untaken(first, limit, 0, cost, turnNanos - nowNanos, nowNanos);
+        StoreDecision refusal = untaken(first, limit, 0, needed, turnNanos - nowNanos, nowNanos);
         if (isCurrent(stamp)) {
           return refusal;
         }
       } else if (tryLock(stamp)) {
         try {
-          return add(limit, cost, turnNanos, nowNanos);
+          return add(limit, cost, kind, turnNanos, nowNanos, memory);
         } finally {
           unlock(stamp);
         }
@@ -84,7 +97,8 @@ final class Entry extends SeqLock implements Receipt {
    * Takes permits even without room, or returns null if the entry is retired. It stops at twice the
    * limit, which bounds an overflow window that a flood is forced into.
    */
-  @Nullable Verdict force(Limit limit, long cost, long clockNanos) {
+  @Nullable StoreDecision mirror(
+      Limit limit, long cost, CallKind kind, long clockNanos, MemoryAccount memory) {
     int stamp = lock();
     try {
       long nowNanos = Math.max(clockNanos, latestNanos);
@@ -94,24 +108,46 @@ final class Entry extends SeqLock implements Receipt {
       for (int rate = 0; rate < limit.size(); rate++) {
         if (window(limit, rate).used(limit.quota(rate), nowNanos)
             >= 2 * limit.quota(rate).capacity()) {
-          return Verdict.unused(limit);
+          return StoreDecision.unused(limit);
         }
       }
-      return add(limit, cost, nowNanos, nowNanos);
+      return add(limit, cost, kind, nowNanos, nowNanos, memory);
+    } finally {
+      unlock(stamp);
+    }
+  }
+
+  /** As {@link Store#charge}, or null if the entry is retired. */
+  @Nullable StoreDecision charge(Limit limit, long cost, long clockNanos, MemoryAccount memory) {
+    int stamp = lock();
+    try {
+      if (isRetired(stamp)) {
+        return null;
+      }
+      latestNanos = Math.max(clockNanos, latestNanos);
+      latestLimit = limit;
+      fullUntilNanos = Long.MIN_VALUE;
+      for (int rate = 0; rate < limit.size(); rate++) {
+        Quota quota = limit.quota(rate);
+        Window window = linkedWindow(limit, rate, memory);
+        long permits = Math.min(cost, window.maxOverdraft(quota, latestNanos));
+        window.add(quota, permits, latestNanos, true, memory);
+      }
+      return StoreDecision.unused(limit);
     } finally {
       unlock(stamp);
     }
   }
 
   /** As {@link Store#probe}, or null if the entry is retired. */
-  @Nullable Verdict probe(Limit limit, long ahead, long cost, long clockNanos) {
+  @Nullable StoreDecision probe(Limit limit, long ahead, long cost, long clockNanos) {
     for (int stamp = stamp(); !isRetired(stamp); stamp = stamp()) {
       long nowNanos = Math.max(clockNanos, latestNanos);
       Window first = window(limit, 0);
       long waitNanos = cost == 0 ? 0 : waitNanos(first, limit, ahead, cost, nowNanos);
-      Verdict verdict = untaken(first, limit, ahead, cost, waitNanos, nowNanos);
+      StoreDecision decision = untaken(first, limit, ahead, cost, waitNanos, nowNanos);
       if (isCurrent(stamp)) {
-        return verdict;
+        return decision;
       }
     }
     return null;
@@ -131,7 +167,7 @@ final class Entry extends SeqLock implements Receipt {
   }
 
   /** Retires the entry if nothing counts in it, and otherwise reports it. Says if it is retired. */
-  boolean retireOrCount(long clockNanos, CensusTaker census) {
+  boolean retireOrCount(long clockNanos, KeyStatisticsCollector statistics) {
     while (true) {
       int stamp = stamp();
       long nowNanos = Math.max(clockNanos, latestNanos);
@@ -150,7 +186,7 @@ final class Entry extends SeqLock implements Receipt {
         fullness = Math.max(fullness, (double) used / quota.capacity());
       }
       if (isCurrent(stamp)) {
-        census.count(used, fullness);
+        statistics.count(used, fullness);
         return false;
       }
     }
@@ -162,6 +198,15 @@ final class Entry extends SeqLock implements Receipt {
       backOff();
     }
     return true;
+  }
+
+  /** The heap that the entry and its windows take. It is steady once the entry is retired. */
+  long bytes() {
+    long bytes = BYTES;
+    for (Window window = windows; window != null; window = window.next()) {
+      bytes += window.bytes();
+    }
+    return bytes;
   }
 
   /** A new entry for a key, which starts with all that this one has counted. */
@@ -191,16 +236,20 @@ final class Entry extends SeqLock implements Receipt {
     return longest;
   }
 
-  private Verdict add(Limit limit, long cost, long takenNanos, long nowNanos) {
+  private StoreDecision add(
+      Limit limit, long cost, CallKind kind, long takenNanos, long nowNanos, MemoryAccount memory) {
     latestNanos = takenNanos;
     if (latestLimit != limit) {
       latestLimit = limit;
     }
     Quota quota = limit.quota(0);
-    Window first = linkedWindow(limit, 0);
-    first.add(quota, cost, takenNanos);
-    for (int rate = 1; rate < limit.size(); rate++) {
-      linkedWindow(limit, rate).add(limit.quota(rate), cost, takenNanos);
+    Window first = linkedWindow(limit, 0, memory);
+    if (cost > 0) {
+      boolean open = kind != CallKind.INSTANT;
+      first.add(quota, cost, takenNanos, open, memory);
+      for (int rate = 1; rate < limit.size(); rate++) {
+        linkedWindow(limit, rate, memory).add(limit.quota(rate), cost, takenNanos, open, memory);
+      }
     }
     long[] more = moreReadings(limit, 0, 0, nowNanos);
     long remaining = first.remaining(quota, nowNanos);
@@ -208,11 +257,11 @@ final class Entry extends SeqLock implements Receipt {
         remaining == 0 && limit.size() == 1
             ? nowNanos + first.waitNanos(quota, 0, 1, nowNanos)
             : Long.MIN_VALUE;
-    return Verdict.taken(
+    return StoreDecision.taken(
         limit, remaining, first.resetNanos(quota, nowNanos), more, this, takenNanos);
   }
 
-  private Verdict untaken(
+  private StoreDecision untaken(
       Window first, Limit limit, long ahead, long cost, long waitNanos, long nowNanos) {
     long remaining = first.remaining(limit.quota(0), nowNanos);
     long resetNanos =
@@ -220,14 +269,14 @@ final class Entry extends SeqLock implements Receipt {
             ? waitNanos
             : resetNanos(limit, 0, ahead, cost, nowNanos);
     long[] more = moreReadings(limit, ahead, cost, nowNanos);
-    return Verdict.untaken(limit, remaining, resetNanos, more, waitNanos);
+    return StoreDecision.untaken(limit, remaining, resetNanos, more, waitNanos);
   }
 
   private long[] moreReadings(Limit limit, long ahead, long cost, long nowNanos) {
-    long[] more = Verdict.newMore(limit);
+    long[] more = StoreDecision.newMore(limit);
     for (int rate = 1; rate < limit.size(); rate++) {
       long remaining = window(limit, rate).remaining(limit.quota(rate), nowNanos);
-      Verdict.note(more, rate, remaining, resetNanos(limit, rate, ahead, cost, nowNanos));
+      StoreDecision.note(more, rate, remaining, resetNanos(limit, rate, ahead, cost, nowNanos));
     }
     return more;
   }
@@ -257,12 +306,16 @@ final class Entry extends SeqLock implements Receipt {
   /** The key's window for a rate, or an empty stand-in that is not kept. */
   private Window window(Limit limit, int rate) {
     Window window = find(limit.quota(rate));
-    return window != null ? window : limit.algorithm().newWindow(limit.quota(rate));
+    return window != null ? window : Window.of(limit.algorithm(), limit.quota(rate));
   }
 
-  private Window linkedWindow(Limit limit, int rate) {
+  private Window linkedWindow(Limit limit, int rate, MemoryAccount memory) {
     Window window = find(limit.quota(rate));
-    return window != null ? window : link(limit.algorithm().newWindow(limit.quota(rate)));
+    if (window == null) {
+      window = link(Window.of(limit.algorithm(), limit.quota(rate)));
+      memory.add(window.bytes());
+    }
+    return window;
   }
 
   private @Nullable Window find(Quota quota) {

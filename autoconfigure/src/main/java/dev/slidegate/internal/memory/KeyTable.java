@@ -1,9 +1,10 @@
 package dev.slidegate.internal.memory;
 
 import dev.slidegate.TimeSource;
+import dev.slidegate.internal.budget.MemoryAccount;
 import dev.slidegate.internal.memory.Fingerprinter.Fingerprint;
-import dev.slidegate.internal.window.Census;
-import dev.slidegate.internal.window.Verdict;
+import dev.slidegate.internal.store.KeyStatistics;
+import dev.slidegate.internal.store.StoreDecision;
 import java.lang.System.Logger.Level;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -27,20 +28,23 @@ final class KeyTable {
 
   private final String policy;
   private final int maxKeys;
+  private final MemoryAccount memory;
   private final TimeSource time;
   private final int segmentShift;
   private final Segment[] segments;
   private final @Nullable Entry[] overflow;
   private final AtomicInteger keys = new AtomicInteger();
   private final LongAdder overflows = new LongAdder();
-  private final AtomicBoolean hasOverflowed = new AtomicBoolean();
+  private final AtomicBoolean warned = new AtomicBoolean();
+  private volatile boolean hasOverflowed;
 
   /** Decides on an entry, or returns null if it is retired. */
   interface Step {
-    @Nullable Verdict on(Entry entry, long nowNanos);
+    @Nullable StoreDecision on(Entry entry, long nowNanos);
   }
 
-  KeyTable(String policy, int maxKeys, TimeSource time, int segmentBits) {
+  KeyTable(String policy, int maxKeys, MemoryAccount memory, TimeSource time, int segmentBits) {
+    this.memory = memory;
     this.policy = policy;
     this.maxKeys = maxKeys;
     this.time = time;
@@ -59,17 +63,18 @@ final class KeyTable {
    * Runs a decision on the key's entry, on a new one, or else on its overflow window.
    *
    * @param catchUpNanos how far back the call may be dated, and so a new entry with it
+   * @param decides false if the call was decided elsewhere, so that overflowing harms nobody
    */
-  Verdict enter(Fingerprint key, long catchUpNanos, Step decision) {
+  StoreDecision enter(Fingerprint key, long catchUpNanos, boolean decides, Step step) {
     Segment segment = segment(key.hash());
     synchronized (segment) {
       while (true) {
         Entry own = segment.findSurely(key);
         long nowNanos = time.nanos();
-        Entry entry = own != null ? own : newEntry(segment, key, nowNanos - catchUpNanos);
-        Verdict verdict = decision.on(entry, nowNanos);
-        if (verdict != null) {
-          return verdict;
+        Entry entry = own != null ? own : newEntry(segment, key, nowNanos - catchUpNanos, decides);
+        StoreDecision decision = step.on(entry, nowNanos);
+        if (decision != null) {
+          return decision;
         }
         remove(segment, entry);
       }
@@ -77,14 +82,14 @@ final class KeyTable {
   }
 
   /** Asks the entry that {@link #enter} would use, or start from, and creates none. */
-  Verdict consult(Fingerprint key, Step question) {
+  StoreDecision consult(Fingerprint key, Step question) {
     Segment segment = segment(key.hash());
     synchronized (segment) {
       Entry own = segment.findSurely(key);
       long nowNanos = time.nanos();
-      Verdict verdict = own == null ? null : question.on(own, nowNanos);
-      if (verdict != null) {
-        return verdict;
+      StoreDecision decision = own == null ? null : question.on(own, nowNanos);
+      if (decision != null) {
+        return decision;
       }
       Entry shared = overflow[overflowIndex(key)];
       return Objects.requireNonNull(
@@ -106,19 +111,19 @@ final class KeyTable {
     dropOverflowIf(Entry::retire);
     for (Segment segment : segments) {
       synchronized (segment) {
-        keys.addAndGet(-segment.removeIf(Entry::retire));
+        segment.removeIf(Entry::retire, this::release);
       }
     }
   }
 
   /** Drops what has expired, and counts the rest. */
-  Census sweep() {
+  KeyStatistics sweep() {
     long nowNanos = time.nanos();
-    CensusTaker own = new CensusTaker();
+    KeyStatisticsCollector own = new KeyStatisticsCollector();
     for (Segment segment : segments) {
-      keys.addAndGet(-segment.removeIf(entry -> entry.retireOrCount(nowNanos, own)));
+      segment.removeIf(entry -> entry.retireOrCount(nowNanos, own), this::release);
     }
-    CensusTaker shared = new CensusTaker();
+    KeyStatisticsCollector shared = new KeyStatisticsCollector();
     dropOverflowIf(entry -> entry.retireOrCount(nowNanos, shared));
     return own.finish(shared);
   }
@@ -127,57 +132,78 @@ final class KeyTable {
     return keys.get();
   }
 
+  /** Under the budget, as many keys as it holds now and as many more of their size as would fit. */
+  long maxKeys() {
+    long count = size();
+    long keyBytes = count == 0 ? 2L * Entry.BYTES : Math.max(1, memory.heldBytes() / count);
+    return maxKeys < Integer.MAX_VALUE
+        ? maxKeys
+        : Math.min(maxKeys, count + memory.freeBytes() / keyBytes);
+  }
+
   long overflows() {
     return overflows.sum();
   }
 
-  private Entry newEntry(Segment segment, Fingerprint key, long createdNanos) {
+  private Entry newEntry(Segment segment, Fingerprint key, long createdNanos, boolean decides) {
     int index = overflowIndex(key);
     Entry shared = overflow[index];
-    if (keys.getAndUpdate(count -> count < maxKeys ? count + 1 : count) < maxKeys) {
+    if (memory.freeBytes() >= (shared == null ? Entry.BYTES : shared.bytes())
+        && keys.getAndUpdate(count -> count < maxKeys ? count + 1 : count) < maxKeys) {
       Entry entry =
           shared == null ? new Entry(key, createdNanos) : shared.copyFor(key, createdNanos);
+      memory.add(entry.bytes());
       segment.add(entry);
       return entry;
     }
-    overflows.increment();
-    if (shared == null) {
+    if (decides) {
+      overflows.increment();
       warnOnce();
+    }
+    if (shared == null) {
+      hasOverflowed = true;
       shared = new Entry(key, createdNanos);
+      memory.add(shared.bytes());
       overflow[index] = shared;
     }
     return shared;
   }
 
   private void dropOverflowIf(Predicate<Entry> retires) {
-    for (int index = 0; hasOverflowed.get() && index < overflow.length; index++) {
+    for (int index = 0; hasOverflowed && index < overflow.length; index++) {
       synchronized (segments[index >>> OVERFLOW_BITS_PER_SEGMENT]) {
         Entry entry = overflow[index];
         if (entry != null && retires.test(entry)) {
           overflow[index] = null;
+          memory.add(-entry.bytes());
         }
       }
     }
   }
 
   private void warnOnce() {
-    if (!hasOverflowed.getAndSet(true)) {
+    if (!warned.get() && !warned.getAndSet(true)) {
       LOG.log(
           Level.WARNING,
           "Policy "
               + policy
               + " holds its maximum of "
-              + maxKeys
-              + " keys. New keys now share"
-              + " overflow windows and may be refused early. Raise its max-keys if this is normal"
-              + " traffic; slidegate.keys.overflow counts these decisions.");
+              + size()
+              + " keys. New keys now share overflow windows and may be refused early. Raise "
+              + (maxKeys < Integer.MAX_VALUE ? "its max-keys" : "slidegate.max-memory")
+              + " if this is normal traffic; slidegate.keys.overflow counts these decisions.");
     }
   }
 
   private void remove(Segment segment, Entry retired) {
     if (segment.remove(retired)) {
-      keys.decrementAndGet();
+      release(retired);
     }
+  }
+
+  private void release(Entry removed) {
+    keys.decrementAndGet();
+    memory.add(-removed.bytes());
   }
 
   private Segment segment(long hash) {

@@ -1,14 +1,14 @@
 package dev.slidegate.internal.memory;
 
 import dev.slidegate.TimeSource;
-import dev.slidegate.internal.window.Census;
-import dev.slidegate.internal.window.Limit;
-import dev.slidegate.internal.window.Quota;
-import dev.slidegate.internal.window.Store;
-import dev.slidegate.internal.window.Verdict;
+import dev.slidegate.internal.budget.MemoryAccount;
+import dev.slidegate.internal.limit.Limit;
+import dev.slidegate.internal.store.CallKind;
+import dev.slidegate.internal.store.KeyStatistics;
+import dev.slidegate.internal.store.LocalStore;
+import dev.slidegate.internal.store.StoreDecision;
+import dev.slidegate.internal.store.StoreStatistics;
 import java.security.SecureRandom;
-import java.util.Collection;
-import org.jspecify.annotations.Nullable;
 
 /**
  * One policy's windows in this JVM. A decision first tries the key's entry without any lock of the
@@ -17,86 +17,76 @@ import org.jspecify.annotations.Nullable;
  * <p>The clock is read before the look-up, which lets the processor do both at once. A reading that
  * is stale by then is harmless, since no call is dated before its entry was made.
  */
-public final class MemoryStore implements Store {
+public final class MemoryStore implements LocalStore, StoreStatistics {
   private static final int SEGMENT_BITS = 6;
-  private static final int MIN_DEFAULT_MAX_KEYS = 1000;
-  private static final int ENTRY_BYTES = 80;
-  private static final int WINDOW_BYTES = 96;
-  private static final int SLOT_BYTES = 16;
 
   /** Up to this size a sweep is quick enough to run for every reading of a gauge. */
-  private static final int MAX_KEYS_FOR_FRESH_CENSUS = 5000;
+  private static final int MAX_KEYS_FOR_FRESH_STATISTICS = 5000;
 
   private final KeyTable table;
   private final Fingerprinter prints;
+  private final MemoryAccount memory;
   private final TimeSource time;
-  private volatile Census census = Census.EMPTY;
+  private volatile KeyStatistics statistics = KeyStatistics.EMPTY;
 
-  public MemoryStore(String policy, int maxKeys, TimeSource time) {
+  /** The table ends at {@code maxKeys}, or where the account does. */
+  public MemoryStore(String policy, int maxKeys, MemoryAccount memory, TimeSource time) {
     this(
-        new KeyTable(policy, maxKeys, time, SEGMENT_BITS),
+        new KeyTable(policy, maxKeys, memory, time, SEGMENT_BITS),
         new Fingerprinter(new SecureRandom()),
+        memory,
         time);
   }
 
-  MemoryStore(KeyTable table, Fingerprinter prints, TimeSource time) {
+  MemoryStore(KeyTable table, Fingerprinter prints, MemoryAccount memory, TimeSource time) {
     this.table = table;
     this.prints = prints;
+    this.memory = memory;
     this.time = time;
   }
 
-  /** As many keys as fit in a tenth of the heap, if each fills the largest of these limits. */
-  public static int defaultMaxKeys(Collection<Limit> limits) {
-    long keyBytes = ENTRY_BYTES + WINDOW_BYTES;
-    for (Limit limit : limits) {
-      long slots = limit.quotas().stream().mapToLong(Quota::maxSlots).sum();
-      keyBytes =
-          Math.max(keyBytes, ENTRY_BYTES + (long) WINDOW_BYTES * limit.size() + SLOT_BYTES * slots);
-    }
-    long fitting = Runtime.getRuntime().maxMemory() / 10 / keyBytes;
-    return (int) Math.min(Integer.MAX_VALUE, Math.max(MIN_DEFAULT_MAX_KEYS, fitting));
-  }
-
   @Override
-  public Verdict take(String key, Limit limit, long cost, long catchUpNanos) {
+  public StoreDecision take(String key, Limit limit, long cost, CallKind kind, long catchUpNanos) {
     long nowNanos = time.nanos();
     Entry entry = table.find(prints.of(key));
-    Verdict verdict = entry == null ? null : entry.take(limit, cost, catchUpNanos, nowNanos);
-    return verdict != null ? verdict : takeAsNew(key, limit, cost, catchUpNanos);
+    StoreDecision decision =
+        entry == null ? null : entry.take(limit, cost, kind, catchUpNanos, nowNanos, memory);
+    return decision != null ? decision : takeAsNew(key, limit, cost, kind, catchUpNanos);
   }
 
   /** Apart, and with a fingerprint of its own, so that the usual path allocates none. */
-  private Verdict takeAsNew(String key, Limit limit, long cost, long catchUpNanos) {
+  private StoreDecision takeAsNew(
+      String key, Limit limit, long cost, CallKind kind, long catchUpNanos) {
     return table.enter(
         prints.of(key),
         catchUpNanos,
-        (entry, nowNanos) -> entry.take(limit, cost, catchUpNanos, nowNanos));
-  }
-
-  /** Counts permits that another store admitted, whether or not there is room here. */
-  public Verdict mirror(String key, Limit limit, long cost) {
-    return table.enter(prints.of(key), 0, (entry, nowNanos) -> entry.force(limit, cost, nowNanos));
+        true,
+        (entry, nowNanos) -> entry.take(limit, cost, kind, catchUpNanos, nowNanos, memory));
   }
 
   @Override
-  public Verdict probe(String key, Limit limit, long ahead, long cost) {
+  public StoreDecision mirror(String key, Limit limit, long cost, CallKind kind) {
+    return table.enter(
+        prints.of(key),
+        0,
+        false,
+        (entry, nowNanos) -> entry.mirror(limit, cost, kind, nowNanos, memory));
+  }
+
+  @Override
+  public void charge(String key, Limit limit, long cost) {
+    table.enter(
+        prints.of(key), 0, false, (entry, nowNanos) -> entry.charge(limit, cost, nowNanos, memory));
+  }
+
+  @Override
+  public StoreDecision probe(String key, Limit limit, long ahead, long cost) {
     Entry entry = table.find(prints.of(key));
-    Verdict verdict = entry == null ? null : entry.probe(limit, ahead, cost, time.nanos());
-    return verdict != null
-        ? verdict
+    StoreDecision decision = entry == null ? null : entry.probe(limit, ahead, cost, time.nanos());
+    return decision != null
+        ? decision
         : table.consult(
             prints.of(key), (found, nowNanos) -> found.probe(limit, ahead, cost, nowNanos));
-  }
-
-  @Override
-  public @Nullable Verdict knownRefusal(String key, Limit limit, long cost) {
-    Verdict verdict = probe(key, limit, 0, cost);
-    return verdict.allowed() ? null : verdict;
-  }
-
-  @Override
-  public boolean isRemote() {
-    return false;
   }
 
   @Override
@@ -116,20 +106,25 @@ public final class MemoryStore implements Store {
 
   @Override
   public void sweep() {
-    census = table.sweep();
+    statistics = table.sweep();
   }
 
   @Override
-  public Census census() {
-    if (table.size() <= MAX_KEYS_FOR_FRESH_CENSUS) {
+  public KeyStatistics snapshot() {
+    if (table.size() <= MAX_KEYS_FOR_FRESH_STATISTICS) {
       sweep();
     }
-    return census;
+    return statistics;
   }
 
   @Override
   public long keys() {
     return table.size();
+  }
+
+  @Override
+  public long maxKeys() {
+    return table.maxKeys();
   }
 
   @Override

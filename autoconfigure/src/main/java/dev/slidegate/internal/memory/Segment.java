@@ -2,6 +2,7 @@ package dev.slidegate.internal.memory;
 
 import dev.slidegate.internal.memory.Fingerprinter.Fingerprint;
 import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -57,22 +58,20 @@ final class Segment {
   }
 
   /**
-   * Removes the entries that a test retires, and returns how many. The monitor is held for one
-   * removal at a time, so new keys are not held up. A walk that races with a resize may skip or
-   * repeat an entry.
+   * Removes the entries that a test retires, and reports each. The monitor is held for one removal
+   * at a time, so new keys are not held up. A walk that races with a resize may skip or repeat an
+   * entry.
    */
-  int removeIf(Predicate<Entry> retires) {
-    int removed = 0;
+  void removeIf(Predicate<Entry> retires, Consumer<Entry> removed) {
     AtomicReferenceArray<@Nullable Entry> heads = chains;
     for (int index = 0; index < heads.length(); index++) {
       for (Entry entry = heads.get(index); entry != null; entry = entry.nextInChain) {
         if (retires.test(entry) && remove(entry)) {
-          removed++;
+          removed.accept(entry);
         }
       }
     }
     shrink();
-    return removed;
   }
 
   private synchronized void shrink() {

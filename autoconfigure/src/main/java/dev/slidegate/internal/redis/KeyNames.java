@@ -1,8 +1,8 @@
 package dev.slidegate.internal.redis;
 
+import dev.slidegate.internal.limit.Algorithm;
 import dev.slidegate.internal.text.Digests;
 import dev.slidegate.internal.text.Names;
-import dev.slidegate.internal.window.Algorithm;
 import java.nio.charset.StandardCharsets;
 import java.util.HexFormat;
 

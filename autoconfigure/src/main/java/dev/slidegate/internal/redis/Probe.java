@@ -1,8 +1,8 @@
 package dev.slidegate.internal.redis;
 
-import dev.slidegate.internal.window.Algorithm;
-import dev.slidegate.internal.window.Limit;
-import dev.slidegate.internal.window.Shape;
+import dev.slidegate.internal.limit.Algorithm;
+import dev.slidegate.internal.limit.AlgorithmSettings;
+import dev.slidegate.internal.limit.Limit;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
@@ -43,7 +43,7 @@ final class Probe {
     for (Algorithm algorithm : Algorithm.values()) {
       String name = new KeyNames(prefix, POLICY, algorithm).name(digest);
       Request.Target target = new Request.Target(Script.of(algorithm), digest, name);
-      Limit ample = Shape.of(algorithm).limit(POLICY, "100000/1ms");
+      Limit ample = AlgorithmSettings.of(algorithm).limit(POLICY, "100000/1ms");
       Request request = Request.take(target, ample, Request.SERVER_CLOCK, 1, 0);
       batcher.submit(request);
       request.await(patienceNanos);

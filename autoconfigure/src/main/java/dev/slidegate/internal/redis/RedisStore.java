@@ -1,41 +1,42 @@
 package dev.slidegate.internal.redis;
 
 import dev.slidegate.TimeSource;
-import dev.slidegate.internal.memory.MemoryStore;
+import dev.slidegate.internal.limit.Limit;
 import dev.slidegate.internal.redis.RefusalCache.Question;
 import dev.slidegate.internal.redis.Request.Target;
-import dev.slidegate.internal.registry.PolicySpec;
-import dev.slidegate.internal.window.Census;
-import dev.slidegate.internal.window.Limit;
-import dev.slidegate.internal.window.Store;
-import dev.slidegate.internal.window.Verdict;
-import java.nio.ByteBuffer;
+import dev.slidegate.internal.store.CallKind;
+import dev.slidegate.internal.store.LocalStore;
+import dev.slidegate.internal.store.RemoteStore;
+import dev.slidegate.internal.store.StoreDecision;
+import dev.slidegate.internal.store.StoreRequest;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One policy's windows in Redis. Every admission is also counted in this instance's own table,
  * which feeds the gauges and is where {@code on-store-failure: local} starts from.
  */
-final class RedisStore implements Store {
-  private final PolicySpec policy;
+final class RedisStore implements RemoteStore {
+  private final Limit configured;
   private final KeyNames names;
   private final Script script;
-  private final MemoryStore local;
+  private final LocalStore local;
   private final RoundTrips redis;
   private final StoreFallback fallback;
   private final RefusalCache refusals;
   private final @Nullable TimeSource testClock;
 
   RedisStore(
-      PolicySpec policy,
+      Limit configured,
       KeyNames names,
-      MemoryStore local,
+      LocalStore local,
       RoundTrips redis,
       StoreFallback fallback,
       @Nullable TimeSource testClock) {
-    this.policy = policy;
+    this.configured = configured;
     this.names = names;
-    this.script = Script.of(policy.shape().algorithm());
+    this.script = Script.of(configured.algorithm());
     this.local = local;
     this.redis = redis;
     this.fallback = fallback;
@@ -44,60 +45,81 @@ final class RedisStore implements Store {
   }
 
   @Override
-  public Verdict take(String key, Limit limit, long cost, long catchUpNanos) {
-    Verdict known = refusals.recall(key, limit, 0, cost);
-    if (known != null) {
-      return known;
-    }
-    Question question = refusals.ask(key, 0, cost);
+  public @Nullable StoreDecision take(
+      String key, Limit limit, long cost, CallKind kind, long catchUpNanos) {
+    StoreDecision known = refusals.recall(key, limit, 0, cost);
+    return known != null || isAvailable()
+        ? known
+        : fallback.take(key, limit, cost, kind, catchUpNanos);
+  }
+
+  @Override
+  public @Nullable StoreDecision probe(String key, Limit limit, long ahead, long cost) {
+    StoreDecision known = refusals.recall(key, limit, ahead, cost);
+    return known != null || isAvailable() ? known : fallback.probe(key, limit, ahead, cost);
+  }
+
+  @Override
+  public CompletableFuture<List<StoreDecision>> decide(List<StoreRequest> requests) {
+    List<CompletableFuture<StoreDecision>> each =
+        requests.stream().map(request -> ((RedisStore) request.store()).send(request)).toList();
+    return CompletableFuture.allOf(each.toArray(CompletableFuture<?>[]::new))
+        .thenApply(unused -> each.stream().map(CompletableFuture::join).toList());
+  }
+
+  private CompletableFuture<StoreDecision> send(StoreRequest call) {
+    String key = call.key();
+    Limit limit = call.limit();
+    long cost = call.cost();
+    CallKind kind = call.kind();
+    Question question = refusals.ask(key, call.ahead(), cost);
     Target target = target(key);
-    ByteBuffer reply = redis.ask(Request.take(target, limit, clockMicros(), cost, catchUpNanos));
-    if (reply == null) {
-      return fallback.take(key, limit, cost, catchUpNanos);
+    if (kind == null) {
+      return redis
+          .send(Request.probe(target, limit, clockMicros(), call.ahead(), cost))
+          .thenApply(
+              bytes ->
+                  bytes == null
+                      ? fallback.probe(key, limit, call.ahead(), cost)
+                      : probed(question, new Reply(limit, bytes)));
     }
-    Answer answer = new Answer(limit, reply);
-    if (answer.waitNanos > 0) {
-      refusals.remember(question, answer);
-      return answer.untaken(0);
+    return redis
+        .send(Request.take(target, limit, clockMicros(), cost, call.catchUpNanos()))
+        .thenApply(
+            bytes ->
+                bytes == null
+                    ? fallback.take(key, limit, cost, kind, call.catchUpNanos())
+                    : taken(question, target, kind, new Reply(limit, bytes)));
+  }
+
+  private StoreDecision taken(Question question, Target target, CallKind kind, Reply reply) {
+    if (reply.waitNanos > 0) {
+      refusals.remember(question, reply);
+      return reply.untaken(0);
     }
-    refusals.outdate(key);
-    Verdict mirrored = local.mirror(key, limit, cost);
-    return answer.taken(
-        (sameLimit, permits, takenNanos) -> {
+    refusals.outdate(question.key());
+    StoreDecision mirrored = local.mirror(question.key(), reply.limit, question.cost(), kind);
+    return reply.taken(
+        (limit, permits, takenNanos) -> {
           mirrored.giveBack(permits);
-          redis.tell(Request.refund(target, limit, clockMicros(), permits, answer));
-          refusals.forget(key);
+          redis.tell(Request.refund(target, limit, clockMicros(), permits, reply));
+          refusals.forget(question.key());
         });
   }
 
-  @Override
-  public Verdict probe(String key, Limit limit, long ahead, long cost) {
-    Verdict known = refusals.recall(key, limit, ahead, cost);
-    if (known != null) {
-      return known;
-    }
-    Question question = refusals.ask(key, ahead, cost);
-    ByteBuffer reply = redis.ask(Request.probe(target(key), limit, clockMicros(), ahead, cost));
-    if (reply == null) {
-      return fallback.probe(key, limit, ahead, cost);
-    }
-    Answer answer = new Answer(limit, reply);
+  private StoreDecision probed(Question question, Reply reply) {
     // With no cost or with callers ahead, the decision is already made and only wants readings.
-    if (answer.waitNanos > 0 || cost == 0 || ahead > 0) {
-      refusals.remember(question, answer);
+    if (reply.waitNanos > 0 || question.cost() == 0 || question.ahead() > 0) {
+      refusals.remember(question, reply);
     }
-    return answer.untaken(0);
+    return reply.untaken(0);
   }
 
   @Override
-  public @Nullable Verdict knownRefusal(String key, Limit limit, long cost) {
-    Verdict known = refusals.recall(key, limit, 0, cost);
-    return known != null || isAvailable() ? known : fallback.knownRefusal(key, limit, cost);
-  }
-
-  @Override
-  public boolean isRemote() {
-    return true;
+  public void charge(String key, Limit limit, long cost) {
+    local.charge(key, limit, cost);
+    redis.tell(Request.charge(target(key), limit, clockMicros(), cost));
+    refusals.outdate(key);
   }
 
   @Override
@@ -108,7 +130,7 @@ final class RedisStore implements Store {
   @Override
   public void reset(String key) {
     local.reset(key);
-    boolean done = redis.ask(Request.reset(target(key), policy.limit())) != null;
+    boolean done = redis.ask(Request.reset(target(key), configured)) != null;
     refusals.forget(key);
     requireReset(done);
   }
@@ -127,7 +149,7 @@ final class RedisStore implements Store {
     if (!done) {
       throw new IllegalStateException(
           "Redis did not confirm the reset under policy "
-              + policy.name()
+              + configured.policy()
               + ". Repeat it when Redis is back.");
     }
   }
@@ -136,21 +158,6 @@ final class RedisStore implements Store {
   public void sweep() {
     refusals.sweep();
     local.sweep();
-  }
-
-  @Override
-  public Census census() {
-    return local.census();
-  }
-
-  @Override
-  public long keys() {
-    return local.keys();
-  }
-
-  @Override
-  public long overflows() {
-    return local.overflows();
   }
 
   private Target target(String key) {

@@ -1,11 +1,13 @@
 package dev.slidegate.internal.redis;
 
 import dev.slidegate.TimeSource;
-import dev.slidegate.internal.memory.MemoryStore;
-import dev.slidegate.internal.registry.Counts;
-import dev.slidegate.internal.registry.PolicySpec;
-import dev.slidegate.internal.registry.RemoteStores;
-import dev.slidegate.internal.window.Store;
+import dev.slidegate.internal.limit.Limit;
+import dev.slidegate.internal.store.LocalStore;
+import dev.slidegate.internal.store.OnStoreFailure;
+import dev.slidegate.internal.store.RemoteStore;
+import dev.slidegate.internal.store.RemoteStores;
+import dev.slidegate.internal.store.Store;
+import dev.slidegate.internal.store.StoreCounts;
 import java.time.Duration;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
@@ -28,19 +30,23 @@ public final class RedisStores implements RemoteStores, AutoCloseable {
   }
 
   @Override
-  public Store create(PolicySpec policy, MemoryStore local, Counts counts) {
-    return create(policy, local, counts, null);
+  public Store create(Limit limit, OnStoreFailure onFailure, LocalStore local, StoreCounts counts) {
+    return create(limit, onFailure, local, counts, null);
   }
 
   /** With a clock, the scripts take their time from it rather than from the server. */
-  Store create(
-      PolicySpec policy, MemoryStore local, Counts counts, @Nullable TimeSource testClock) {
+  RemoteStore create(
+      Limit limit,
+      OnStoreFailure onFailure,
+      LocalStore local,
+      StoreCounts counts,
+      @Nullable TimeSource testClock) {
     return new RedisStore(
-        policy,
-        new KeyNames(prefix, policy.name(), policy.shape().algorithm()),
+        limit,
+        new KeyNames(prefix, limit.policy(), limit.algorithm()),
         local,
         new RoundTrips(breaker, counts, timeoutNanos),
-        new StoreFallback(policy.storage().onFailure(), local, counts),
+        new StoreFallback(onFailure, local, counts),
         testClock);
   }
 

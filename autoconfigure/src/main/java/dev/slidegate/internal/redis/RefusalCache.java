@@ -1,8 +1,8 @@
 package dev.slidegate.internal.redis;
 
 import dev.slidegate.TimeSource;
-import dev.slidegate.internal.window.Limit;
-import dev.slidegate.internal.window.Verdict;
+import dev.slidegate.internal.limit.Limit;
+import dev.slidegate.internal.store.StoreDecision;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ConcurrentHashMap;
@@ -36,12 +36,12 @@ final class RefusalCache {
   record Question(String key, long ahead, long cost, long stamp, long askedNanos) {}
 
   /** Redis answered between asking and hearing: the one ends the note, the other dates its wait. */
-  private record Note(long ahead, long cost, Answer answer, long heardNanos, long endNanos) {
+  private record Note(long ahead, long cost, Reply answer, long heardNanos, long endNanos) {
     boolean isLive(long nowNanos) {
       return nowNanos - endNanos < 0;
     }
 
-    Verdict verdict(long nowNanos) {
+    StoreDecision decision(long nowNanos) {
       return answer.untaken(Math.max(0, nowNanos - heardNanos));
     }
   }
@@ -52,7 +52,7 @@ final class RefusalCache {
     this.time = time;
   }
 
-  @Nullable Verdict recall(String key, Limit limit, long ahead, long cost) {
+  @Nullable StoreDecision recall(String key, Limit limit, long ahead, long cost) {
     List<Note> known = notes.get(id(key));
     if (known == null) {
       return null;
@@ -63,7 +63,7 @@ final class RefusalCache {
     for (Note note : known) {
       if (note.answer.limit == limit && note.ahead == ahead && note.isLive(nowNanos)) {
         if (note.cost == cost) {
-          return note.verdict(nowNanos);
+          return note.decision(nowNanos);
         }
         alike++;
         if (note.answer.waitNanos > 0
@@ -73,14 +73,14 @@ final class RefusalCache {
         }
       }
     }
-    return nearest != null && alike == MAX_ANSWERS ? nearest.verdict(nowNanos) : null;
+    return nearest != null && alike == MAX_ANSWERS ? nearest.decision(nowNanos) : null;
   }
 
   Question ask(String key, long ahead, long cost) {
     return new Question(key, ahead, cost, stamps.get(stripe(key)), time.nanos());
   }
 
-  void remember(Question question, Answer answer) {
+  void remember(Question question, Reply answer) {
     if (notes.size() >= MAX_KEYS && !notes.containsKey(id(question.key))) {
       return;
     }

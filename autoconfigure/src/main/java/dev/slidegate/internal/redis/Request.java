@@ -1,7 +1,7 @@
 package dev.slidegate.internal.redis;
 
-import dev.slidegate.internal.window.Limit;
-import dev.slidegate.internal.window.Quota;
+import dev.slidegate.internal.limit.Limit;
+import dev.slidegate.internal.limit.Quota;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.concurrent.CompletableFuture;
@@ -18,6 +18,7 @@ final class Request {
   private static final byte PROBE = 1;
   private static final byte REFUND = 2;
   private static final byte RESET = 3;
+  private static final byte CHARGE = 4;
   private static final int HEAD_BYTES = 1 + 4 * Double.BYTES + Integer.BYTES;
   private static final int RATE_BYTES = 4 * Double.BYTES;
 
@@ -53,7 +54,7 @@ final class Request {
     }
     this.target = target;
     this.argument = bytes.array();
-    this.replyBytes = action == TAKE || action == PROBE ? Answer.bytes(limit) : 0;
+    this.replyBytes = action == TAKE || action == PROBE ? Reply.bytes(limit) : 0;
   }
 
   static Request take(Target target, Limit limit, long clockMicros, long cost, long catchUpNanos) {
@@ -65,9 +66,13 @@ final class Request {
     return new Request(target, PROBE, limit, clockMicros, cost, ahead, 0);
   }
 
-  static Request refund(Target target, Limit limit, long clockMicros, long cost, Answer taken) {
+  static Request refund(Target target, Limit limit, long clockMicros, long cost, Reply taken) {
     return new Request(
         target, REFUND, limit, clockMicros, cost, taken.takenMicros, taken.generation);
+  }
+
+  static Request charge(Target target, Limit limit, long clockMicros, long cost) {
+    return new Request(target, CHARGE, limit, clockMicros, cost, 0, 0);
   }
 
   static Request reset(Target target, Limit anyLimit) {

@@ -1,19 +1,21 @@
 package dev.slidegate.internal.redis;
 
-import dev.slidegate.internal.registry.Counts;
-import dev.slidegate.internal.registry.Counts.StoreCall;
+import dev.slidegate.internal.store.StoreCounts;
+import dev.slidegate.internal.store.StoreCounts.StoreCall;
 import java.nio.ByteBuffer;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /** Sends one policy's requests, and tells its meters and the breaker how each ended. */
 final class RoundTrips {
   private final Breaker breaker;
-  private final Counts counts;
+  private final StoreCounts counts;
   private final long timeoutNanos;
 
-  RoundTrips(Breaker breaker, Counts counts, long timeoutNanos) {
+  RoundTrips(Breaker breaker, StoreCounts counts, long timeoutNanos) {
     this.breaker = breaker;
     this.counts = counts;
     this.timeoutNanos = timeoutNanos;
@@ -38,6 +40,25 @@ final class RoundTrips {
       report(batcher, request, e);
       return null;
     }
+  }
+
+  /** Completes with the reply, or with null if Redis gave none in time. */
+  CompletableFuture<@Nullable ByteBuffer> send(Request request) {
+    Batcher batcher = breaker.batcher();
+    if (batcher == null) {
+      return CompletableFuture.completedFuture(null);
+    }
+    CompletableFuture<@Nullable ByteBuffer> reply =
+        request
+            .reply
+            .orTimeout(timeoutNanos, TimeUnit.NANOSECONDS)
+            .handle(
+                (bytes, failure) -> {
+                  report(batcher, request, failure);
+                  return bytes;
+                });
+    batcher.submit(request);
+    return reply;
   }
 
   /** Does not wait. Later requests for the same key still come after this one. */

@@ -1,7 +1,7 @@
 package dev.slidegate.internal.redis;
 
+import dev.slidegate.internal.limit.Algorithm;
 import dev.slidegate.internal.text.Names;
-import dev.slidegate.internal.window.Algorithm;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;

@@ -1,6 +1,6 @@
 package dev.slidegate.internal.servlet;
 
-import dev.slidegate.internal.call.Addresses;
+import dev.slidegate.internal.key.Addresses;
 import inet.ipaddr.IPAddress;
 import java.util.List;
 

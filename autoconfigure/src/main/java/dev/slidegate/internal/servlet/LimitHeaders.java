@@ -1,11 +1,11 @@
 package dev.slidegate.internal.servlet;
 
 import dev.slidegate.Reason;
-import dev.slidegate.internal.registry.Outcome;
-import dev.slidegate.internal.window.Limit;
-import dev.slidegate.internal.window.Quota;
-import dev.slidegate.internal.window.Spans;
-import dev.slidegate.internal.window.Verdict;
+import dev.slidegate.internal.admission.Admission;
+import dev.slidegate.internal.limit.Durations;
+import dev.slidegate.internal.limit.Limit;
+import dev.slidegate.internal.limit.Quota;
+import dev.slidegate.internal.store.StoreDecision;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.nio.charset.StandardCharsets;
@@ -40,24 +40,26 @@ final class LimitHeaders {
     return (nanos + SECOND_NANOS - 1) / SECOND_NANOS;
   }
 
-  /** Sets the headers for all of a request's outcomes so far, of which only the last can refuse. */
-  void write(List<Outcome> outcomes, HttpServletRequest request, HttpServletResponse response) {
-    Outcome last = outcomes.get(outcomes.size() - 1);
+  /**
+   * Sets the headers for all of a request's admissions so far, of which only the last can refuse.
+   */
+  void write(List<Admission> admissions, HttpServletRequest request, HttpServletResponse response) {
+    Admission last = admissions.get(admissions.size() - 1);
     long maxResetSeconds = last.allowed() ? Long.MAX_VALUE : seconds(last.retryAfter().toNanos());
     StringBuilder policies = new StringBuilder(64);
     StringBuilder readings = new StringBuilder(64);
-    Verdict tightest = null;
-    for (Outcome outcome : outcomes) {
-      for (int i = 0; i < outcome.charges().size(); i++) {
-        Verdict verdict = outcome.verdict(i);
-        Limit limit = verdict != null ? verdict.rates() : outcome.charges().get(i).limit();
-        if (!outcome.isEnforced(i) || limit.isUnlimited()) {
+    StoreDecision tightest = null;
+    for (Admission admission : admissions) {
+      for (int i = 0; i < admission.charges().size(); i++) {
+        StoreDecision decision = admission.decision(i);
+        Limit limit = decision != null ? decision.rates() : admission.charges().get(i).limit();
+        if (!admission.charges().get(i).isEnforced() || limit.isUnlimited()) {
           continue;
         }
         appendPolicy(policies, limit);
-        if (verdict != null && verdict.reason() != Reason.STORE) {
-          appendReadings(readings, verdict, maxResetSeconds);
-          tightest = tightest == null || isTighter(verdict, tightest) ? verdict : tightest;
+        if (decision != null && decision.reason() != Reason.STORE) {
+          appendReadings(readings, decision, maxResetSeconds);
+          tightest = tightest == null || isTighter(decision, tightest) ? decision : tightest;
         }
       }
     }
@@ -82,10 +84,10 @@ final class LimitHeaders {
     }
   }
 
-  private static boolean isTighter(Verdict verdict, Verdict other) {
-    return (verdict.allowed() && other.allowed())
-        ? verdict.remaining() < other.remaining()
-        : (other.allowed() || verdict.retryAfterNanos() > other.retryAfterNanos());
+  private static boolean isTighter(StoreDecision decision, StoreDecision other) {
+    return (decision.allowed() && other.allowed())
+        ? decision.remaining() < other.remaining()
+        : (other.allowed() || decision.retryAfterNanos() > other.retryAfterNanos());
   }
 
   private static void appendPolicy(StringBuilder field, Limit limit) {
@@ -99,10 +101,11 @@ final class LimitHeaders {
   }
 
   /** A reset later than Retry-After would contradict it, and is left out. */
-  private static void appendReadings(StringBuilder field, Verdict verdict, long maxResetSeconds) {
-    for (int rate = 0; rate < verdict.rates().size(); rate++) {
-      appendName(field, verdict.rates(), rate).append(";r=").append(verdict.remaining(rate));
-      long resetSeconds = resetSeconds(verdict, rate);
+  private static void appendReadings(
+      StringBuilder field, StoreDecision decision, long maxResetSeconds) {
+    for (int rate = 0; rate < decision.rates().size(); rate++) {
+      appendName(field, decision.rates(), rate).append(";r=").append(decision.remaining(rate));
+      long resetSeconds = resetSeconds(decision, rate);
       if (resetSeconds <= maxResetSeconds) {
         field.append(";t=").append(resetSeconds);
       }
@@ -110,12 +113,12 @@ final class LimitHeaders {
   }
 
   /** Clients read r/t as a pace. A bucket's next token is always near, which would overstate it. */
-  private static long resetSeconds(Verdict verdict, int rate) {
-    long resetNanos = verdict.resetNanos(rate);
-    Quota quota = verdict.rates().quota(rate);
-    if (verdict.allowed() && verdict.rates().algorithm().isBucket() && quota.count() > 0) {
+  private static long resetSeconds(StoreDecision decision, int rate) {
+    long resetNanos = decision.resetNanos(rate);
+    Quota quota = decision.rates().quota(rate);
+    if (decision.allowed() && decision.rates().algorithm().isBucket() && quota.count() > 0) {
       double paceNanos = (double) quota.windowNanos() / quota.count();
-      resetNanos = Math.max(resetNanos, (long) (paceNanos * verdict.remaining(rate)));
+      resetNanos = Math.max(resetNanos, (long) (paceNanos * decision.remaining(rate)));
     }
     return seconds(resetNanos);
   }
@@ -125,17 +128,19 @@ final class LimitHeaders {
     field.append(field.isEmpty() ? "\"" : ", \"");
     field.append(UriUtils.encodePath(limit.policy(), StandardCharsets.UTF_8));
     if (limit.size() > 1) {
-      field.append('-').append(Spans.format(limit.quota(rate).windowNanos()));
+      field.append('-').append(Durations.format(limit.quota(rate).windowNanos()));
     }
     return field.append('"');
   }
 
-  private static void writeLegacy(Verdict verdict, HttpServletResponse response) {
+  private static void writeLegacy(StoreDecision decision, HttpServletResponse response) {
     long resetNanos =
-        verdict.allowed() ? verdict.resetNanos(verdict.fullestRate()) : verdict.retryAfterNanos();
+        decision.allowed()
+            ? decision.resetNanos(decision.fullestRate())
+            : decision.retryAfterNanos();
     long epochNanos = TimeUnit.MILLISECONDS.toNanos(System.currentTimeMillis());
-    response.setHeader("X-RateLimit-Limit", Long.toString(verdict.limit()));
-    response.setHeader("X-RateLimit-Remaining", Long.toString(verdict.remaining()));
+    response.setHeader("X-RateLimit-Limit", Long.toString(decision.limit()));
+    response.setHeader("X-RateLimit-Remaining", Long.toString(decision.remaining()));
     response.setHeader("X-RateLimit-Reset", Long.toString(seconds(epochNanos + resetNanos)));
   }
 }

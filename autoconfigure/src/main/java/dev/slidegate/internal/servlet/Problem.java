@@ -2,8 +2,8 @@ package dev.slidegate.internal.servlet;
 
 import dev.slidegate.RateLimitExceededException;
 import dev.slidegate.Reason;
-import dev.slidegate.internal.call.InvalidCostException;
-import dev.slidegate.internal.registry.ShutdownException;
+import dev.slidegate.internal.admission.ShutdownException;
+import dev.slidegate.internal.rule.InvalidCostException;
 import java.nio.charset.StandardCharsets;
 import java.util.LinkedHashMap;
 import java.util.List;

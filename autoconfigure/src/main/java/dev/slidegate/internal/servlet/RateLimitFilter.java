@@ -1,11 +1,12 @@
 package dev.slidegate.internal.servlet;
 
-import dev.slidegate.internal.call.Bill;
+import dev.slidegate.internal.admission.Admission;
+import dev.slidegate.internal.admission.Admitter;
 import dev.slidegate.internal.call.Call;
-import dev.slidegate.internal.call.Rulebook;
-import dev.slidegate.internal.registry.Outcome;
-import dev.slidegate.internal.registry.Usher;
+import dev.slidegate.internal.rule.Charges;
+import dev.slidegate.internal.rule.Rules;
 import dev.slidegate.internal.servlet.RouteMatcher.Reach;
+import dev.slidegate.internal.waiting.Caller;
 import jakarta.servlet.AsyncEvent;
 import jakarta.servlet.AsyncListener;
 import jakarta.servlet.Filter;
@@ -35,23 +36,23 @@ public final class RateLimitFilter implements Filter {
       "org.springframework.web.servlet.DispatcherServlet.EXCEPTION";
 
   private final SingletonSupplier<List<RouteMatcher>> matchers;
-  private final Usher usher;
+  private final Admitter admitter;
   private final ServletExchanges exchanges;
   private final RefusalWriter refusals;
 
   /** Spring MVC's parser does not exist yet when filters are made, so it is asked for later. */
   public RateLimitFilter(
-      List<Rulebook.Routed> routes,
+      List<Rules.Routed> routes,
       Supplier<PathPatternParser> parser,
       ActuatorPaths actuator,
-      Usher usher,
+      Admitter admitter,
       ServletExchanges exchanges,
       RefusalWriter refusals) {
     Function<PathPatternParser, List<RouteMatcher>> compile =
         chosen -> routes.stream().map(route -> new RouteMatcher(route, chosen, actuator)).toList();
     var unused = compile.apply(PathPatternParser.defaultInstance); // A bad pattern stops the start.
     this.matchers = SingletonSupplier.of(() -> compile.apply(parser.get()));
-    this.usher = usher;
+    this.admitter = admitter;
     this.exchanges = exchanges;
     this.refusals = refusals;
   }
@@ -61,11 +62,11 @@ public final class RateLimitFilter implements Filter {
       throws IOException, ServletException {
     HttpServletRequest request = (HttpServletRequest) anyRequest;
     HttpServletResponse response = (HttpServletResponse) anyResponse;
-    Visit started = Visit.find(request);
-    Visit visit = started != null ? started : Visit.startInFilter(request);
+    RequestState started = RequestState.find(request);
+    RequestState state = started != null ? started : RequestState.startInFilter(request);
     Throwable escaped = null;
     try {
-      Outcome refusal = refusalOf(request, response, visit);
+      Admission refusal = refusalOf(request, response, state);
       if (refusal == null) {
         chain.doFilter(request, response);
       } else {
@@ -78,37 +79,37 @@ public final class RateLimitFilter implements Filter {
       }
     } finally {
       if (started == null) {
-        seeOut(request, response, visit, escaped);
+        seeOut(request, response, state, escaped);
       }
     }
   }
 
   /** Null if the request may pass. A forward meets only the policies that the request has not. */
-  private @Nullable Outcome refusalOf(
-      HttpServletRequest request, HttpServletResponse response, Visit visit) {
+  private @Nullable Admission refusalOf(
+      HttpServletRequest request, HttpServletResponse response, RequestState state) {
     List<RouteMatcher> routes = matchers.obtain();
     if (routes.isEmpty()) {
       return null;
     }
     List<RequestPaths.Spelling> spellings = RequestPaths.of(request);
-    Bill bill = new Bill(routes.size());
+    Charges charges = new Charges(routes.size());
     for (RouteMatcher route : routes) {
       RouteMatcher.Match match = route.match(request, spellings);
-      if (match != null && visit.meet(route.rule().policy()) && match.reach() != Reach.NONE) {
-        Call call = Call.of(new ServletExchange(request, response, visit, exchanges, match));
-        bill.add(route.rule(), call, match.reach() == Reach.FAILED_SIGN_IN);
+      if (match != null && state.meet(route.rule().policy()) && match.reach() != Reach.NONE) {
+        Call call = Call.of(new ServletExchange(request, response, state, exchanges, match));
+        charges.add(route.rule(), call, match.reach() == Reach.FAILED_SIGN_IN);
       }
     }
-    if (bill.charges().isEmpty()) {
+    if (charges.list().isEmpty()) {
       return null;
     }
-    Outcome outcome = usher.acquire(bill.charges());
-    if (!outcome.allowed()) {
-      return outcome;
+    Admission admission = admitter.admit(charges.list(), Caller.SERVLET_REQUEST);
+    if (!admission.allowed()) {
+      return admission;
     }
-    exchanges.report(outcome, visit, request, response);
-    if (bill.awaitsEnding()) {
-      visit.onEnd(ending -> bill.settle(outcome, ending));
+    exchanges.report(admission, state, request, response);
+    if (admission.isOpen()) {
+      state.onEnd(admission::end);
     }
     return null;
   }
@@ -116,26 +117,27 @@ public final class RateLimitFilter implements Filter {
   private static void seeOut(
       HttpServletRequest request,
       HttpServletResponse response,
-      Visit visit,
+      RequestState state,
       @Nullable Throwable escaped) {
-    visit.leaveFilter();
+    state.leaveFilter();
     if (escaped != null) {
-      visit.end(500, RefusalWriter.unwrap(escaped));
+      state.end(500, RefusalWriter.unwrap(escaped));
     } else if (request.isAsyncStarted()) {
-      request.getAsyncContext().addListener(new Completion(request, response, visit));
+      request.getAsyncContext().addListener(new Completion(request, response, state));
     } else {
-      visit.end(response.getStatus(), (Throwable) request.getAttribute(HANDLED_EXCEPTION));
+      state.end(response.getStatus(), (Throwable) request.getAttribute(HANDLED_EXCEPTION));
     }
   }
 
-  private record Completion(HttpServletRequest request, HttpServletResponse response, Visit visit)
+  private record Completion(
+      HttpServletRequest request, HttpServletResponse response, RequestState state)
       implements AsyncListener {
     @Override
     public void onComplete(AsyncEvent event) {
       Object handled = request.getAttribute(HANDLED_EXCEPTION);
       Object thrown =
           handled != null ? handled : request.getAttribute(RequestDispatcher.ERROR_EXCEPTION);
-      visit.end(
+      state.end(
           response.getStatus(),
           thrown instanceof Throwable exception ? RefusalWriter.unwrap(exception) : null);
     }

@@ -3,8 +3,8 @@ package dev.slidegate.internal.servlet;
 import dev.slidegate.Decision;
 import dev.slidegate.RateLimitExceededException;
 import dev.slidegate.Reason;
-import dev.slidegate.internal.call.Ending;
-import dev.slidegate.internal.registry.Outcome;
+import dev.slidegate.internal.admission.Admission;
+import dev.slidegate.internal.admission.Ending;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.ServletOutputStream;
 import jakarta.servlet.http.HttpServletRequest;
@@ -86,15 +86,15 @@ public final class RefusalWriter {
     if (LOG.isDebugEnabled()) {
       LOG.debug(cause.getMessage());
     }
-    Visit visit = Visit.of(request);
-    visit.noteRefusal();
+    RequestState state = RequestState.of(request);
+    state.noteRefusal();
     response.resetBuffer();
     response.setStatus(problem.status());
     response.setHeader("Cache-Control", "no-store");
     if (cause instanceof RateLimitExceededException refusal) {
       Decision decision = refusal.decision();
-      if (decision instanceof Outcome outcome) {
-        exchanges.report(outcome, visit, request, response);
+      if (decision instanceof Admission admission) {
+        exchanges.report(admission, state, request, response);
       }
       if (decision.reason() != Reason.COST) {
         long seconds = Math.max(1, LimitHeaders.seconds(decision.retryAfter().toNanos()));

@@ -1,8 +1,8 @@
 package dev.slidegate.internal.servlet;
 
-import dev.slidegate.internal.call.Route;
-import dev.slidegate.internal.call.Rule;
-import dev.slidegate.internal.call.Rulebook;
+import dev.slidegate.internal.rule.Route;
+import dev.slidegate.internal.rule.Rule;
+import dev.slidegate.internal.rule.Rules;
 import dev.slidegate.internal.text.SettingException;
 import jakarta.servlet.http.HttpServletRequest;
 import java.util.ArrayList;
@@ -43,7 +43,7 @@ final class RouteMatcher {
     }
   }
 
-  RouteMatcher(Rulebook.Routed routed, PathPatternParser parser, ActuatorPaths actuator) {
+  RouteMatcher(Rules.Routed routed, PathPatternParser parser, ActuatorPaths actuator) {
     Route route = routed.route();
     this.rule = routed.rule();
     this.methods = new HashSet<>(route.methods());

@@ -1,9 +1,9 @@
 package dev.slidegate.internal.servlet;
 
-import dev.slidegate.internal.call.Ending;
+import dev.slidegate.internal.admission.Admission;
+import dev.slidegate.internal.admission.Ending;
 import dev.slidegate.internal.call.Exchange;
-import dev.slidegate.internal.registry.Outcome;
-import dev.slidegate.internal.registry.Policy;
+import dev.slidegate.internal.policy.Policy;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
@@ -23,7 +23,7 @@ final class ServletExchange implements Exchange {
 
   private final HttpServletRequest request;
   private final @Nullable HttpServletResponse response;
-  private final Visit visit;
+  private final RequestState state;
   private final ServletExchanges shared;
 
   /** The filter's match. Without one, path variables are those of the handler. */
@@ -32,12 +32,12 @@ final class ServletExchange implements Exchange {
   ServletExchange(
       HttpServletRequest request,
       @Nullable HttpServletResponse response,
-      Visit visit,
+      RequestState state,
       ServletExchanges shared,
       RouteMatcher.@Nullable Match match) {
     this.request = request;
     this.response = response;
-    this.visit = visit;
+    this.state = state;
     this.shared = shared;
     this.match = match;
   }
@@ -54,12 +54,12 @@ final class ServletExchange implements Exchange {
 
   @Override
   public String client() {
-    return visit.client(request, shared.addresses).key();
+    return state.client(request, shared.addresses).key();
   }
 
   @Override
   public boolean isExempt() {
-    return shared.addresses.mayBeExempt() && visit.client(request, shared.addresses).exempt();
+    return shared.addresses.mayBeExempt() && state.client(request, shared.addresses).exempt();
   }
 
   @Override
@@ -105,18 +105,18 @@ final class ServletExchange implements Exchange {
 
   @Override
   public boolean repeats(Policy policy) {
-    return !visit.meet(policy) && request.getDispatcherType() != DispatcherType.REQUEST;
+    return !state.meet(policy) && request.getDispatcherType() != DispatcherType.REQUEST;
   }
 
   @Override
-  public void report(Outcome outcome) {
+  public void report(Admission admission) {
     if (response != null) {
-      shared.report(outcome, visit, request, response);
+      shared.report(admission, state, request, response);
     }
   }
 
   @Override
   public boolean onEnd(Consumer<Ending> listener) {
-    return visit.onEnd(listener);
+    return state.onEnd(listener);
   }
 }

@@ -1,7 +1,7 @@
 package dev.slidegate.internal.servlet;
 
+import dev.slidegate.internal.admission.Admission;
 import dev.slidegate.internal.call.Exchange;
-import dev.slidegate.internal.registry.Outcome;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import org.jspecify.annotations.Nullable;
@@ -29,7 +29,8 @@ public final class ServletExchanges implements Exchange.Finder {
     if (RequestContextHolder.getRequestAttributes() instanceof ServletRequestAttributes current
         && isLive(current)) {
       HttpServletRequest request = current.getRequest();
-      return new ServletExchange(request, current.getResponse(), Visit.of(request), this, null);
+      return new ServletExchange(
+          request, current.getResponse(), RequestState.of(request), this, null);
     }
     return null;
   }
@@ -37,7 +38,7 @@ public final class ServletExchanges implements Exchange.Finder {
   /** A task decorator may have carried the attributes to a thread that outlives their request. */
   private static boolean isLive(RequestAttributes attributes) {
     try {
-      var unused = attributes.getAttribute(Visit.ATTRIBUTE, RequestAttributes.SCOPE_REQUEST);
+      var unused = attributes.getAttribute(RequestState.ATTRIBUTE, RequestAttributes.SCOPE_REQUEST);
       return true;
     } catch (IllegalStateException completed) {
       return false;
@@ -45,7 +46,10 @@ public final class ServletExchanges implements Exchange.Finder {
   }
 
   void report(
-      Outcome outcome, Visit visit, HttpServletRequest request, HttpServletResponse response) {
-    visit.report(outcome, outcomes -> headers.write(outcomes, request, response));
+      Admission admission,
+      RequestState state,
+      HttpServletRequest request,
+      HttpServletResponse response) {
+    state.report(admission, admissions -> headers.write(admissions, request, response));
   }
 }

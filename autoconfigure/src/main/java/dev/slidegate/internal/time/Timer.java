@@ -47,6 +47,10 @@ public final class Timer implements AutoCloseable {
     }
   }
 
+  public long nowNanos() {
+    return time.nanos();
+  }
+
   public Alarm at(long dueNanos, Runnable action) {
     TimerWheel.Task task = new TimerWheel.Task(Math.max(0, dueNanos - originNanos), action);
     wheelLock.lock();

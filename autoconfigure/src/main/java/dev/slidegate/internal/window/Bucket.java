@@ -1,5 +1,11 @@
 package dev.slidegate.internal.window;
 
+import dev.slidegate.internal.budget.MemoryAccount;
+import dev.slidegate.internal.budget.ObjectSizes;
+import dev.slidegate.internal.limit.Quota;
+import dev.slidegate.internal.limit.WideMath;
+import org.jspecify.annotations.Nullable;
+
 /*
  * A level that calls raise and that drains at count/window, worked out when asked. It holds what
  * was used rather than what is left, so it means the same under another limit. The level is whole
@@ -13,6 +19,9 @@ abstract class Bucket extends Window {
   private long whole;
   private long fraction;
   private long levelNanos;
+
+  /** Kept only while every call is an open one. */
+  private @Nullable RecentAdmissions recent;
 
   Bucket(Quota quota) {
     super(quota);
@@ -30,8 +39,12 @@ abstract class Bucket extends Window {
   }
 
   @Override
-  public final void add(Quota quota, long cost, long nowNanos) {
-    if (isDry(quota, nowNanos)) {
+  public final void add(Quota quota, long cost, long nowNanos, boolean open, MemoryAccount memory) {
+    boolean dry = isDry(quota, nowNanos);
+    if (open || recent != null) {
+      record(cost, nowNanos, open, dry, memory);
+    }
+    if (dry) {
       whole = 0;
       fraction = 0;
     } else {
@@ -44,14 +57,51 @@ abstract class Bucket extends Window {
     levelNanos = nowNanos;
   }
 
-  /** What drained before a later call was admitted has been spent by that call, and stays spent. */
+  private void record(long cost, long nowNanos, boolean open, boolean dry, MemoryAccount memory) {
+    if (!open) {
+      memory.add(-RecentAdmissions.BYTES);
+      recent = null;
+    } else if (recent == null && memory.tryReserve(RecentAdmissions.BYTES)) {
+      // An earlier call of this same instant is not in the record, so the instant is left out.
+      recent = new RecentAdmissions(dry || levelNanos < nowNanos ? nowNanos : nowNanos + 1);
+    }
+    if (recent != null) {
+      recent.add(cost, nowNanos);
+    }
+  }
+
+  /**
+   * Leaves the level no lower than had the call not come. Two amounts are surely the call's own:
+   * its cost less all that has drained since, and whatever the level holds beyond the permits
+   * admitted after it. By the second, calls that are all given back leave nothing behind.
+   */
   @Override
   public final void giveBack(long cost, long addedNanos) {
+    long later =
+        recent != null && recent.covers(addedNanos)
+            ? recent.giveBack(cost, addedNanos)
+            : WideMath.HUGE;
+    long floor = Math.max(later, whole - cost);
+    long floorFraction = whole - cost >= later ? fraction : 0;
     long elapsedNanos = levelNanos - addedNanos;
     long drained = drained(quota, elapsedNanos);
     if (drained < cost) {
       raise(drained - cost, drainedFraction(quota, elapsedNanos, drained));
     }
+    if (whole > floor || (whole == floor && fraction > floorFraction)) {
+      whole = floor;
+      fraction = floorFraction;
+    }
+  }
+
+  @Override
+  public final long maxOverdraft(Quota quota, long nowNanos) {
+    return Math.max(0, quota.capacity() + quota.count() - used(quota, nowNanos));
+  }
+
+  @Override
+  public final long bytes() {
+    return ObjectSizes.of(24, 3) + (recent == null ? 0 : RecentAdmissions.BYTES);
   }
 
   /** The time until the level is down to a mark. Below zero, it goes on as if refilled at once. */

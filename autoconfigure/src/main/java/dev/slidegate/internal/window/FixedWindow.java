@@ -1,5 +1,10 @@
 package dev.slidegate.internal.window;
 
+import dev.slidegate.internal.budget.MemoryAccount;
+import dev.slidegate.internal.budget.ObjectSizes;
+import dev.slidegate.internal.limit.Quota;
+import dev.slidegate.internal.limit.WideMath;
+
 /** One counter that starts again at every multiple of the window's length. */
 final class FixedWindow extends Window {
   private long endNanos = Long.MIN_VALUE;
@@ -30,7 +35,7 @@ final class FixedWindow extends Window {
   }
 
   @Override
-  public void add(Quota quota, long cost, long nowNanos) {
+  public void add(Quota quota, long cost, long nowNanos, boolean open, MemoryAccount memory) {
     adopt(quota);
     if (nowNanos >= endNanos) {
       endNanos = nowNanos + untilBoundary(nowNanos);
@@ -44,6 +49,11 @@ final class FixedWindow extends Window {
     if (addedNanos >= endNanos - lengthNanos()) {
       count -= cost;
     }
+  }
+
+  @Override
+  public long bytes() {
+    return ObjectSizes.of(16, 2);
   }
 
   @Override

@@ -1,5 +1,7 @@
 package dev.slidegate.internal.window;
 
+import dev.slidegate.internal.limit.Quota;
+
 /** A call passes once all before it have drained, so its cost holds back the next one. */
 final class LeakyBucket extends Bucket {
   LeakyBucket(Quota quota) {

@@ -1,5 +1,10 @@
 package dev.slidegate.internal.window;
 
+import dev.slidegate.internal.budget.MemoryAccount;
+import dev.slidegate.internal.budget.ObjectSizes;
+import dev.slidegate.internal.limit.Quota;
+import dev.slidegate.internal.limit.WideMath;
+
 /*
  * A queue of slots, each a time and the running total of permits up to it. The textbook ring zeroes
  * a slot one window after its oldest call, forgets the newer ones too soon and so lets too many
@@ -71,7 +76,7 @@ final class SlidingWindow extends Window {
   }
 
   @Override
-  public void add(Quota quota, long cost, long nowNanos) {
+  public void add(Quota quota, long cost, long nowNanos, boolean open, MemoryAccount memory) {
     adopt(quota);
     int expired = expiredSlots(quota, nowNanos);
     if (expired > 0) {
@@ -79,7 +84,7 @@ final class SlidingWindow extends Window {
     }
     if (slots == 0
         || (nowNanos - newestOpenedNanos >= quota.slotNanos() && nowNanos != newestNanos)) {
-      openSlot(nowNanos);
+      openSlot(nowNanos, memory);
     }
     newestNanos = nowNanos;
     total += cost;
@@ -139,10 +144,23 @@ final class SlidingWindow extends Window {
     oldestNanos = read(0, TIME);
   }
 
-  private void openSlot(long nowNanos) {
+  @Override
+  public long bytes() {
+    return ObjectSizes.of(56, 3) + ringBytes();
+  }
+
+  private long ringBytes() {
+    return ring == NO_RING ? 0 : ObjectSizes.ofLongs(ring.length);
+  }
+
+  /** If there is no room for another slot, the newest one stays open. */
+  private void openSlot(long nowNanos, MemoryAccount memory) {
     if (slots > 0) {
-      if (ring == NO_RING || slots > ring.length / 2) {
-        grow();
+      if (isRingFull() && !tryGrow(memory)) {
+        merge();
+      }
+      if (isRingFull()) {
+        return;
       }
       write(slots - 1, newestNanos, total);
     }
@@ -150,15 +168,42 @@ final class SlidingWindow extends Window {
     newestOpenedNanos = nowNanos;
   }
 
-  private void grow() {
+  private boolean isRingFull() {
+    return ring == NO_RING || slots > ring.length / 2;
+  }
+
+  private boolean tryGrow(MemoryAccount memory) {
     // A key that changes tier can need more slots than either tier's quota alone.
-    int pairs = slots < quota.maxSlots() ? Math.min(2 * slots, quota.maxSlots() - 1) : 2 * slots;
+    int wanted = slots < quota.maxSlots() ? Math.min(2 * slots, quota.maxSlots() - 1) : 2 * slots;
+    int pairs = Math.min(wanted, Quota.MAX_SLOTS - 1);
+    if (pairs < slots || !memory.tryReserve(ObjectSizes.ofLongs(2 * pairs) - ringBytes())) {
+      return false;
+    }
     long[] larger = new long[2 * pairs];
     for (int i = 0; i < slots - 1; i++) {
       System.arraycopy(ring, offset(ring, i), larger, 2 * i, 2);
     }
     ring = larger;
     head = 0;
+    return true;
+  }
+
+  /**
+   * Frees about half of the ring, by joining the slots in each cell of a fixed grid into the latest
+   * of them. The grid does not move, so however often this runs, no call is remembered for more
+   * than one cell too long.
+   */
+  private void merge() {
+    long cellNanos = lengthNanos() / Math.max(1, slots / 2) + 1;
+    int kept = 0;
+    for (int slot = 0; slot < slots - 1; slot++) {
+      long timeNanos = read(slot, TIME);
+      if (Math.floorDiv(timeNanos, cellNanos) != Math.floorDiv(read(slot + 1, TIME), cellNanos)) {
+        write(kept++, timeNanos, read(slot, TOTAL));
+      }
+    }
+    slots = kept + 1;
+    oldestNanos = read(0, TIME);
   }
 
   /**

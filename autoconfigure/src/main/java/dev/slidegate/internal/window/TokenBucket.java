@@ -1,5 +1,7 @@
 package dev.slidegate.internal.window;
 
+import dev.slidegate.internal.limit.Quota;
+
 /** A call passes if the level, with its own cost on top, is within the capacity. */
 final class TokenBucket extends Bucket {
   TokenBucket(Quota quota) {

@@ -1,5 +1,8 @@
 package dev.slidegate.internal.window;
 
+import dev.slidegate.internal.budget.MemoryAccount;
+import dev.slidegate.internal.limit.Algorithm;
+import dev.slidegate.internal.limit.Quota;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,6 +21,16 @@ public abstract class Window {
 
   Window(Quota quota) {
     this.quota = quota;
+  }
+
+  /** An empty window. */
+  public static Window of(Algorithm algorithm, Quota quota) {
+    return switch (algorithm) {
+      case SLIDING_WINDOW, SLIDING_LOG -> new SlidingWindow(quota);
+      case FIXED_WINDOW -> new FixedWindow(quota);
+      case TOKEN_BUCKET -> new TokenBucket(quota);
+      case LEAKY_BUCKET -> new LeakyBucket(quota);
+    };
   }
 
   public final long lengthNanos() {
@@ -57,8 +70,22 @@ public abstract class Window {
   /** The time until some of what counts now stops counting, or zero if nothing counts. */
   public abstract long resetNanos(Quota quota, long nowNanos);
 
-  /** Counts permits, whether or not there is room. */
-  public abstract void add(Quota quota, long cost, long nowNanos);
+  /**
+   * Counts permits, whether or not there is room.
+   *
+   * @param open whether the call may give them back when it ends
+   * @param memory pays for growth. Without it a window is stricter, and never looser.
+   */
+  public abstract void add(
+      Quota quota, long cost, long nowNanos, boolean open, MemoryAccount memory);
+
+  /** The most that can be added by force. */
+  public long maxOverdraft(Quota quota, long nowNanos) {
+    return Long.MAX_VALUE;
+  }
+
+  /** The heap that this window takes. */
+  public abstract long bytes();
 
   /** Takes back what an {@link #add} at that time counted, as far as it still counts. */
   public abstract void giveBack(long cost, long addedNanos);

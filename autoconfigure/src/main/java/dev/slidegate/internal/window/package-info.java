@@ -1,4 +1,4 @@
-/** Rates, the algorithms that enforce them, and the interface of a store. JDK only. */
+/** The algorithms: one key's usage over one window. JDK only. */
 @NullMarked
 package dev.slidegate.internal.window;
 

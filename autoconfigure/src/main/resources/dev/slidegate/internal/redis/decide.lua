@@ -10,7 +10,7 @@
 --   fetch(key), store(key, value, ttl, previous)
 -- Every window has a length, and a time at which it expires with all that it holds.
 
-local TAKE, PROBE, REFUND = 0, 1, 2
+local TAKE, PROBE, REFUND, RESET, CHARGE = 0, 1, 2, 3, 4
 -- A key outlives its usage, so that a waiter who is dated back still finds it.
 local GRACE_MILLIS = 200
 -- Redis expires keys by its own clock, which a test's clock does not move.
@@ -157,9 +157,17 @@ while KEYS[i] do
     replies[#replies + 1] = untaken(state, rates, detail, cost, now)
   elseif action == REFUND then
     giveBack(state, rates, cost, detail, generation, clock, now)
-  else
+  elseif action == CHARGE then
+    touch(state, clock)
+    state.generation, state.latest = state.generation or seed + i, now
+    for _, rate in ipairs(rates) do
+      add(window(state, rate.length), rate, cost, now)
+    end
+  elseif action == RESET then
     redis.call('UNLINK', key)
     states[key] = nil
+  else
+    return redis.error_reply('Slidegate does not know the action ' .. action)
   end
   i = i + answered
 end

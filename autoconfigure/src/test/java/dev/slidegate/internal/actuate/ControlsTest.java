@@ -2,9 +2,9 @@ package dev.slidegate.internal.actuate;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.slidegate.internal.registry.Mode;
-import dev.slidegate.internal.registry.Policy;
-import dev.slidegate.internal.window.Algorithm;
+import dev.slidegate.internal.limit.Algorithm;
+import dev.slidegate.internal.policy.Mode;
+import dev.slidegate.internal.policy.Policy;
 import dev.slidegate.support.Race;
 import dev.slidegate.support.Rig;
 import java.util.stream.IntStream;
@@ -39,13 +39,13 @@ class ControlsTest {
 
   private static boolean losesLimit(Controls controls, Policy policy, int round) {
     controls.change(policy, round + "/1m", null, null);
-    return policy.limit(null).capacity() != round;
+    return policy.settings().limit().capacity() != round;
   }
 
   private static boolean losesMode(Controls controls, Policy policy, int round) {
     Mode mode = round % 2 == 0 ? Mode.SHADOW : Mode.ENFORCE;
     controls.change(policy, null, mode.name(), null);
-    return policy.mode() != mode;
+    return policy.settings().mode() != mode;
   }
 
   @Test

@@ -3,7 +3,7 @@ package dev.slidegate.internal.actuate;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slidegate.autoconfigure.SlidegateAutoConfiguration;
-import dev.slidegate.internal.registry.MostRefused;
+import dev.slidegate.internal.policy.MostRefused;
 import java.io.IOException;
 import java.lang.reflect.Method;
 import java.lang.reflect.RecordComponent;

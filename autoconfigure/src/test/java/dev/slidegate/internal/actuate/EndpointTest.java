@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.jayway.jsonpath.JsonPath;
 import dev.slidegate.RateLimited;
-import dev.slidegate.internal.call.Rulebook;
+import dev.slidegate.internal.rule.Rules;
 import dev.slidegate.support.App;
 import java.net.URLEncoder;
 import java.net.http.HttpResponse;
@@ -79,10 +79,11 @@ class EndpointTest {
   @AfterEach
   void forget() {
     app.time.advance(Duration.ofHours(1));
-    app.bean(Rulebook.class)
+    app.bean(Rules.class)
         .registry()
         .policies()
-        .forEach(policy -> policy.change(policy.spec().limit(), policy.spec().mode()));
+        .all()
+        .forEach(policy -> policy.change(now -> policy.configured()));
   }
 
   private static Map<String, Object> report(String path) {
@@ -111,8 +112,8 @@ class EndpointTest {
     Stream.of("a", "a", "b")
         .forEach(key -> assertThat(app.limiter("listed").tryAcquire(key).allowed()).isTrue());
     Map<String, Object> listed = JsonPath.read(report(""), "$.policies.listed");
-    int maxKeys =
-        app.bean(Rulebook.class).registry().limiter("listed").policy().spec().storage().maxKeys();
+    long maxKeys =
+        app.bean(Rules.class).registry().limiter("listed").policy().statistics().maxKeys();
 
     assertThat(report(""))
         .containsOnlyKeys("enabled", "writable", "policies")

@@ -3,8 +3,8 @@ package dev.slidegate.internal.actuate;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.slidegate.internal.registry.Limiter;
-import dev.slidegate.internal.window.Algorithm;
+import dev.slidegate.internal.admission.Limiter;
+import dev.slidegate.internal.limit.Algorithm;
 import dev.slidegate.support.Rig;
 import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;

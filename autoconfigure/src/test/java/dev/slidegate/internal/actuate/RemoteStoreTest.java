@@ -3,9 +3,10 @@ package dev.slidegate.internal.actuate;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slidegate.autoconfigure.SlidegateAutoConfiguration;
-import dev.slidegate.internal.call.Rulebook;
-import dev.slidegate.internal.registry.RemoteStores;
-import dev.slidegate.internal.window.Store;
+import dev.slidegate.internal.rule.Rules;
+import dev.slidegate.internal.store.RemoteStore;
+import dev.slidegate.internal.store.RemoteStores;
+import dev.slidegate.internal.store.Store;
 import java.lang.reflect.InvocationHandler;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
@@ -24,14 +25,13 @@ class RemoteStoreTest {
             throw new IllegalStateException("Connection refused");
           }
           return switch (method.getName()) {
-            case "isRemote" -> true;
             case "isAvailable" -> up.get();
             default -> method.invoke(local, arguments);
           };
         };
     return (Store)
         java.lang.reflect.Proxy.newProxyInstance(
-            getClass().getClassLoader(), new Class<?>[] {Store.class}, handler);
+            getClass().getClassLoader(), new Class<?>[] {RemoteStore.class}, handler);
   }
 
   @Test
@@ -40,7 +40,7 @@ class RemoteStoreTest {
         .withConfiguration(AutoConfigurations.of(SlidegateAutoConfiguration.class))
         .withBean(
             RemoteStores.class,
-            () -> (policy, local, counts) -> switchable(local),
+            () -> (limit, onFailure, local, counts) -> switchable(local),
             bean -> bean.setPrimary(true))
         .withPropertyValues(
             "slidegate.policies.api.limit=1/1m",
@@ -49,8 +49,7 @@ class RemoteStoreTest {
         .run(
             context -> {
               var endpoint =
-                  new SlidegateEndpoint(
-                      context.getBean(Rulebook.class), true, CsrfHeader.Source.NONE);
+                  new SlidegateEndpoint(context.getBean(Rules.class), true, CsrfHeader.Source.NONE);
               assertThat(endpoint.reset(SecurityContext.NONE, "api", "k").getBody())
                   .asString()
                   .contains("Every instance follows within a second");

@@ -3,7 +3,7 @@ package dev.slidegate.internal.actuate;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slidegate.RateLimited;
-import dev.slidegate.internal.registry.Registry;
+import dev.slidegate.internal.admission.Registry;
 import dev.slidegate.support.Contexts;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;

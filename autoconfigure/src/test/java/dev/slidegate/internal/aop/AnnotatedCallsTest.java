@@ -11,9 +11,9 @@ import dev.slidegate.Decision;
 import dev.slidegate.ManualTimeSource;
 import dev.slidegate.RateLimitExceededException;
 import dev.slidegate.RateLimited;
-import dev.slidegate.internal.registry.Limiter;
-import dev.slidegate.internal.registry.Mode;
-import dev.slidegate.internal.registry.Registry;
+import dev.slidegate.internal.admission.Limiter;
+import dev.slidegate.internal.admission.Registry;
+import dev.slidegate.internal.policy.Mode;
 import dev.slidegate.support.App;
 import dev.slidegate.support.Contexts;
 import dev.slidegate.support.Rig;
@@ -393,7 +393,7 @@ class AnnotatedCallsTest {
               .allMatch(Decision::allowed);
           assertThat(limiter.policy().counts().shadowRejections()).isOne();
 
-          limiter.policy().change(limiter.policy().limit(null), Mode.ENFORCE);
+          limiter.policy().change(now -> now.with(now.limit(), Mode.ENFORCE));
           assertThatIllegalStateException().isThrownBy(() -> limiter.tryAcquire("k"));
         });
   }

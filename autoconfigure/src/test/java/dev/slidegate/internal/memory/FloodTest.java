@@ -2,9 +2,9 @@ package dev.slidegate.internal.memory;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.slidegate.internal.registry.Limiter;
-import dev.slidegate.internal.registry.PolicySpec;
-import dev.slidegate.internal.registry.StoreKind;
+import dev.slidegate.internal.admission.Limiter;
+import dev.slidegate.internal.policy.PolicySettings;
+import dev.slidegate.internal.store.StoreKind;
 import dev.slidegate.support.PlainKeys;
 import dev.slidegate.support.Rig;
 import java.nio.charset.StandardCharsets;
@@ -38,7 +38,7 @@ class FloodTest {
   static final class Flood {
     public static void main(String[] args) {
       try (Rig rig = new Rig()) {
-        PolicySpec spec = PolicySpec.plain("flooded", "5/1h", StoreKind.MEMORY);
+        PolicySettings spec = PolicySettings.plain("flooded", "5/1h", StoreKind.MEMORY);
         Limiter limiter = rig.registry.add(spec, new PlainKeys());
         boolean before = Rig.admitted(limiter, 6) == 5;
         String padding = "x".repeat(4096);
@@ -46,12 +46,13 @@ class FloodTest {
           limiter.tryAcquire(key % 1000 == 0 ? padding + key : "key-" + key);
         }
         boolean after = Rig.admitted(limiter, 1) == 0;
-        boolean bounded = limiter.policy().store().keys() == spec.storage().maxKeys();
+        boolean bounded =
+            limiter.policy().statistics().keys() == limiter.policy().statistics().maxKeys();
         rig.advance("1h");
         limiter.policy().store().sweep();
         System.out.printf(
             "limited before: %s, limited after: %s, bounded: %s, keys after the window: %d%n",
-            before, after, bounded, limiter.policy().store().census().keys());
+            before, after, bounded, limiter.policy().statistics().snapshot().keys());
       }
     }
 

@@ -3,11 +3,13 @@ package dev.slidegate.internal.memory;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slidegate.ManualTimeSource;
+import dev.slidegate.internal.budget.MemoryAccount;
+import dev.slidegate.internal.limit.Algorithm;
+import dev.slidegate.internal.limit.AlgorithmSettings;
+import dev.slidegate.internal.limit.Limit;
 import dev.slidegate.internal.memory.Fingerprinter.Fingerprint;
-import dev.slidegate.internal.window.Algorithm;
-import dev.slidegate.internal.window.Limit;
-import dev.slidegate.internal.window.Shape;
-import dev.slidegate.internal.window.Verdict;
+import dev.slidegate.internal.store.CallKind;
+import dev.slidegate.internal.store.StoreDecision;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,14 +20,19 @@ import org.junit.jupiter.api.Test;
 
 class KeyTableTest {
   private final ManualTimeSource time = new ManualTimeSource();
-  private final KeyTable table = new KeyTable("tiny", 1, time, 6);
+  private final KeyTable table = new KeyTable("tiny", 1, MemoryAccount.UNBOUNDED, time, 6);
   private final Fingerprinter prints = new Fingerprinter(new Random(1));
   private final Fingerprint key = prints.of("k");
-  private final Limit limit = Shape.of(Algorithm.LEAKY_BUCKET).limit("tiny", "1/1s");
+  private final Limit limit = AlgorithmSettings.of(Algorithm.LEAKY_BUCKET).limit("tiny", "1/1s");
 
-  private Verdict take(Fingerprint whose, long catchUpNanos) {
+  private StoreDecision take(Fingerprint whose, long catchUpNanos) {
     return table.enter(
-        whose, catchUpNanos, (entry, nowNanos) -> entry.take(limit, 1, catchUpNanos, nowNanos));
+        whose,
+        catchUpNanos,
+        true,
+        (entry, nowNanos) ->
+            entry.take(
+                limit, 1, CallKind.INSTANT, catchUpNanos, nowNanos, MemoryAccount.UNBOUNDED));
   }
 
   @Test

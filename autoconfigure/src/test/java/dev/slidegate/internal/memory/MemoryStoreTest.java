@@ -4,13 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.slidegate.ManualTimeSource;
-import dev.slidegate.internal.registry.Limiter;
-import dev.slidegate.internal.window.Algorithm;
-import dev.slidegate.internal.window.Census;
-import dev.slidegate.internal.window.Limit;
-import dev.slidegate.internal.window.Shape;
-import dev.slidegate.internal.window.Store;
-import dev.slidegate.internal.window.Verdict;
+import dev.slidegate.internal.admission.Limiter;
+import dev.slidegate.internal.budget.MemoryAccount;
+import dev.slidegate.internal.limit.Algorithm;
+import dev.slidegate.internal.limit.AlgorithmSettings;
+import dev.slidegate.internal.limit.Limit;
+import dev.slidegate.internal.store.CallKind;
+import dev.slidegate.internal.store.KeyStatistics;
+import dev.slidegate.internal.store.Store;
+import dev.slidegate.internal.store.StoreDecision;
 import dev.slidegate.support.Ledger;
 import dev.slidegate.support.Race;
 import dev.slidegate.support.Rig;
@@ -34,16 +36,16 @@ class MemoryStoreTest {
   private final Limit limit = limit("4/1d");
 
   private static Limit limit(String rates) {
-    return Shape.of(Algorithm.SLIDING_WINDOW).limit("p", rates);
+    return AlgorithmSettings.of(Algorithm.SLIDING_WINDOW).limit("p", rates);
   }
 
   private MemoryStore store(int maxKeys) {
-    return new MemoryStore("p", maxKeys, time);
+    return new MemoryStore("p", maxKeys, MemoryAccount.UNBOUNDED, time);
   }
 
   private long admitted(Store store, String key, int calls) {
     return IntStream.range(0, calls)
-        .filter(unused -> store.take(key, limit, 1, 0).allowed())
+        .filter(unused -> store.take(key, limit, 1, CallKind.INSTANT, 0).allowed())
         .count();
   }
 
@@ -90,7 +92,7 @@ class MemoryStoreTest {
     store.sweep();
     assertThat(store.keys()).isEqualTo(20_001);
     time.advance(Duration.ofNanos(1));
-    assertThat(store.census().keys())
+    assertThat(store.snapshot().keys())
         .as("a large table is counted by its sweeps")
         .isEqualTo(20_001);
     store.sweep();
@@ -107,7 +109,7 @@ class MemoryStoreTest {
       limiter.tryAcquire("k");
       rig.advance("1s");
 
-      await().until(() -> limiter.policy().store().keys() == 0);
+      await().until(() -> limiter.policy().statistics().keys() == 0);
     }
   }
 
@@ -167,8 +169,8 @@ class MemoryStoreTest {
 
     assertThat(admitted(store, "newcomer", 3)).isEqualTo(3);
     assertThat(store.overflows()).isEqualTo(3);
-    assertThat(store.census())
-        .extracting(Census::keys, Census::queueLength)
+    assertThat(store.snapshot())
+        .extracting(KeyStatistics::keys, KeyStatistics::queueLength)
         .containsExactly(1L, 4L);
     store.reset("newcomer");
     time.advance(Duration.ofHours(12));
@@ -206,60 +208,39 @@ class MemoryStoreTest {
   }
 
   @Test
-  void aCensusTellsHowFullTheKeysAre() {
+  void statisticsTellHowFullTheKeysAre() {
     MemoryStore store = store(1000);
     Limit rates = limit("200/1s, 1000/1d");
-    IntStream.rangeClosed(1, 200).forEach(key -> store.take("key-" + key, rates, key, 0));
+    IntStream.rangeClosed(1, 200)
+        .forEach(key -> store.take("key-" + key, rates, key, CallKind.INSTANT, 0));
 
-    assertThat(store.census()).isEqualTo(new Census(200, 20_100, 200, 0.5, 0.99, 1));
+    assertThat(store.snapshot()).isEqualTo(new KeyStatistics(200, 20_100, 200, 0.5, 0.99, 1));
     time.advance(Duration.ofSeconds(1));
-    assertThat(store.census()).isEqualTo(new Census(200, 20_100, 200, 0.1, 0.198, 0.2));
+    assertThat(store.snapshot()).isEqualTo(new KeyStatistics(200, 20_100, 200, 0.1, 0.198, 0.2));
     time.advance(Duration.ofDays(1));
-    assertThat(store.census()).isEqualTo(Census.EMPTY);
+    assertThat(store.snapshot()).isEqualTo(KeyStatistics.EMPTY);
   }
 
   @Test
   void mirroredPermitsCountEvenPastTheLimit() {
     MemoryStore store = store(10);
-    store.mirror("k", limit, 4);
-    Verdict extra = store.mirror("k", limit, 2);
+    store.mirror("k", limit, 4, CallKind.INSTANT);
+    StoreDecision extra = store.mirror("k", limit, 2, CallKind.INSTANT);
 
-    assertThat(store.census().queueLength()).isEqualTo(6);
+    assertThat(store.snapshot().queueLength()).isEqualTo(6);
     extra.giveBack(2);
-    assertThat(store.census().queueLength()).isEqualTo(4);
-    assertThat(store.knownRefusal("k", limit, 1).retryAfter()).isEqualTo(Duration.ofDays(1));
-    assertThat(store.knownRefusal("other", limit, 1)).isNull();
+    assertThat(store.snapshot().queueLength()).isEqualTo(4);
+    assertThat(store.probe("k", limit, 0, 1).retryAfter()).isEqualTo(Duration.ofDays(1));
+    assertThat(store.probe("other", limit, 0, 1).allowed()).isTrue();
   }
 
   @Test
   void aMirroredFloodIsBoundedToo() {
     MemoryStore store = store(1);
     for (int key = 0; key < 100_000; key++) {
-      store.mirror("key-" + key, limit, 1);
+      store.mirror("key-" + key, limit, 1, CallKind.INSTANT);
     }
 
-    assertThat(store.census().queueLength()).isEqualTo(1 + 1024 * 8);
-  }
-
-  @Test
-  void theDefaultTableTakesATenthOfTheHeapWhenEveryWindowIsFull() {
-    Limit busy = limit("1000/1s");
-    MemoryStore store = store(1000);
-    long emptyBytes = GraphLayout.parseInstance(store).totalSize();
-    for (int step = 0; step < 60; step++) {
-      IntStream.range(0, 1000).forEach(key -> store.take("key-" + key, busy, 1, 0));
-      time.advance(Duration.ofMillis(25));
-    }
-    long keyBytes = (GraphLayout.parseInstance(store).totalSize() - emptyBytes) / 1000;
-
-    assertThat(
-            (double) MemoryStore.defaultMaxKeys(List.of(limit, busy))
-                * keyBytes
-                / Runtime.getRuntime().maxMemory())
-        .isBetween(0.08, 0.1);
-    assertThat(
-            MemoryStore.defaultMaxKeys(
-                List.of(Shape.of(Algorithm.SLIDING_LOG).limit("p", "100000/1s"))))
-        .isEqualTo(1000);
+    assertThat(store.snapshot().queueLength()).isEqualTo(1 + 1024 * 8);
   }
 }

@@ -2,6 +2,7 @@ package dev.slidegate.internal.memory;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Random;
@@ -44,7 +45,9 @@ class SegmentTest {
   void itShrinksBelowASixteenthFull(int kept, int chains) {
     List<Entry> staying = fill(512).subList(0, kept);
 
-    assertThat(segment.removeIf(entry -> !staying.contains(entry))).isEqualTo(512 - kept);
+    List<Entry> removed = new ArrayList<>();
+    segment.removeIf(entry -> !staying.contains(entry), removed::add);
+    assertThat(removed).hasSize(512 - kept);
     assertThat(chains()).isEqualTo(chains);
   }
 

@@ -3,8 +3,8 @@ package dev.slidegate.internal.redis;
 import static dev.slidegate.internal.redis.RedisServer.soon;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.slidegate.internal.window.Algorithm;
-import dev.slidegate.internal.window.Shape;
+import dev.slidegate.internal.limit.Algorithm;
+import dev.slidegate.internal.limit.AlgorithmSettings;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -112,6 +112,6 @@ class BreakerTest {
   private static Request request(String name) {
     Algorithm algorithm = Algorithm.SLIDING_WINDOW;
     Request.Target target = new Request.Target(Script.of(algorithm), "0", name);
-    return Request.probe(target, Shape.of(algorithm).limit("p", "1/1s"), 0, 0, 0);
+    return Request.probe(target, AlgorithmSettings.of(algorithm).limit("p", "1/1s"), 0, 0, 0);
   }
 }

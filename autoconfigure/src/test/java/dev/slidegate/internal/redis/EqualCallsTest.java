@@ -2,9 +2,9 @@ package dev.slidegate.internal.redis;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.slidegate.internal.window.Algorithm;
-import dev.slidegate.internal.window.Limit;
-import dev.slidegate.internal.window.Shape;
+import dev.slidegate.internal.limit.Algorithm;
+import dev.slidegate.internal.limit.AlgorithmSettings;
+import dev.slidegate.internal.limit.Limit;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -46,7 +46,7 @@ class EqualCallsTest {
   void aRunIsDecidedAndRefundedAsItsCallsWouldBeOneByOne(Algorithm algorithm) {
     Random random = new Random(5);
     for (String rates : List.of("30/1s", algorithm.isBucket() ? "1000000000/1s" : "10/1s")) {
-      Limit limit = Shape.of(algorithm).limit("p", rates);
+      Limit limit = AlgorithmSettings.of(algorithm).limit("p", rates);
       Request.Target joint = target(algorithm, "joint" + rates);
       Request.Target single = target(algorithm, "single" + rates);
       long micros = 0;
@@ -60,8 +60,8 @@ class EqualCallsTest {
                     .toList());
         List<Runnable> refunds = new ArrayList<>();
         for (ByteBuffer reply : replies) {
-          Answer inRun = new Answer(limit, reply);
-          Answer alone = new Answer(limit, alone(Request.take(single, limit, now, cost, 0)));
+          Reply inRun = new Reply(limit, reply);
+          Reply alone = new Reply(limit, alone(Request.take(single, limit, now, cost, 0)));
           assertThat(inRun.waitNanos).isEqualTo(alone.waitNanos);
           if (alone.waitNanos == 0 && random.nextInt(3) == 0) {
             refunds.add(() -> alone(Request.refund(joint, limit, now, cost, inRun)));
@@ -77,7 +77,7 @@ class EqualCallsTest {
 
   @Test
   void aResetWithinABatchStartsANewGeneration() {
-    Limit limit = Shape.of(Algorithm.SLIDING_WINDOW).limit("p", "5/1s");
+    Limit limit = AlgorithmSettings.of(Algorithm.SLIDING_WINDOW).limit("p", "5/1s");
     Request.Target key = target(Algorithm.SLIDING_WINDOW, "reset");
 
     List<ByteBuffer> replies =
@@ -86,9 +86,9 @@ class EqualCallsTest {
                 Request.take(key, limit, 0, 1, 0),
                 Request.reset(key, limit),
                 Request.take(key, limit, 0, 1, 0)));
-    alone(Request.refund(key, limit, 0, 1, new Answer(limit, replies.get(0))));
+    alone(Request.refund(key, limit, 0, 1, new Reply(limit, replies.get(0))));
 
-    Answer after = new Answer(limit, alone(Request.probe(key, limit, 0, 0, 1)));
+    Reply after = new Reply(limit, alone(Request.probe(key, limit, 0, 0, 1)));
     assertThat(after.untaken(0).remaining()).isEqualTo(4);
   }
 

@@ -4,12 +4,12 @@ import static dev.slidegate.internal.redis.RedisServer.soon;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slidegate.Reason;
+import dev.slidegate.internal.admission.Charge;
+import dev.slidegate.internal.admission.Limiter;
+import dev.slidegate.internal.limit.Algorithm;
+import dev.slidegate.internal.policy.Policy;
 import dev.slidegate.internal.redis.Instance.Client;
-import dev.slidegate.internal.registry.Charge;
-import dev.slidegate.internal.registry.Limiter;
-import dev.slidegate.internal.registry.Policy;
-import dev.slidegate.internal.window.Algorithm;
-import dev.slidegate.internal.window.Store;
+import dev.slidegate.internal.store.Store;
 import dev.slidegate.support.Race;
 import dev.slidegate.support.Rig;
 import java.io.IOException;
@@ -120,7 +120,8 @@ class FleetTest {
       rig.registry.resetAll();
 
       assertThat(nodes).allSatisfy(node -> assertThat(node.keys(pattern)).isEmpty());
-      assertThat(rig.registry.policies()).allMatch(policy -> policy.counts().fallbacks() == 0);
+      assertThat(rig.registry.policies().all())
+          .allMatch(policy -> policy.counts().fallbacks() == 0);
     }
   }
 
@@ -133,11 +134,11 @@ class FleetTest {
       Predicate<String> passes =
           user ->
               rig.registry
-                  .usher()
-                  .acquire(
+                  .admitter()
+                  .admit(
                       List.of(
-                          new Charge(all, "global", false, null, 1),
-                          new Charge(each, user, false, null, 1)))
+                          Charge.of(all, "global", false, null, 1),
+                          Charge.of(each, user, false, null, 1)))
                   .allowed();
 
       assertThat(Collections.nCopies(20, "a").stream().filter(passes)).hasSize(1);

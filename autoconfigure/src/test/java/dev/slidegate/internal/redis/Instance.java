@@ -2,26 +2,27 @@ package dev.slidegate.internal.redis;
 
 import dev.slidegate.ManualTimeSource;
 import dev.slidegate.TimeSource;
+import dev.slidegate.internal.admission.Limiter;
+import dev.slidegate.internal.admission.Registry;
+import dev.slidegate.internal.budget.MemoryAccount;
+import dev.slidegate.internal.budget.MemoryBudget;
+import dev.slidegate.internal.limit.Algorithm;
+import dev.slidegate.internal.limit.AlgorithmSettings;
 import dev.slidegate.internal.memory.MemoryStore;
-import dev.slidegate.internal.registry.Counts;
-import dev.slidegate.internal.registry.Limiter;
-import dev.slidegate.internal.registry.Mode;
-import dev.slidegate.internal.registry.OnStoreFailure;
-import dev.slidegate.internal.registry.PolicySpec;
-import dev.slidegate.internal.registry.PolicySpec.Patience;
-import dev.slidegate.internal.registry.PolicySpec.Storage;
-import dev.slidegate.internal.registry.Registry;
-import dev.slidegate.internal.registry.StoreKind;
+import dev.slidegate.internal.policy.Mode;
+import dev.slidegate.internal.policy.PolicySettings;
+import dev.slidegate.internal.policy.PolicySettings.Storage;
+import dev.slidegate.internal.policy.Tiers;
+import dev.slidegate.internal.store.OnStoreFailure;
+import dev.slidegate.internal.store.StoreCounts;
+import dev.slidegate.internal.store.StoreKind;
 import dev.slidegate.internal.time.Clocks;
-import dev.slidegate.internal.window.Algorithm;
-import dev.slidegate.internal.window.Shape;
-import dev.slidegate.internal.window.Store;
+import dev.slidegate.internal.waiting.WaitSettings;
 import dev.slidegate.support.PlainKeys;
 import dev.slidegate.support.Rig;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import org.springframework.data.redis.connection.RedisClusterConfiguration;
 import org.springframework.data.redis.connection.RedisConfiguration;
 import org.springframework.data.redis.connection.RedisConnectionFactory;
@@ -75,31 +76,33 @@ final class Instance implements AutoCloseable {
     return new Rig(
         time,
         StoreKind.REDIS,
-        (policy, local, counts) -> stores.create(policy, local, counts, time));
+        (limit, onFailure, local, counts) -> stores.create(limit, onFailure, local, counts, time));
   }
 
   /** On the server's clock. */
   Limiter limiter(String policy, Algorithm algorithm, String limit) {
-    Registry registry = new Registry(Clocks.system(), stores, true);
+    Registry registry = Rig.registry(Clocks.system(), stores, MemoryBudget.defaultBytes());
     registries.add(registry);
-    return registry.add(spec(policy, Shape.of(algorithm), limit), new PlainKeys());
+    return registry.add(spec(policy, AlgorithmSettings.of(algorithm), limit), new PlainKeys());
   }
 
   /** A store that remembers nothing yet. */
-  Store store(PolicySpec spec, TimeSource time) {
-    return stores.create(spec, new MemoryStore(spec.name(), 10, time), new Counts(), time);
+  BlockingStore store(PolicySettings spec, TimeSource time) {
+    MemoryStore local = new MemoryStore(spec.name(), 10, MemoryAccount.UNBOUNDED, time);
+    return new BlockingStore(
+        stores.create(spec.limit(), spec.storage().onFailure(), local, new StoreCounts(), time));
   }
 
   /** It denies when Redis fails, so no test can pass on the local table by mistake. */
-  static PolicySpec spec(String policy, Shape shape, String limit) {
+  static PolicySettings spec(String policy, AlgorithmSettings counting, String limit) {
     Storage storage = new Storage(StoreKind.REDIS, 10_000, OnStoreFailure.DENY);
-    return new PolicySpec(
+    return new PolicySettings(
         policy,
-        shape,
-        shape.limit(policy, limit),
-        Map.of(),
+        counting,
+        counting.limit(policy, limit),
+        Tiers.NONE,
         Mode.ENFORCE,
-        Patience.DEFAULT,
+        WaitSettings.DEFAULT,
         storage);
   }
 

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
 import dev.slidegate.WindowRegistry;
-import dev.slidegate.internal.call.Rulebook;
-import dev.slidegate.internal.window.Store;
+import dev.slidegate.internal.rule.Rules;
+import dev.slidegate.internal.store.Store;
 import dev.slidegate.support.App;
 import java.time.Duration;
 import org.junit.jupiter.api.AfterEach;
@@ -177,7 +177,7 @@ class OutageTest {
 
   private void survive(App app, String name, Runnable failure, Runnable repair) {
     int logged = log.length();
-    Store store = app.bean(Rulebook.class).registry().limiter("load").policy().store();
+    Store store = app.bean(Rules.class).registry().limiter("load").policy().store();
     assertThat(app.status("/local?user=" + name)).isEqualTo(200);
     try (Traffic traffic = new Traffic(app, "/load")) {
       traffic.awaitMore();

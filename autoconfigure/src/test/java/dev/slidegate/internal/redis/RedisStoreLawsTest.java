@@ -2,7 +2,7 @@ package dev.slidegate.internal.redis;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.slidegate.internal.registry.Counts;
+import dev.slidegate.internal.policy.Counts;
 import dev.slidegate.support.Rig;
 import dev.slidegate.support.StoreLaws;
 import org.junit.jupiter.api.AfterAll;
@@ -30,7 +30,7 @@ class RedisStoreLawsTest extends StoreLaws {
   /** The local table keeps the laws too, and would hide a script that fails. */
   @AfterEach
   void redisMadeEveryDecision() {
-    assertThat(rig.registry.policies())
+    assertThat(rig.registry.policies().all())
         .allSatisfy(
             policy -> {
               assertThat(policy.counts().fallbacks()).isZero();

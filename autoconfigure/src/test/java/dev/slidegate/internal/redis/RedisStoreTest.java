@@ -1,23 +1,24 @@
 package dev.slidegate.internal.redis;
 
+import static dev.slidegate.internal.limit.Algorithm.SLIDING_LOG;
+import static dev.slidegate.internal.limit.Algorithm.SLIDING_WINDOW;
+import static dev.slidegate.internal.limit.Algorithm.TOKEN_BUCKET;
 import static dev.slidegate.internal.redis.RedisServer.soon;
-import static dev.slidegate.internal.window.Algorithm.SLIDING_LOG;
-import static dev.slidegate.internal.window.Algorithm.SLIDING_WINDOW;
-import static dev.slidegate.internal.window.Algorithm.TOKEN_BUCKET;
 import static dev.slidegate.support.Rig.admitted;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.slidegate.Decision;
 import dev.slidegate.Reason;
+import dev.slidegate.internal.admission.Limiter;
+import dev.slidegate.internal.limit.Algorithm;
+import dev.slidegate.internal.limit.AlgorithmSettings;
+import dev.slidegate.internal.policy.Counts;
+import dev.slidegate.internal.policy.PolicySettings;
 import dev.slidegate.internal.redis.Instance.Client;
-import dev.slidegate.internal.registry.Counts;
-import dev.slidegate.internal.registry.Limiter;
-import dev.slidegate.internal.registry.PolicySpec;
-import dev.slidegate.internal.window.Algorithm;
-import dev.slidegate.internal.window.Shape;
-import dev.slidegate.internal.window.Store;
-import dev.slidegate.internal.window.Verdict;
+import dev.slidegate.internal.store.CallKind;
+import dev.slidegate.internal.store.Store;
+import dev.slidegate.internal.store.StoreDecision;
 import dev.slidegate.support.Race;
 import dev.slidegate.support.Rig;
 import java.io.IOException;
@@ -94,7 +95,7 @@ class RedisStoreTest {
     assertThat(server.calls(SCRIPTS)).isEqualTo(20);
     assertThat(limiter.policy().counts().storeCalls(Counts.StoreCall.SUCCESS).count())
         .isEqualTo(20);
-    assertThat(limiter.policy().store().census().queueLength()).isEqualTo(20);
+    assertThat(limiter.policy().statistics().snapshot().queueLength()).isEqualTo(20);
   }
 
   @Test
@@ -154,31 +155,38 @@ class RedisStoreTest {
 
   @Test
   void anotherInstanceFollowsAResetWithinASecond() {
-    PolicySpec spec = Instance.spec("p", Shape.of(SLIDING_WINDOW), "1/1h");
+    PolicySettings spec = Instance.spec("p", AlgorithmSettings.of(SLIDING_WINDOW), "1/1h");
     Store here = one.store(spec, rig.time);
-    Store there = other.store(spec, rig.time);
-    here.take("k", spec.limit(), 1, 0);
-    assertThat(there.take("k", spec.limit(), 1, 0).reason()).isEqualTo(Reason.LIMIT);
+    BlockingStore there = other.store(spec, rig.time);
+    here.take("k", spec.limit(), 1, CallKind.INSTANT, 0);
+    assertThat(there.take("k", spec.limit(), 1, CallKind.INSTANT, 0).reason())
+        .isEqualTo(Reason.LIMIT);
 
     here.reset("k");
-    assertThat(there.knownRefusal("k", spec.limit(), 1)).isNotNull();
+    assertThat(there.remote().probe("k", spec.limit(), 0, 1)).isNotNull();
     rig.advance("1s");
 
-    assertThat(there.take("k", spec.limit(), 1, 0).allowed()).isTrue();
+    assertThat(there.take("k", spec.limit(), 1, CallKind.INSTANT, 0).allowed()).isTrue();
   }
 
   @Test
   void callsOfOneMicrosecondFromTwoInstancesAreAllLogged() {
-    PolicySpec spec = Instance.spec("p", Shape.of(SLIDING_LOG), "5/60s");
+    PolicySettings spec = Instance.spec("p", AlgorithmSettings.of(SLIDING_LOG), "5/60s");
     List<Store> stores = List.of(one.store(spec, rig.time), other.store(spec, rig.time));
 
     assertThat(
             Race.sum(
                 50,
-                thread -> stores.get(thread % 2).take("k", spec.limit(), 1, 0).allowed() ? 1 : 0))
+                thread ->
+                    stores.get(thread % 2).take("k", spec.limit(), 1, CallKind.INSTANT, 0).allowed()
+                        ? 1
+                        : 0))
         .isEqualTo(5);
     assertThat(
-            stores.get(0).probe("k", Shape.of(SLIDING_LOG).limit("p", "9/60s"), 0, 0).remaining())
+            stores
+                .get(0)
+                .probe("k", AlgorithmSettings.of(SLIDING_LOG).limit("p", "9/60s"), 0, 0)
+                .remaining())
         .isEqualTo(4);
   }
 
@@ -251,10 +259,13 @@ class RedisStoreTest {
   @ParameterizedTest
   @EnumSource
   void aServerClockThatStepsBackStandsStill(Algorithm algorithm) {
-    PolicySpec spec = Instance.spec("p", Shape.of(algorithm), "1/10s");
-    one.store(spec, () -> 100_000_000_000L).take("k", spec.limit(), 1, 0);
+    PolicySettings spec = Instance.spec("p", AlgorithmSettings.of(algorithm), "1/10s");
+    one.store(spec, () -> 100_000_000_000L).take("k", spec.limit(), 1, CallKind.INSTANT, 0);
 
-    assertThat(one.store(spec, () -> 50_000_000_000L).take("k", spec.limit(), 1, 0).retryAfter())
+    assertThat(
+            one.store(spec, () -> 50_000_000_000L)
+                .take("k", spec.limit(), 1, CallKind.INSTANT, 0)
+                .retryAfter())
         .hasSeconds(10);
   }
 
@@ -334,10 +345,10 @@ class RedisStoreTest {
                 Client.LETTUCE,
                 new RedisStandaloneConfiguration(RedisServer.HOST, proxy.port()),
                 "app")) {
-      PolicySpec spec = Instance.spec("p", Shape.of(SLIDING_WINDOW), "3/1h");
+      PolicySettings spec = Instance.spec("p", AlgorithmSettings.of(SLIDING_WINDOW), "3/1h");
       Store store = instance.store(spec, rig.time);
-      store.take("k", spec.limit(), 2, 0);
-      Verdict taken = store.take("k", spec.limit(), 1, 0);
+      store.take("k", spec.limit(), 2, CallKind.INSTANT, 0);
+      StoreDecision taken = store.take("k", spec.limit(), 1, CallKind.INSTANT, 0);
 
       proxy.dropNextReply();
       taken.giveBack(1);

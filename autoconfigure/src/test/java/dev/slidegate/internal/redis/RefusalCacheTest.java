@@ -3,9 +3,9 @@ package dev.slidegate.internal.redis;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slidegate.ManualTimeSource;
-import dev.slidegate.internal.window.Algorithm;
-import dev.slidegate.internal.window.Limit;
-import dev.slidegate.internal.window.Shape;
+import dev.slidegate.internal.limit.Algorithm;
+import dev.slidegate.internal.limit.AlgorithmSettings;
+import dev.slidegate.internal.limit.Limit;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.time.Duration;
@@ -16,7 +16,7 @@ import org.junit.jupiter.api.Test;
 class RefusalCacheTest {
   private final ManualTimeSource time = new ManualTimeSource();
   private final RefusalCache refusals = new RefusalCache(time);
-  private final Limit limit = Shape.of(Algorithm.SLIDING_WINDOW).limit("p", "1/1m");
+  private final Limit limit = AlgorithmSettings.of(Algorithm.SLIDING_WINDOW).limit("p", "1/1m");
 
   @Test
   void aRefusalThatARefundOvertookIsNotKept() {
@@ -53,8 +53,8 @@ class RefusalCacheTest {
     assertThat(refusals.recall("k", limit, 0, 1)).isNotNull();
   }
 
-  private Answer refusal(double millis) {
-    ByteBuffer reply = ByteBuffer.allocate(Answer.bytes(limit)).order(ByteOrder.LITTLE_ENDIAN);
-    return new Answer(limit, reply.putDouble(0, millis * 1000));
+  private Reply refusal(double millis) {
+    ByteBuffer reply = ByteBuffer.allocate(Reply.bytes(limit)).order(ByteOrder.LITTLE_ENDIAN);
+    return new Reply(limit, reply.putDouble(0, millis * 1000));
   }
 }

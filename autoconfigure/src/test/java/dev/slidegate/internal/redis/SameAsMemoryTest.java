@@ -4,15 +4,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.slidegate.ManualTimeSource;
+import dev.slidegate.internal.budget.MemoryAccount;
+import dev.slidegate.internal.limit.Algorithm;
+import dev.slidegate.internal.limit.AlgorithmSettings;
+import dev.slidegate.internal.limit.Burst;
+import dev.slidegate.internal.limit.Limit;
+import dev.slidegate.internal.limit.Rate;
 import dev.slidegate.internal.memory.MemoryStore;
-import dev.slidegate.internal.registry.PolicySpec;
-import dev.slidegate.internal.window.Algorithm;
-import dev.slidegate.internal.window.Burst;
-import dev.slidegate.internal.window.Limit;
-import dev.slidegate.internal.window.Rate;
-import dev.slidegate.internal.window.Shape;
-import dev.slidegate.internal.window.Store;
-import dev.slidegate.internal.window.Verdict;
+import dev.slidegate.internal.policy.PolicySettings;
+import dev.slidegate.internal.store.CallKind;
+import dev.slidegate.internal.store.Store;
+import dev.slidegate.internal.store.StoreDecision;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -24,7 +26,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** Both stores are given the same random timeline, and must give the same verdicts. */
+/** Both stores are given the same random timeline, and must give the same decisions. */
 @ExtendWith(NeedsRedis.class)
 class SameAsMemoryTest {
   private static final int SEEDS = Integer.getInteger("redis.seeds", 12);
@@ -54,12 +56,14 @@ class SameAsMemoryTest {
       Random random = new Random(seed * 7919L);
       ManualTimeSource time = new ManualTimeSource();
       time.advance(Duration.ofDays(20_000));
-      Shape shape = new Shape(algorithm, 1 + random.nextInt(20), Burst.DEFAULT);
+      AlgorithmSettings counting =
+          new AlgorithmSettings(algorithm, 1 + random.nextInt(20), Burst.DEFAULT);
       long millis = WINDOW_MILLIS.get(seed % WINDOW_MILLIS.size());
-      PolicySpec spec = Instance.spec("seed-" + seed, shape, rates(random, algorithm, millis));
+      PolicySettings spec =
+          Instance.spec("seed-" + seed, counting, rates(random, algorithm, millis));
       List<Limit> tiers =
-          List.of(spec.limit(), shape.limit(spec.name(), rates(random, algorithm, millis)));
-      Store memory = new MemoryStore(spec.name(), 10, time);
+          List.of(spec.limit(), counting.limit(spec.name(), rates(random, algorithm, millis)));
+      Store memory = new MemoryStore(spec.name(), 10, MemoryAccount.UNBOUNDED, time);
       List<Runnable> refunds = new ArrayList<>();
       for (int step = 0; step < 150; step++) {
         // A new store each time, so that every answer is the script's and none is remembered.
@@ -79,12 +83,13 @@ class SameAsMemoryTest {
         assertThat(redis.probe("k", limit, ahead + 1, cost).retryAfterNanos())
             .as(where)
             .isCloseTo(memory.probe("k", limit, ahead + 1, cost).retryAfterNanos(), within(2000L));
-        Verdict expected = memory.take("k", limit, cost, 0);
-        Verdict actual = redis.take("k", limit, cost, 0);
+        StoreDecision expected = memory.take("k", limit, cost, CallKind.INSTANT, 0);
+        StoreDecision actual = redis.take("k", limit, cost, CallKind.INSTANT, 0);
         assertThat(micros(actual)).as(where).isEqualTo(micros(expected));
 
         if (expected.allowed()) {
-          refunds.add(() -> assertThat(actual.giveBack(cost)).isEqualTo(expected.giveBack(cost)));
+          assertThat(actual.tookPermits()).isEqualTo(expected.tookPermits());
+          refunds.add(() -> List.of(actual, expected).forEach(taken -> taken.giveBack(cost)));
         } else {
           refusals++;
         }
@@ -105,15 +110,19 @@ class SameAsMemoryTest {
   void whenLateWaitersCatchUp(Algorithm algorithm) {
     Random random = new Random(1);
     ManualTimeSource time = new ManualTimeSource();
-    PolicySpec spec = Instance.spec("late", Shape.of(algorithm), "4/20ms");
-    Store memory = new MemoryStore("late", 10, time);
+    PolicySettings spec = Instance.spec("late", AlgorithmSettings.of(algorithm), "4/20ms");
+    Store memory = new MemoryStore("late", 10, MemoryAccount.UNBOUNDED, time);
     for (int step = 0; step < 200; step++) {
       time.advance(Duration.ofNanos(1000L * random.nextInt(12_000)));
       long lateNanos = 1000L * random.nextInt(10_000);
       long cost = 1L + random.nextInt(3);
-      assertThat(micros(instance.store(spec, time).take("k", spec.limit(), cost, lateNanos)))
+      assertThat(
+              micros(
+                  instance
+                      .store(spec, time)
+                      .take("k", spec.limit(), cost, CallKind.INSTANT, lateNanos)))
           .as("step %d", step)
-          .isEqualTo(micros(memory.take("k", spec.limit(), cost, lateNanos)));
+          .isEqualTo(micros(memory.take("k", spec.limit(), cost, CallKind.INSTANT, lateNanos)));
     }
   }
 
@@ -124,13 +133,14 @@ class SameAsMemoryTest {
     return alone ? first : first + ", " + (1 + random.nextInt(90)) + "/" + 3 * millis + "ms";
   }
 
-  /** Everything a verdict says, with times rounded up to the microsecond. */
-  private static List<Object> micros(Verdict verdict) {
+  /** Everything a decision says, with times rounded up to the microsecond. */
+  private static List<Object> micros(StoreDecision decision) {
     List<Object> all =
-        new ArrayList<>(Arrays.asList(verdict.reason(), (verdict.retryAfterNanos() + 999) / 1000));
-    for (int rate = 0; rate < verdict.rates().size(); rate++) {
-      all.add(verdict.remaining(rate));
-      all.add((verdict.resetNanos(rate) + 999) / 1000);
+        new ArrayList<>(
+            Arrays.asList(decision.reason(), (decision.retryAfterNanos() + 999) / 1000));
+    for (int rate = 0; rate < decision.rates().size(); rate++) {
+      all.add(decision.remaining(rate));
+      all.add((decision.resetNanos(rate) + 999) / 1000);
     }
     return all;
   }

@@ -4,11 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slidegate.Decision;
 import dev.slidegate.Reason;
-import dev.slidegate.internal.registry.PolicySpec;
+import dev.slidegate.internal.limit.Algorithm;
+import dev.slidegate.internal.limit.AlgorithmSettings;
+import dev.slidegate.internal.policy.PolicySettings;
+import dev.slidegate.internal.store.CallKind;
+import dev.slidegate.internal.store.Store;
 import dev.slidegate.internal.text.Names;
-import dev.slidegate.internal.window.Algorithm;
-import dev.slidegate.internal.window.Shape;
-import dev.slidegate.internal.window.Store;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
@@ -65,25 +66,26 @@ class StoredFormatTest {
     "LEAKY_BUCKET, 0, 30, 30"
   })
   void format1IsRead(Algorithm algorithm, long remaining, long secondsFor40, long secondsFor60) {
-    PolicySpec spec = Instance.spec("api", Shape.of(algorithm), "60/1m");
+    PolicySettings spec = Instance.spec("api", AlgorithmSettings.of(algorithm), "60/1m");
     Store store = instance.store(spec, () -> TimeUnit.SECONDS.toNanos(1_800_000_020));
 
-    assertThat(store.take("alice", spec.limit(), 40, 0))
+    assertThat(store.take("alice", spec.limit(), 40, CallKind.INSTANT, 0))
         .extracting(Decision::reason, Decision::remaining, Decision::retryAfter)
         .containsExactly(Reason.LIMIT, remaining, Duration.ofSeconds(secondsFor40));
-    assertThat(store.take("alice", spec.limit(), 60, 0).retryAfter()).hasSeconds(secondsFor60);
+    assertThat(store.take("alice", spec.limit(), 60, CallKind.INSTANT, 0).retryAfter())
+        .hasSeconds(secondsFor60);
   }
 
   /** Bytes are compared from where the random generation ends. */
   @ParameterizedTest
   @EnumSource(names = "LEAKY_BUCKET", mode = EnumSource.Mode.EXCLUDE)
   void format1IsWhatIsWritten(Algorithm algorithm) {
-    PolicySpec spec = Instance.spec("fresh", Shape.of(algorithm), "60/1m");
+    PolicySettings spec = Instance.spec("fresh", AlgorithmSettings.of(algorithm), "60/1m");
     AtomicLong seconds = new AtomicLong(1_800_000_000);
     Store store = instance.store(spec, () -> TimeUnit.SECONDS.toNanos(seconds.get()));
-    store.take("alice", spec.limit(), 30, 0);
+    store.take("alice", spec.limit(), 30, CallKind.INSTANT, 0);
     seconds.addAndGet(10);
-    store.take("alice", spec.limit(), 20, 0);
+    store.take("alice", spec.limit(), 20, CallKind.INSTANT, 0);
 
     assertThat(stored("fresh", algorithm)).isEqualTo(stored("api", algorithm));
   }

@@ -2,7 +2,7 @@ package dev.slidegate.internal.servlet;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.slidegate.internal.call.Addresses;
+import dev.slidegate.internal.key.Addresses;
 import dev.slidegate.support.App;
 import java.util.List;
 import java.util.Random;

@@ -2,7 +2,7 @@ package dev.slidegate.internal.time;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.slidegate.internal.window.Rate;
+import dev.slidegate.internal.limit.Rate;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;

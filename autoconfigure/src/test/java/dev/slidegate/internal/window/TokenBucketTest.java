@@ -4,9 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slidegate.Decision;
 import dev.slidegate.TimeSource;
-import dev.slidegate.internal.registry.Limiter;
-import dev.slidegate.internal.registry.Outcome;
-import dev.slidegate.internal.registry.PolicySpec.Patience;
+import dev.slidegate.internal.admission.Admission;
+import dev.slidegate.internal.admission.Limiter;
+import dev.slidegate.internal.limit.Algorithm;
+import dev.slidegate.internal.limit.AlgorithmSettings;
+import dev.slidegate.internal.limit.Burst;
+import dev.slidegate.internal.waiting.WaitSettings;
 import dev.slidegate.support.Rig;
 import io.github.bucket4j.TimeMeter;
 import java.time.Duration;
@@ -23,9 +26,9 @@ class TokenBucketTest {
     try (Rig rig = new Rig()) {
       Limiter ours =
           rig.limiter(
-              new Shape(Algorithm.TOKEN_BUCKET, 1, new Burst.Count(burst)),
+              new AlgorithmSettings(Algorithm.TOKEN_BUCKET, 1, new Burst.Count(burst)),
               count + "/" + windowMillis + "ms",
-              Patience.DEFAULT);
+              WaitSettings.DEFAULT);
       var theirs =
           io.github.bucket4j.Bucket.builder()
               .addLimit(
@@ -52,11 +55,11 @@ class TokenBucketTest {
   void whatDrainedBeforeALaterCallIsNotGivenBackTwice() {
     try (Rig rig = new Rig()) {
       Limiter limiter = rig.limiter(Algorithm.TOKEN_BUCKET, "5/5s");
-      Outcome held = rig.charge(5, limiter);
+      Admission held = rig.charge(5, limiter);
       rig.advance("3500ms");
       limiter.tryAcquire("k", 3);
 
-      held.giveBack(0);
+      held.withdraw();
 
       assertThat(limiter.peek("k").remaining()).isEqualTo(2);
       assertThat(limiter.tryAcquire("k", 3).retryAfter()).isEqualTo(Duration.ofSeconds(1));

@@ -3,6 +3,12 @@ package dev.slidegate.internal.window;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.slidegate.internal.budget.MemoryAccount;
+import dev.slidegate.internal.limit.Algorithm;
+import dev.slidegate.internal.limit.AlgorithmSettings;
+import dev.slidegate.internal.limit.Burst;
+import dev.slidegate.internal.limit.Quota;
+import dev.slidegate.internal.limit.Rate;
 import dev.slidegate.internal.text.SettingException;
 import java.util.List;
 import java.util.stream.LongStream;
@@ -17,15 +23,15 @@ class WindowTest {
   private static final long SECOND = 1_000_000_000;
 
   private static Quota quota(Algorithm algorithm, String rate) {
-    return Shape.of(algorithm).limit("p", rate).quota(0);
+    return AlgorithmSettings.of(algorithm).limit("p", rate).quota(0);
   }
 
   /** Under 4/8s, with two permits taken at 1 s and one at 2 s. */
   private static Window used(Algorithm algorithm) {
     Quota quota = quota(algorithm, "4/8s");
-    Window window = algorithm.newWindow(quota);
-    window.add(quota, 2, SECOND);
-    window.add(quota, 1, 2 * SECOND);
+    Window window = Window.of(algorithm, quota);
+    add(window, quota, 2, SECOND);
+    add(window, quota, 1, 2 * SECOND);
     return window;
   }
 
@@ -67,7 +73,7 @@ class WindowTest {
     Window copy = original.copy();
 
     copy.giveBack(2, SECOND);
-    copy.add(quota, 9, 3 * SECOND);
+    add(copy, quota, 9, 3 * SECOND);
 
     for (long now = 3 * SECOND; now < 12 * SECOND; now += SECOND) {
       assertThat(original.used(quota, now)).isEqualTo(used(algorithm).used(quota, now));
@@ -90,12 +96,12 @@ class WindowTest {
   void aSlidingWindowGrowsToItsSlotsAndNoFurther(
       Algorithm algorithm, String rate, int slotsInArray) {
     Quota quota = quota(algorithm, rate);
-    Window window = algorithm.newWindow(quota(algorithm, "1/1s"));
+    Window window = Window.of(algorithm, quota(algorithm, "1/1s"));
     long fresh = GraphLayout.parseInstance(window).totalSize();
 
     for (long now = 0; now < 10 * SECOND; now += 100_003) {
       if (window.waitNanos(quota, 0, 1, now) == 0) {
-        window.add(quota, 1, now);
+        add(window, quota, 1, now);
       }
     }
 
@@ -107,10 +113,10 @@ class WindowTest {
   void aKeyThatChangesTierMayHoldMoreSlotsThanEitherTierNeeds() {
     Quota small = quota(Algorithm.SLIDING_WINDOW, "20/1s");
     Quota large = quota(Algorithm.SLIDING_WINDOW, "1000/1s");
-    Window window = Algorithm.SLIDING_WINDOW.newWindow(small);
+    Window window = Window.of(Algorithm.SLIDING_WINDOW, small);
 
-    LongStream.range(0, 20).forEach(now -> window.add(small, 1, now));
-    LongStream.range(1, 19).forEach(slot -> window.add(large, 1, slot * SECOND / 19));
+    LongStream.range(0, 20).forEach(now -> add(window, small, 1, now));
+    LongStream.range(1, 19).forEach(slot -> add(window, large, 1, slot * SECOND / 19));
 
     assertThat(window.used(large, SECOND - 1)).isEqualTo(38);
     assertThat(window.used(large, SECOND + 9)).isEqualTo(28);
@@ -119,9 +125,9 @@ class WindowTest {
   @Test
   void aBucketGivesNothingBackForAPermitThatHasDrained() {
     Quota quota = quota(Algorithm.TOKEN_BUCKET, "4/8s");
-    Window window = Algorithm.TOKEN_BUCKET.newWindow(quota);
-    window.add(quota, 1, SECOND);
-    window.add(quota, 3, 4 * SECOND);
+    Window window = Window.of(Algorithm.TOKEN_BUCKET, quota);
+    add(window, quota, 1, SECOND);
+    add(window, quota, 3, 4 * SECOND);
 
     window.giveBack(1, SECOND);
 
@@ -132,11 +138,11 @@ class WindowTest {
   void permitsThatAreGivenBackLeaveNoSlots() {
     Quota quota = quota(Algorithm.SLIDING_LOG, "5/1h");
     Window window = used(Algorithm.SLIDING_LOG);
-    window.add(quota, 1, 3 * SECOND);
+    add(window, quota, 1, 3 * SECOND);
     long before = GraphLayout.parseInstance(window).totalSize();
 
     for (long now = 4 * SECOND; now < 1000 * SECOND; now += SECOND) {
-      window.add(quota, 1, now);
+      add(window, quota, 1, now);
       window.giveBack(1, now);
     }
 
@@ -146,10 +152,10 @@ class WindowTest {
   @Test
   void runningTotalsMayWrap() {
     Quota quota = quota(Algorithm.SLIDING_WINDOW, "1000000000000/1ms");
-    Window window = Algorithm.SLIDING_WINDOW.newWindow(quota);
-    window.add(quota, Long.MAX_VALUE - 5, 0);
+    Window window = Window.of(Algorithm.SLIDING_WINDOW, quota);
+    add(window, quota, Long.MAX_VALUE - 5, 0);
     for (int slot = 0; slot < 4; slot++) {
-      window.add(quota, Rate.MAX_COUNT / 4, SECOND + slot * 100_000L);
+      add(window, quota, Rate.MAX_COUNT / 4, SECOND + slot * 100_000L);
     }
 
     assertThat(window.waitNanos(quota, 0, Rate.MAX_COUNT / 2, SECOND + 400_000)).isEqualTo(700_000);
@@ -166,7 +172,8 @@ class WindowTest {
   })
   void aShapeRefusesLimitsThatItCannotHold(
       Algorithm algorithm, String rates, String burst, String cause) {
-    assertThatThrownBy(() -> new Shape(algorithm, 20, Burst.parse(burst)).limit("p", rates))
+    assertThatThrownBy(
+            () -> new AlgorithmSettings(algorithm, 20, Burst.parse(burst)).limit("p", rates))
         .isInstanceOf(SettingException.class)
         .hasMessageContaining(cause);
   }
@@ -175,7 +182,9 @@ class WindowTest {
   @CsvSource({"1/365d, 50, 50", "1/1s, 1s, 1", "500000000000/1s, 2s, 1000000000000"})
   void aBurstMayReachItsBounds(String rate, String burst, long capacity) {
     assertThat(
-            new Shape(Algorithm.TOKEN_BUCKET, 20, Burst.parse(burst)).limit("p", rate).capacity())
+            new AlgorithmSettings(Algorithm.TOKEN_BUCKET, 20, Burst.parse(burst))
+                .limit("p", rate)
+                .capacity())
         .isEqualTo(capacity);
   }
 
@@ -185,7 +194,7 @@ class WindowTest {
     Window original = used(Algorithm.SLIDING_LOG);
     Window copy = original.copy();
 
-    original.add(quota, 4, 9 * SECOND);
+    add(original, quota, 4, 9 * SECOND);
 
     assertThat(copy.resetNanos(quota, 3 * SECOND)).isEqualTo(6 * SECOND);
     assertThat(copy.used(quota, 9 * SECOND)).isOne();
@@ -200,7 +209,10 @@ class WindowTest {
     "FIXED_WINDOW, 4, 1, 1"
   })
   void slotsCoverTheWindow(Algorithm algorithm, int subWindows, long slotNanos, int maxSlots) {
-    assertThat(new Shape(algorithm, subWindows, Burst.DEFAULT).limit("p", "5/1ms").quota(0))
+    assertThat(
+            new AlgorithmSettings(algorithm, subWindows, Burst.DEFAULT)
+                .limit("p", "5/1ms")
+                .quota(0))
         .extracting(Quota::slotNanos, Quota::maxSlots)
         .containsExactly(slotNanos, maxSlots);
   }
@@ -209,5 +221,9 @@ class WindowTest {
   @CsvSource({"'1,000', 1000", "120 seconds, 2m", "0ms, 0s"})
   void aBurstIsShownInItsCleanForm(String typed, String shown) {
     assertThat(Burst.parse(typed)).hasToString(shown);
+  }
+
+  private static void add(Window window, Quota quota, long cost, long nowNanos) {
+    window.add(quota, cost, nowNanos, false, MemoryAccount.UNBOUNDED);
   }
 }

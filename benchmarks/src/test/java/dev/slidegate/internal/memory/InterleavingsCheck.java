@@ -1,9 +1,11 @@
 package dev.slidegate.internal.memory;
 
-import dev.slidegate.internal.window.Algorithm;
-import dev.slidegate.internal.window.Limit;
-import dev.slidegate.internal.window.Shape;
-import dev.slidegate.internal.window.Verdict;
+import dev.slidegate.internal.budget.MemoryAccount;
+import dev.slidegate.internal.limit.Algorithm;
+import dev.slidegate.internal.limit.AlgorithmSettings;
+import dev.slidegate.internal.limit.Limit;
+import dev.slidegate.internal.store.CallKind;
+import dev.slidegate.internal.store.StoreDecision;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicLong;
@@ -22,7 +24,8 @@ import org.junit.jupiter.params.provider.ValueSource;
  * answers that the same calls could have given one at a time. CONTRIBUTING.md has the command.
  */
 public class InterleavingsCheck {
-  private static final Limit LIMIT = Shape.of(Algorithm.SLIDING_WINDOW).limit("p", "3/1s");
+  private static final Limit LIMIT =
+      AlgorithmSettings.of(Algorithm.SLIDING_WINDOW).limit("p", "3/1s");
   private static final Fingerprinter PRINTS = new Fingerprinter(new Random(1));
 
   /** All in one segment, which they make resize, and each with an overflow window of its own. */
@@ -41,7 +44,7 @@ public class InterleavingsCheck {
   void isLinearizable(Class<?> scenario) {
     new ModelCheckingOptions()
         .addGuarantee(
-            ManagedStrategyGuaranteeKt.forClasses(CensusTaker.class.getName())
+            ManagedStrategyGuaranteeKt.forClasses(KeyStatisticsCollector.class.getName())
                 .allMethods()
                 .ignore())
         .threads(2)
@@ -58,19 +61,24 @@ public class InterleavingsCheck {
   public abstract static class Table {
     final AtomicLong nanos = new AtomicLong();
     final MemoryStore store;
-    final Verdict held;
+    final StoreDecision held;
 
     Table(int maxKeys) {
-      store = new MemoryStore(new KeyTable("p", maxKeys, nanos::get, 1), PRINTS, nanos::get);
-      held = store.take(KEYS.get(0), LIMIT, 1, 0);
+      store =
+          new MemoryStore(
+              new KeyTable("p", maxKeys, MemoryAccount.UNBOUNDED, nanos::get, 1),
+              PRINTS,
+              MemoryAccount.UNBOUNDED,
+              nanos::get);
+      held = store.take(KEYS.get(0), LIMIT, 1, CallKind.INSTANT, 0);
       nanos.incrementAndGet();
-      store.take(KEYS.get(0), LIMIT, 1, 0);
+      store.take(KEYS.get(0), LIMIT, 1, CallKind.INSTANT, 0);
     }
 
     @Operation
     public long take(@Param(name = "key") int key) {
-      Verdict verdict = store.take(KEYS.get(key), LIMIT, 1, 0);
-      return verdict.allowed() ? verdict.remaining() : -1;
+      StoreDecision decision = store.take(KEYS.get(key), LIMIT, 1, CallKind.INSTANT, 0);
+      return decision.allowed() ? decision.remaining() : -1;
     }
 
     @Operation

@@ -1,0 +1,71 @@
+package dev.slidegate.internal.admission;
+
+import dev.slidegate.Reason;
+import dev.slidegate.internal.store.StoreDecision;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+
+/** Whether a refused call waits, and when it tries again. */
+final class WaitRules {
+  private static final long NEVER = -1;
+
+  /** How long a newcomer waits for unfinished calls under {@code count}. */
+  private static final long UNFINISHED_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+  /** Another instance's reset or refund wakes no queue here, so a queue looks again this often. */
+  private static final long MAX_REMOTE_REST_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+  private WaitRules() {}
+
+  /** Whether the call is refused, but by limits that all let it wait as long as it takes. */
+  static boolean isWorthWaitingFor(Attempt attempt, long waitedNanos) {
+    if (attempt.allowed()) {
+      return false;
+    }
+    for (int i = 0; i < attempt.charges.size(); i++) {
+      if (attempt.refuses(i) && untilTurn(attempt, i, waitedNanos) == NEVER) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** The time until a call that is worth waiting for tries again. */
+  static long restNanos(Attempt refusal, long waitedNanos) {
+    int index = refusal.decisiveIndex();
+    long restNanos = Math.max(0, untilTurn(refusal, index, waitedNanos));
+    return refusal.charges.get(index).policy().isRemote()
+        ? Math.min(restNanos, MAX_REMOTE_REST_NANOS)
+        : restNanos;
+  }
+
+  /** The longest that a call waits for a charge. */
+  static long maxWaitNanos(Charge charge) {
+    return Math.max(configuredNanos(charge), charge.isProvisional() ? UNFINISHED_NANOS : 0);
+  }
+
+  /** A call that gives up on unfinished calls is told to come back soon, not that it is over. */
+  static void giveUp(Attempt refusal) {
+    for (int i = 0; i < refusal.charges.size(); i++) {
+      if (refusal.refuses(i) && refusal.dependsOnUnfinishedCalls(i)) {
+        refusal.refuseForQueue(i, UNFINISHED_NANOS);
+      }
+    }
+  }
+
+  private static long untilTurn(Attempt attempt, int index, long waitedNanos) {
+    StoreDecision refusal = Objects.requireNonNull(attempt.decision(index));
+    boolean passes = refusal.reason() == Reason.LIMIT || refusal.reason() == Reason.QUEUE;
+    long leftNanos = configuredNanos(attempt.charges.get(index)) - waitedNanos;
+    if (passes && refusal.retryAfterNanos() <= leftNanos) {
+      return refusal.retryAfterNanos();
+    }
+    return waitedNanos < UNFINISHED_NANOS && attempt.dependsOnUnfinishedCalls(index)
+        ? Math.min(UNFINISHED_NANOS - waitedNanos, refusal.retryAfterNanos())
+        : NEVER;
+  }
+
+  private static long configuredNanos(Charge charge) {
+    return charge.policy().settings().waiting().maxWaitNanos();
+  }
+}

@@ -1,0 +1,5 @@
+/** The forms of a key. */
+@NullMarked
+package dev.slidegate.internal.key;
+
+import org.jspecify.annotations.NullMarked;

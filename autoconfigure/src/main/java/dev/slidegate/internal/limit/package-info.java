@@ -1,0 +1,5 @@
+/** Limits, their rates, and the parser for their text. JDK only. */
+@NullMarked
+package dev.slidegate.internal.limit;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,45 @@
+package dev.slidegate.internal.policy;
+
+import dev.slidegate.Reason;
+import dev.slidegate.internal.store.StoreCounts;
+import dev.slidegate.internal.store.Timing;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.stream.Stream;
+
+/** What one policy has done since the start. No count is ever reset. */
+public final class Counts extends StoreCounts {
+  private final LongAdder admissions = new LongAdder();
+  private final LongAdder[] rejections =
+      Stream.generate(LongAdder::new).limit(Reason.values().length).toArray(LongAdder[]::new);
+  private final LongAdder shadowRejections = new LongAdder();
+  private final Timing waits = new Timing();
+
+  void countAdmission() {
+    admissions.increment();
+  }
+
+  @SuppressWarnings("EnumOrdinal") // An array is the quickest map on the hot path.
+  LongAdder rejectionsFor(Reason reason) {
+    return rejections[reason.ordinal()];
+  }
+
+  void countShadowRejection() {
+    shadowRejections.increment();
+  }
+
+  public long admissions() {
+    return admissions.sum();
+  }
+
+  public long rejections(Reason reason) {
+    return rejectionsFor(reason).sum();
+  }
+
+  public long shadowRejections() {
+    return shadowRejections.sum();
+  }
+
+  public Timing waits() {
+    return waits;
+  }
+}

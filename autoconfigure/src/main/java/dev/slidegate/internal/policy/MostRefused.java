@@ -1,0 +1,141 @@
+package dev.slidegate.internal.policy;
+
+import dev.slidegate.TimeSource;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Supplier;
+import java.util.random.RandomGenerator;
+
+/*
+ * The keys refused most in the last five minutes, in fixed memory. Each minute has a Space-Saving
+ * summary: when it is full, a new key takes over the smallest counter and goes on from there, so a
+ * key with more than 1/64 of a minute's refusals is never lost. Only what a key earned itself is
+ * reported, which keeps a flood of one-off keys from looking heavy.
+ *
+ * A refusal never waits here. In a flood only a sample is recorded, with a weight to match: the
+ * share halves after every 128 samples, until the sweeper restores it.
+ */
+public final class MostRefused {
+  private static final int MINUTES = 5;
+  private static final int COUNTERS_PER_MINUTE = 64;
+  private static final int SAMPLES_PER_HALVING = 128;
+  private static final int MAX_WEIGHT = 1 << 16;
+
+  private final TimeSource time;
+  private final KeyLabels labels;
+  private final ReentrantLock lock = new ReentrantLock();
+  private final NavigableMap<Long, Map<String, Counter>> byMinute = new TreeMap<>();
+  private final Supplier<RandomGenerator> random;
+  private volatile int weight = 1;
+  private int samples;
+
+  /** A key as operators may see it, and about how often it was refused. */
+  public record Key(String label, boolean masked, long refusals) {}
+
+  private static final class Counter {
+    final String label;
+    final boolean masked;
+    final long inherited;
+    long own;
+
+    Counter(String label, boolean masked, long inherited) {
+      this.label = label;
+      this.masked = masked;
+      this.inherited = inherited;
+    }
+
+    long rank() {
+      return inherited + own;
+    }
+  }
+
+  MostRefused(TimeSource time, KeyLabels labels) {
+    this(time, labels, ThreadLocalRandom::current);
+  }
+
+  MostRefused(TimeSource time, KeyLabels labels, Supplier<RandomGenerator> random) {
+    this.random = random;
+    this.time = time;
+    this.labels = labels;
+  }
+
+  void record(String key, boolean secret) {
+    int sampleWeight = weight;
+    if ((random.get().nextInt() & (sampleWeight - 1)) == 0 && lock.tryLock()) {
+      try {
+        add(labels.of(key, secret), secret, sampleWeight);
+      } finally {
+        lock.unlock();
+      }
+    }
+  }
+
+  void restoreSampling() {
+    lock.lock();
+    try {
+      weight = 1;
+      samples = 0;
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  public List<Key> top(int count) {
+    Map<String, Key> totals = new HashMap<>();
+    lock.lock();
+    try {
+      dropBefore(currentMinute());
+      for (Map<String, Counter> minute : byMinute.values()) {
+        for (Counter counter : minute.values()) {
+          totals.merge(
+              counter.label,
+              new Key(counter.label, counter.masked, counter.own),
+              (a, b) -> new Key(a.label, a.masked, a.refusals + b.refusals));
+        }
+      }
+    } finally {
+      lock.unlock();
+    }
+    return totals.values().stream()
+        .sorted(Comparator.comparingLong(Key::refusals).reversed().thenComparing(Key::label))
+        .limit(count)
+        .toList();
+  }
+
+  private void add(String label, boolean masked, int sampleWeight) {
+    long minute = currentMinute();
+    dropBefore(minute);
+    Map<String, Counter> counters = byMinute.computeIfAbsent(minute, unused -> new HashMap<>());
+    Counter counter = counters.get(label);
+    if (counter == null) {
+      long inherited = 0;
+      if (counters.size() == COUNTERS_PER_MINUTE) {
+        Counter least = Collections.min(counters.values(), Comparator.comparingLong(Counter::rank));
+        counters.remove(least.label);
+        inherited = least.rank();
+      }
+      counter = new Counter(label, masked, inherited);
+      counters.put(label, counter);
+    }
+    counter.own += sampleWeight;
+    if (++samples % SAMPLES_PER_HALVING == 0) {
+      weight = Math.min(MAX_WEIGHT, 2 * sampleWeight);
+    }
+  }
+
+  private void dropBefore(long currentMinute) {
+    byMinute.headMap(currentMinute - MINUTES).clear();
+  }
+
+  private long currentMinute() {
+    return Math.floorDiv(time.nanos(), TimeUnit.MINUTES.toNanos(1));
+  }
+}

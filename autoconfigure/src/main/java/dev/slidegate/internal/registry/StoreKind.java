@@ -1,7 +1,0 @@
-package dev.slidegate.internal.registry;
-
-/** Where a policy's windows are kept. */
-public enum StoreKind {
-  MEMORY,
-  REDIS
-}

@@ -1,0 +1,7 @@
+package dev.slidegate.internal.rule;
+
+import dev.slidegate.internal.policy.PolicySettings;
+import org.jspecify.annotations.Nullable;
+
+/** All that is known about a policy. It has a route if the filter applies it. */
+public record PolicyDefinition(PolicySettings settings, RuleSettings rule, @Nullable Route route) {}

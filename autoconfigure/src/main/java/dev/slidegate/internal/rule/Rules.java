@@ -1,0 +1,174 @@
+package dev.slidegate.internal.rule;
+
+import dev.slidegate.RateLimited;
+import dev.slidegate.internal.admission.Limiter;
+import dev.slidegate.internal.admission.Registry;
+import dev.slidegate.internal.expression.Expressions;
+import dev.slidegate.internal.expression.Variables;
+import dev.slidegate.internal.key.Addresses;
+import dev.slidegate.internal.policy.Mode;
+import dev.slidegate.internal.policy.Policy;
+import dev.slidegate.internal.policy.PolicySettings;
+import dev.slidegate.internal.store.StoreKind;
+import dev.slidegate.internal.text.Names;
+import dev.slidegate.internal.text.Setting;
+import dev.slidegate.internal.text.SettingException;
+import java.lang.reflect.Method;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentSkipListSet;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.jspecify.annotations.Nullable;
+
+/** Fills the registry with policies, and makes the rules by which the adapters apply them. */
+public final class Rules {
+  private final Registry registry;
+  private final Expressions expressions;
+  private final Addresses addresses;
+  private final StoreKind inlineStore;
+  private final Map<String, Entry> entries = new ConcurrentHashMap<>();
+  private final List<Routed> routes = new CopyOnWriteArrayList<>();
+  private volatile boolean usesAddresses;
+
+  /** A rule that the filter applies. */
+  public record Routed(Route route, Rule rule) {}
+
+  /** An inline policy has an origin: the annotation that declared it. */
+  private record Entry(PolicyDefinition definition, @Nullable Origin origin, Set<String> places) {}
+
+  /** Equal origins are one annotation, reached through several beans. */
+  public record Origin(Method method, RateLimited annotation, int repeat) {}
+
+  public Rules(
+      Registry registry, Expressions expressions, Addresses addresses, StoreKind inlineStore) {
+    this.registry = registry;
+    this.expressions = expressions;
+    this.addresses = addresses;
+    this.inlineStore = inlineStore;
+  }
+
+  /** Adds a policy of the configuration, and checks all that does not depend on a method. */
+  public void define(PolicyDefinition definition) {
+    Policy policy = add(definition, null);
+    Route route = definition.route();
+    if (route == null) {
+      var unused = new Rule(policy, definition.rule(), expressions, Variables.ofAnywhere());
+      return;
+    }
+    Rule rule = rule(policy, RuleSettings.DEFAULTS, Variables.ofRequest(), route.toString());
+    for (String path : route.paths()) {
+      String variable = rule.key().variableMissingFrom(path);
+      if (variable != null) {
+        throw new SettingException(
+            "slidegate.policies.%s.key uses path:%s, which the pattern %s does not capture"
+                .formatted(policy.name(), variable, path),
+            "Put {" + variable + "} into each of the policy's paths.");
+      }
+    }
+    routes.add(new Routed(route, rule));
+  }
+
+  /** The rule of an annotation that names a policy. */
+  public Rule named(Setting name, RuleSettings overrides, Variables variables, String place) {
+    Limiter limiter = registry.find(name.text());
+    Entry entry = limiter == null ? null : entry(limiter.policy());
+    if (limiter == null || entry == null || entry.origin != null) {
+      List<String> known =
+          entries.values().stream()
+              .filter(each -> each.origin == null)
+              .map(each -> each.definition.settings().name())
+              .toList();
+      String remedy =
+          name.text().matches("\\d.*")
+              ? "For an inline limit write limit = \"" + name.text() + "\"."
+              : Names.suggest(name.text(), known);
+      throw new SettingException("is no policy under slidegate.policies", remedy)
+          .at(name.where(), name.text());
+    }
+    if (entry.definition.route() != null) {
+      throw new SettingException(
+              "has paths, so the filter applies it and calls would count twice",
+              "Remove the annotation or the paths, or use a second policy.")
+          .at(name.where(), name.text());
+    }
+    return rule(limiter.policy(), overrides, variables, place);
+  }
+
+  /** The rule of an annotation with an inline limit, which gets a policy of its own. */
+  public synchronized Rule inline(
+      String name,
+      Setting limit,
+      Origin origin,
+      RuleSettings text,
+      Variables variables,
+      String place) {
+    Limiter existing = registry.find(name);
+    if (existing != null && !origin.equals(entry(existing.policy()).origin)) {
+      throw new SettingException(
+          place + " has an inline limit named " + name + ", and so is another policy",
+          "Give it a name of its own, as in @RateLimited(limit = \""
+              + limit.text()
+              + "\", name = \"...\").");
+    }
+    Policy policy =
+        existing != null
+            ? existing.policy()
+            : add(
+                new PolicyDefinition(
+                    limit.read(rates -> PolicySettings.plain(name, rates, inlineStore)),
+                    text,
+                    null),
+                origin);
+    return rule(policy, RuleSettings.DEFAULTS, variables, place);
+  }
+
+  private Policy add(PolicyDefinition definition, @Nullable Origin origin) {
+    PolicySettings spec = definition.settings();
+    PolicyKeys keys = new PolicyKeys(spec.name(), definition.rule(), expressions, addresses);
+    entries.put(spec.name(), new Entry(definition, origin, new ConcurrentSkipListSet<>()));
+    return registry.add(spec, keys).policy();
+  }
+
+  private Rule rule(Policy policy, RuleSettings overrides, Variables variables, String place) {
+    Entry entry = entry(policy);
+    Rule rule =
+        new Rule(policy, entry.definition.rule().overriddenBy(overrides), expressions, variables);
+    entry.places.add(place);
+    if (rule.key().isSecret()) {
+      policy.noteSecretKeys();
+    }
+    if (rule.key().usesAddress() && policy.settings().mode() != Mode.OFF) {
+      usesAddresses = true;
+    }
+    return rule;
+  }
+
+  private Entry entry(Policy policy) {
+    return Objects.requireNonNull(entries.get(policy.name()));
+  }
+
+  public Registry registry() {
+    return registry;
+  }
+
+  public List<Routed> routes() {
+    return List.copyOf(routes);
+  }
+
+  public PolicyDefinition definition(Policy policy) {
+    return entry(policy).definition;
+  }
+
+  /** The route or the methods that apply a policy. Code that acquires from it is not known. */
+  public List<String> places(Policy policy) {
+    return List.copyOf(entry(policy).places);
+  }
+
+  /** Whether some rule made so far has {@code ip} in its key. */
+  public boolean usesAddresses() {
+    return usesAddresses;
+  }
+}
