@@ -1,5 +1,6 @@
 package dev.slidegate.autoconfigure;
 
+import dev.slidegate.internal.config.Settings;
 import dev.slidegate.internal.redis.RedisStores;
 import dev.slidegate.internal.text.SettingException;
 import org.jspecify.annotations.Nullable;

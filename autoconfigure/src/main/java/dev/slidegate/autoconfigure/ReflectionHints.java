@@ -1,6 +1,8 @@
 package dev.slidegate.autoconfigure;
 
 import dev.slidegate.internal.aop.Annotations;
+import dev.slidegate.internal.config.Settings;
+import dev.slidegate.internal.config.SlidegateProperties;
 import dev.slidegate.internal.rule.PolicyDefinition;
 import java.security.Principal;
 import java.util.Arrays;

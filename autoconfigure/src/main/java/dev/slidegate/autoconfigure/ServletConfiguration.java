@@ -1,5 +1,6 @@
 package dev.slidegate.autoconfigure;
 
+import dev.slidegate.internal.config.Settings;
 import dev.slidegate.internal.rule.Rules;
 import dev.slidegate.internal.servlet.ActuatorPaths;
 import dev.slidegate.internal.servlet.MvcRefusals;

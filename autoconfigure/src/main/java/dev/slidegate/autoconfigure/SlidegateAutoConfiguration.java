@@ -5,6 +5,7 @@ import dev.slidegate.WindowRegistry;
 import dev.slidegate.internal.admission.Registry;
 import dev.slidegate.internal.aop.LimitedMethods;
 import dev.slidegate.internal.budget.MemoryBudget;
+import dev.slidegate.internal.config.Settings;
 import dev.slidegate.internal.expression.Expressions;
 import dev.slidegate.internal.policy.Policies;
 import dev.slidegate.internal.rule.Rules;

@@ -3,6 +3,7 @@ package dev.slidegate.autoconfigure;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slidegate.RateLimited;
+import dev.slidegate.internal.config.SlidegateProperties;
 import jakarta.servlet.ServletRequest;
 import org.junit.jupiter.api.Test;
 import org.springframework.aot.generate.DefaultGenerationContext;

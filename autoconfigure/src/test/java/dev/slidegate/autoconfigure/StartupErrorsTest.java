@@ -3,6 +3,7 @@ package dev.slidegate.autoconfigure;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.slidegate.internal.config.Settings;
 import dev.slidegate.internal.rule.Rules;
 import dev.slidegate.internal.text.SettingException;
 import dev.slidegate.support.App;

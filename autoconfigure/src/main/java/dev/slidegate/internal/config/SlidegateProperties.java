@@ -1,4 +1,4 @@
-package dev.slidegate.autoconfigure;
+package dev.slidegate.internal.config;
 
 import dev.slidegate.internal.limit.Algorithm;
 import dev.slidegate.internal.policy.Mode;
@@ -20,7 +20,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  *     the others by name.
  */
 @ConfigurationProperties("slidegate")
-record SlidegateProperties(
+public record SlidegateProperties(
     @DefaultValue("true") boolean enabled,
     @DefaultValue("memory") StoreKind store,
     @DefaultValue Map<String, Policy> policies,
@@ -54,7 +54,7 @@ record SlidegateProperties(
    * @param store Where this policy's windows are kept.
    * @param onStoreFailure How calls are decided while Redis is slow or gone.
    */
-  record Policy(
+  public record Policy(
       @Nullable String limit,
       @DefaultValue("sliding-window") Algorithm algorithm,
       @Nullable String subWindows,
@@ -86,7 +86,7 @@ record SlidegateProperties(
    * @param exemptIps Addresses or CIDR ranges of clients that no policy limits.
    * @param ipv6Prefix Length of the subnet by which IPv6 clients are counted.
    */
-  record Http(
+  public record Http(
       @DefaultValue("standard") HeaderStyle headers,
       @DefaultValue List<String> trustedProxies,
       @DefaultValue("X-Forwarded-For") String clientIpHeader,
@@ -99,5 +99,5 @@ record SlidegateProperties(
    * @param timeout All the time that one policy's decision may spend on Redis, connecting included.
    * @param prefix Start of every Redis key. The default is "slidegate:" and the application's name.
    */
-  record Redis(@DefaultValue("100ms") String timeout, @Nullable String prefix) {}
+  public record Redis(@DefaultValue("100ms") String timeout, @Nullable String prefix) {}
 }

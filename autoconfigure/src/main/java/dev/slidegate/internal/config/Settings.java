@@ -1,4 +1,4 @@
-package dev.slidegate.autoconfigure;
+package dev.slidegate.internal.config;
 
 import dev.slidegate.internal.key.Addresses;
 import dev.slidegate.internal.key.KeyForm;
@@ -23,7 +23,7 @@ import org.springframework.util.StringUtils;
  *
  * @param redisPrefix null if neither it nor the application's name is set
  */
-record Settings(
+public record Settings(
     boolean enabled,
     StoreKind store,
     List<PolicyDefinition> policies,
@@ -31,7 +31,7 @@ record Settings(
     Duration redisTimeout,
     @Nullable String redisPrefix) {
 
-  static Settings read(Environment environment) {
+  public static Settings read(Environment environment) {
     SlidegateProperties typed = PropertyReader.read(environment);
     List<PolicyDefinition> policies = new ArrayList<>();
     typed

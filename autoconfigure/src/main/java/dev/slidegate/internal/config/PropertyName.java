@@ -1,4 +1,4 @@
-package dev.slidegate.autoconfigure;
+package dev.slidegate.internal.config;
 
 import dev.slidegate.internal.text.Names;
 import dev.slidegate.internal.text.SettingException;
