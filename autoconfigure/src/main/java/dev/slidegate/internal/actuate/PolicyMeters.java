@@ -2,9 +2,9 @@ package dev.slidegate.internal.actuate;
 
 import dev.slidegate.Reason;
 import dev.slidegate.internal.admission.Registry;
-import dev.slidegate.internal.policy.Counts;
 import dev.slidegate.internal.policy.Policy;
 import dev.slidegate.internal.store.KeyStatistics;
+import dev.slidegate.internal.store.StoreCounts;
 import dev.slidegate.internal.store.Timing;
 import dev.slidegate.internal.text.Names;
 import io.micrometer.core.instrument.FunctionCounter;
@@ -61,7 +61,7 @@ public final class PolicyMeters implements MeterBinder {
           "keys.overflow",
           "Decisions made in an overflow window",
           each -> each.statistics().overflows());
-      for (Counts.StoreCall outcome : Counts.StoreCall.values()) {
+      for (StoreCounts.StoreCall outcome : StoreCounts.StoreCall.values()) {
         timer(
             "store.calls",
             "Requests to Redis",

@@ -8,6 +8,7 @@ import dev.slidegate.internal.policy.PolicySettings;
 import dev.slidegate.internal.rule.Rules;
 import dev.slidegate.internal.store.KeyStatistics;
 import dev.slidegate.internal.store.Store;
+import dev.slidegate.internal.store.StoreCounts;
 import dev.slidegate.internal.store.StoreKind;
 import dev.slidegate.internal.store.StoreStatistics;
 import dev.slidegate.internal.store.Timing;
@@ -88,7 +89,7 @@ record PolicyReport(
             Names.of(policy.isRemote() ? StoreKind.REDIS : StoreKind.MEMORY),
             store.isAvailable(),
             counts.fallbacks(),
-            byName(Counts.StoreCall.values(), outcome -> times(counts.storeCalls(outcome)))),
+            byName(StoreCounts.StoreCall.values(), outcome -> times(counts.storeCalls(outcome)))),
         policy.mostRefused().top(LISTED_KEYS),
         key == null ? null : key.label(),
         key == null ? null : key.remaining(),

@@ -2,7 +2,7 @@ package dev.slidegate.internal.redis;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.slidegate.internal.policy.Counts;
+import dev.slidegate.internal.store.StoreCounts;
 import dev.slidegate.support.Rig;
 import dev.slidegate.support.StoreLaws;
 import org.junit.jupiter.api.AfterAll;
@@ -34,7 +34,7 @@ class RedisStoreLawsTest extends StoreLaws {
         .allSatisfy(
             policy -> {
               assertThat(policy.counts().fallbacks()).isZero();
-              assertThat(policy.counts().storeCalls(Counts.StoreCall.ERROR).count()).isZero();
+              assertThat(policy.counts().storeCalls(StoreCounts.StoreCall.ERROR).count()).isZero();
             });
   }
 

@@ -13,11 +13,11 @@ import dev.slidegate.Reason;
 import dev.slidegate.internal.admission.Limiter;
 import dev.slidegate.internal.limit.Algorithm;
 import dev.slidegate.internal.limit.AlgorithmSettings;
-import dev.slidegate.internal.policy.Counts;
 import dev.slidegate.internal.policy.PolicySettings;
 import dev.slidegate.internal.redis.Instance.Client;
 import dev.slidegate.internal.store.CallKind;
 import dev.slidegate.internal.store.Store;
+import dev.slidegate.internal.store.StoreCounts;
 import dev.slidegate.internal.store.StoreDecision;
 import dev.slidegate.support.Race;
 import dev.slidegate.support.Rig;
@@ -93,7 +93,7 @@ class RedisStoreTest {
     IntStream.range(0, 20).forEach(key -> limiter.tryAcquire("key-" + key));
 
     assertThat(server.calls(SCRIPTS)).isEqualTo(20);
-    assertThat(limiter.policy().counts().storeCalls(Counts.StoreCall.SUCCESS).count())
+    assertThat(limiter.policy().counts().storeCalls(StoreCounts.StoreCall.SUCCESS).count())
         .isEqualTo(20);
     assertThat(limiter.policy().statistics().snapshot().queueLength()).isEqualTo(20);
   }
