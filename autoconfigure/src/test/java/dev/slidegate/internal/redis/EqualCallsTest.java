@@ -1,6 +1,7 @@
 package dev.slidegate.internal.redis;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.slidegate.internal.limit.Algorithm;
 import dev.slidegate.internal.limit.AlgorithmSettings;
@@ -90,6 +91,20 @@ class EqualCallsTest {
 
     Reply after = new Reply(limit, alone(Request.probe(key, limit, 0, 0, 1)));
     assertThat(after.untaken(0).remaining()).isEqualTo(4);
+  }
+
+  @Test
+  void anUnknownActionIsAnErrorAndDeletesNothing() {
+    Limit limit = AlgorithmSettings.of(Algorithm.SLIDING_WINDOW).limit("p", "5/1s");
+    Request.Target key = target(Algorithm.SLIDING_WINDOW, "unknown");
+    alone(Request.take(key, limit, 0, 2, 0));
+    Request unknown = Request.reset(key, limit);
+    unknown.argument[0] = 99;
+
+    assertThatThrownBy(() -> alone(unknown)).hasMessageContaining("does not know the action 99");
+
+    Reply after = new Reply(limit, alone(Request.probe(key, limit, 0, 0, 1)));
+    assertThat(after.untaken(0).remaining()).isEqualTo(3);
   }
 
   private static Request.Target target(Algorithm algorithm, String name) {

@@ -13,20 +13,27 @@ import dev.slidegate.Reason;
 import dev.slidegate.internal.admission.Limiter;
 import dev.slidegate.internal.limit.Algorithm;
 import dev.slidegate.internal.limit.AlgorithmSettings;
+import dev.slidegate.internal.policy.Mode;
 import dev.slidegate.internal.policy.PolicySettings;
+import dev.slidegate.internal.policy.Tiers;
 import dev.slidegate.internal.redis.Instance.Client;
 import dev.slidegate.internal.store.CallKind;
+import dev.slidegate.internal.store.OnStoreFailure;
 import dev.slidegate.internal.store.Store;
 import dev.slidegate.internal.store.StoreCounts;
 import dev.slidegate.internal.store.StoreDecision;
+import dev.slidegate.internal.store.StoreKind;
+import dev.slidegate.internal.waiting.WaitSettings;
+import dev.slidegate.support.PlainKeys;
 import dev.slidegate.support.Race;
+import dev.slidegate.support.Relay;
 import dev.slidegate.support.Rig;
-import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -36,11 +43,13 @@ import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.data.redis.connection.RedisStandaloneConfiguration;
 import org.springframework.data.redis.connection.RedisStaticMasterReplicaConfiguration;
 
 /** What is particular to keeping windows on one healthy Redis. */
-@ExtendWith(NeedsRedis.class)
+@ExtendWith({NeedsRedis.class, OutputCaptureExtension.class})
 class RedisStoreTest {
   private static final String SCRIPTS = "eval|evalsha";
 
@@ -338,8 +347,8 @@ class RedisStoreTest {
   }
 
   @Test
-  void aRefundWhoseReplyIsLostFreesOnePermit() throws IOException {
-    try (LossyProxy proxy = new LossyProxy(server.port);
+  void aRefundWhoseReplyIsLostFreesOnePermit() {
+    try (Relay proxy = new Relay(server.port);
         Instance instance =
             new Instance(
                 Client.LETTUCE,
@@ -398,6 +407,55 @@ class RedisStoreTest {
     var nodes = new RedisStaticMasterReplicaConfiguration(RedisServer.HOST, server.port);
     try (Instance instance = new Instance(Client.LETTUCE, nodes, "app")) {
       assertThat(admitted(instance.limiter("p", SLIDING_WINDOW, "2/1h"), 3)).isEqualTo(2);
+    }
+  }
+
+  @Test
+  void moreKeysThanMaxKeysAreNoOverflowSinceRedisDecides(CapturedOutput log) {
+    PolicySettings usual = Instance.spec("few", AlgorithmSettings.of(SLIDING_WINDOW), "1/1h");
+    Limiter limiter =
+        rig.registry.add(
+            new PolicySettings(
+                "few",
+                usual.algorithm(),
+                usual.limit(),
+                Tiers.NONE,
+                Mode.ENFORCE,
+                WaitSettings.DEFAULT,
+                new PolicySettings.Storage(StoreKind.REDIS, 5, OnStoreFailure.LOCAL)),
+            new PlainKeys());
+
+    assertThat(IntStream.range(0, 200)).allMatch(key -> limiter.tryAcquire("key-" + key).allowed());
+
+    assertThat(limiter.policy().statistics().keys()).isEqualTo(5);
+    assertThat(limiter.policy().statistics().overflows()).isZero();
+    assertThat(log).doesNotContain("overflow");
+  }
+
+  @Test
+  void waitersKeepTheirDeadlineAndTheirBoundThoughRedisIsFarAway() {
+    try (Relay relay = new Relay(server.port).roundTrip(Duration.ofMillis(20));
+        Instance far =
+            new Instance(
+                Client.LETTUCE,
+                new RedisStandaloneConfiguration(RedisServer.HOST, relay.port()),
+                "app");
+        Rig waiting = far.rig()) {
+      Limiter limiter =
+          waiting.limiter(
+              AlgorithmSettings.of(SLIDING_WINDOW),
+              "100/1s",
+              new WaitSettings(1_000_000_000, 100, 50, false));
+      List<CompletableFuture<Decision>> calls =
+          Stream.generate(() -> limiter.acquireAsync("k")).limit(900).toList();
+
+      soon().until(() -> calls.stream().filter(CompletableFuture::isDone).count() >= 800);
+      waiting.advance("1s");
+      soon().until(() -> calls.stream().allMatch(CompletableFuture::isDone));
+
+      assertThat(calls.stream().filter(call -> !call.isCompletedExceptionally()).count())
+          .isBetween(101L, 200L);
+      assertThat(server.calls(SCRIPTS)).as("round trips").isLessThan(250);
     }
   }
 
