@@ -1,7 +1,7 @@
 package dev.slidegate.autoconfigure;
 
+import dev.slidegate.internal.http.HttpSettings;
 import dev.slidegate.internal.rule.Rules;
-import dev.slidegate.internal.servlet.HttpSettings;
 import dev.slidegate.internal.text.Names;
 import dev.slidegate.internal.text.SettingException;
 import java.util.List;
@@ -9,6 +9,7 @@ import java.util.Objects;
 import java.util.function.Supplier;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
 import org.springframework.boot.cloud.CloudPlatform;
 import org.springframework.core.env.Environment;
 import org.springframework.util.StringUtils;
@@ -23,6 +24,7 @@ final class ServerForwarding {
       List.of("server.request.header.forwarded.strategy", "server.forward-headers-strategy");
 
   private final boolean active;
+  private final String header;
   private final HttpSettings settings;
   private final Supplier<String> server;
 
@@ -41,12 +43,15 @@ final class ServerForwarding {
                 environment.getProperty("server.tomcat.remoteip.remote-ip-header"))
             || StringUtils.hasText(
                 environment.getProperty("server.tomcat.remoteip.protocol-header"));
+    String named = environment.getProperty("server.tomcat.remoteip.remote-ip-header", "");
+    this.header = named.isBlank() ? "X-Forwarded-For" : named.strip();
     this.settings = settings;
     this.server = server;
   }
 
-  boolean isActive() {
-    return active;
+  /** The header that the server applies, if it does. */
+  @Nullable String header() {
+    return active ? header : null;
   }
 
   /** Tomcat has a list of proxies of its own. Other servers believe every client. */

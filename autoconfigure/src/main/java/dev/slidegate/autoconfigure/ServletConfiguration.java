@@ -1,8 +1,10 @@
 package dev.slidegate.autoconfigure;
 
 import dev.slidegate.internal.config.Settings;
+import dev.slidegate.internal.http.FilterPass;
+import dev.slidegate.internal.http.HttpSupport;
+import dev.slidegate.internal.http.route.ActuatorPaths;
 import dev.slidegate.internal.rule.Rules;
-import dev.slidegate.internal.servlet.ActuatorPaths;
 import dev.slidegate.internal.servlet.MvcRefusals;
 import dev.slidegate.internal.servlet.RateLimitFilter;
 import dev.slidegate.internal.servlet.RefusalWriter;
@@ -40,7 +42,7 @@ final class ServletConfiguration {
 
   @Bean
   ServletExchanges slidegateExchanges(Settings settings, ServerForwarding forwarding) {
-    return new ServletExchanges(settings.http(), forwarding.isActive());
+    return new ServletExchanges(new HttpSupport(settings.http(), forwarding.header()));
   }
 
   @Bean
@@ -84,9 +86,7 @@ final class ServletConfiguration {
     FilterRegistrationBean<RateLimitFilter> registration =
         new FilterRegistrationBean<>(
             new RateLimitFilter(
-                routes,
-                parser,
-                ActuatorPaths.of(environment),
+                new FilterPass(routes, parser, ActuatorPaths.of(environment)),
                 rules.registry().admitter(),
                 exchanges,
                 refusals));

@@ -29,7 +29,7 @@ import org.springframework.context.annotation.Configuration;
 import org.springframework.context.support.GenericApplicationContext;
 
 /**
- * A real application on a real Tomcat on loopback, with a manual clock and a client for it. As a
+ * A real application on a real server on loopback, with a manual clock and a client for it. As a
  * static extension it is reset before each test and closed after the last.
  */
 public final class App implements AutoCloseable, BeforeEachCallback, AfterAllCallback {
@@ -42,11 +42,35 @@ public final class App implements AutoCloseable, BeforeEachCallback, AfterAllCal
               "UserDetailsServiceAutoConfiguration",
               "web.servlet.ServletWebSecurityAutoConfiguration",
               "web.servlet.SecurityFilterAutoConfiguration",
-              "actuate.web.servlet.ManagementWebSecurityAutoConfiguration")
+              "actuate.web.servlet.ManagementWebSecurityAutoConfiguration",
+              "ReactiveUserDetailsServiceAutoConfiguration",
+              "web.reactive.ReactiveWebSecurityAutoConfiguration",
+              "actuate.web.reactive.ReactiveManagementWebSecurityAutoConfiguration")
           .collect(Collectors.joining("," + SECURITY, SECURITY, ""));
 
   /** Among the properties, this turns Spring Security on. */
-  public static final String WITH_SECURITY = "spring.autoconfigure.exclude=";
+  public static final String WITH_SECURITY = "# with Spring Security\n";
+
+  /** The servers, each with the web stack that it runs. */
+  public enum Server {
+    TOMCAT("servlet", "jetty.autoconfigure.servlet.JettyServlet"),
+    JETTY("servlet", "tomcat.autoconfigure.servlet.TomcatServlet"),
+    NETTY(
+        "reactive",
+        "jetty.autoconfigure.reactive.JettyReactive",
+        "tomcat.autoconfigure.reactive.TomcatReactive");
+
+    private final String stack;
+    private final String rivals;
+
+    Server(String stack, String... rivals) {
+      this.stack = stack;
+      this.rivals =
+          Stream.of(rivals)
+              .map(name -> "org.springframework.boot." + name + "WebServerAutoConfiguration")
+              .collect(Collectors.joining(","));
+    }
+  }
 
   public final ManualTimeSource time = new ManualTimeSource();
   public final ConfigurableApplicationContext context;
@@ -57,6 +81,10 @@ public final class App implements AutoCloseable, BeforeEachCallback, AfterAllCal
 
   /** Takes the lines of a properties file, and the classes to make beans of. */
   public App(String properties, Class<?>... beans) {
+    this(Server.TOMCAT, properties, beans);
+  }
+
+  public App(Server server, String properties, Class<?>... beans) {
     context =
         new SpringApplicationBuilder(beans)
             .sources(Base.class)
@@ -65,8 +93,16 @@ public final class App implements AutoCloseable, BeforeEachCallback, AfterAllCal
                 "server.address=127.0.0.1",
                 "server.shutdown=immediate",
                 "spring.main.banner-mode=off",
-                "spring.autoconfigure.exclude=" + WITHOUT_SECURITY)
-            .properties(properties.lines().filter(line -> !line.isBlank()).toArray(String[]::new))
+                "spring.main.web-application-type=" + server.stack,
+                "spring.mustache.check-template-location=false",
+                "spring.autoconfigure.exclude="
+                    + server.rivals
+                    + (properties.contains(WITH_SECURITY) ? "" : "," + WITHOUT_SECURITY))
+            .properties(
+                properties
+                    .lines()
+                    .filter(line -> !line.isBlank() && !line.startsWith("#"))
+                    .toArray(String[]::new))
             .registerShutdownHook(false)
             .initializers(
                 (GenericApplicationContext starting) ->

@@ -8,21 +8,37 @@ import java.security.Principal;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** The HTTP request that a call belongs to, without the servlet API, which may be absent. */
+/**
+ * The HTTP request that a call belongs to, without the API of any web stack. The defaults are those
+ * of a request that the application sends.
+ */
 public interface Exchange {
 
   /** What expressions see as {@code #request}. */
   Object request();
 
   /** What expressions see as {@code #response}. */
-  @Nullable Object response();
+  default @Nullable Object response() {
+    return null;
+  }
 
   /** The client's IPv4 address or IPv6 subnet. */
   String client();
 
-  boolean isExempt();
+  default boolean isExempt() {
+    return false;
+  }
 
-  @Nullable Principal principal();
+  default @Nullable Principal principal() {
+    return CurrentUser.get();
+  }
+
+  String method();
+
+  /** Where the application sends the request. Null for one that it receives. */
+  default @Nullable String host() {
+    return null;
+  }
 
   @Nullable String header(String name);
 
@@ -30,24 +46,48 @@ public interface Exchange {
 
   String path();
 
-  @Nullable String pathVariable(String name);
+  /** A variable of the handler's pattern. */
+  default @Nullable String pathVariable(String name) {
+    return null;
+  }
+
+  /**
+   * The usual spelling of a path variable's value, if the handler takes it as a number or a UUID.
+   */
+  default String usualPathValue(String name, String value) {
+    return value;
+  }
 
   /** Whether this method is the request's handler, rather than something that it calls. */
-  boolean isHandledBy(Method method);
+  default boolean isHandledBy(Method method) {
+    return false;
+  }
 
   /** Notes that the request meets a policy, and says if an earlier dispatch of it already did. */
-  boolean repeats(Policy policy);
+  default boolean repeats(Policy policy) {
+    return false;
+  }
 
   /** Shows an admission in the response's headers. */
-  void report(Admission admission);
+  default void report(Admission admission) {}
 
   /** Has a listener told how the request ended, and says whether that is possible. */
-  boolean onEnd(Consumer<Ending> listener);
+  default boolean onEnd(Consumer<Ending> listener) {
+    return false;
+  }
 
   /** Finds the request that the current thread is serving. */
   interface Finder {
     Finder NONE = () -> null;
 
     @Nullable Exchange current();
+
+    /**
+     * Whether a request also travels in the Reactor context, as a {@code Mono<Exchange>} under the
+     * key {@code Exchange.class}.
+     */
+    default boolean usesReactorContext() {
+      return false;
+    }
   }
 }

@@ -1,10 +1,10 @@
 package dev.slidegate.internal.config;
 
+import dev.slidegate.internal.http.HttpSettings;
 import dev.slidegate.internal.key.Addresses;
 import dev.slidegate.internal.key.KeyForm;
 import dev.slidegate.internal.limit.Durations;
 import dev.slidegate.internal.rule.PolicyDefinition;
-import dev.slidegate.internal.servlet.HttpSettings;
 import dev.slidegate.internal.store.StoreKind;
 import dev.slidegate.internal.text.Numbers;
 import dev.slidegate.internal.text.Setting;

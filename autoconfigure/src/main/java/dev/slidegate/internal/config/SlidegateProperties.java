@@ -1,8 +1,8 @@
 package dev.slidegate.internal.config;
 
+import dev.slidegate.internal.http.HeaderStyle;
 import dev.slidegate.internal.limit.Algorithm;
 import dev.slidegate.internal.policy.Mode;
-import dev.slidegate.internal.servlet.HeaderStyle;
 import dev.slidegate.internal.store.OnStoreFailure;
 import dev.slidegate.internal.store.StoreKind;
 import java.util.List;

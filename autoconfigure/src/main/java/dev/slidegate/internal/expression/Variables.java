@@ -14,7 +14,13 @@ import org.springframework.core.DefaultParameterNameDiscoverer;
 public final class Variables {
   private final Map<String, Reader> readers;
   private final String hint;
-  private final boolean open;
+  private final Place place;
+
+  private enum Place {
+    INCOMING,
+    OUTBOUND,
+    ANYWHERE
+  }
 
   /** Gets a value out of a call. */
   @FunctionalInterface
@@ -22,17 +28,27 @@ public final class Variables {
     @Nullable Object read(Call call);
   }
 
-  private Variables(Map<String, Reader> readers, String hint, boolean open) {
+  private Variables(Map<String, Reader> readers, String hint, Place place) {
     this.readers = readers;
     this.hint = hint;
-    this.open = open;
+    this.place = place;
   }
 
   /** In the filter. */
   public static Variables ofRequest() {
-    return new Variables(Map.of(), "", false)
+    return ofCall(Place.INCOMING)
+        .and("ip", call -> call.exchange() == null ? null : call.exchange().client());
+  }
+
+  /** On a request that the application sends. */
+  public static Variables ofOutboundRequest() {
+    return ofCall(Place.OUTBOUND);
+  }
+
+  private static Variables ofCall(Place place) {
+    return new Variables(Map.of(), "", place)
         .and("request", call -> call.exchange() == null ? null : call.exchange().request())
-        .and("principal", call -> call.exchange() == null ? null : call.exchange().principal());
+        .and("principal", Call::principal);
   }
 
   /**
@@ -61,12 +77,12 @@ public final class Variables {
       }
     }
     String hint = named ? "" : " To use argument names, compile with -parameters.";
-    return new Variables(readers, " It is applied to " + name + "." + hint, false);
+    return new Variables(readers, " It is applied to " + name + "." + hint, Place.INCOMING);
   }
 
   /** Where the place of use is not known yet, so that any name may be an argument. */
   public static Variables ofAnywhere() {
-    return new Variables(Map.of(), "", true);
+    return new Variables(Map.of(), "", Place.ANYWHERE);
   }
 
   public Variables forTier() {
@@ -80,9 +96,14 @@ public final class Variables {
         .and("response", call -> call.exchange() == null ? null : call.exchange().response());
   }
 
+  /** Whether the call may be a request that the application sends. */
+  public boolean mayBeOutbound() {
+    return place != Place.INCOMING;
+  }
+
   Reader reader(String name) {
     Reader reader = readers.get(name);
-    if (reader == null && !open) {
+    if (reader == null && place != Place.ANYWHERE) {
       List<String> known =
           readers.keySet().stream()
               .filter(each -> !each.matches("a\\d+"))
@@ -98,6 +119,6 @@ public final class Variables {
   private Variables and(String name, Reader reader) {
     Map<String, Reader> more = new HashMap<>(readers);
     more.put(name, reader);
-    return new Variables(more, hint, open);
+    return new Variables(more, hint, place);
   }
 }

@@ -2,6 +2,7 @@ package dev.slidegate.internal.key;
 
 import dev.slidegate.internal.admission.Limiter;
 import dev.slidegate.internal.call.Call;
+import dev.slidegate.internal.call.CurrentUser;
 import dev.slidegate.internal.call.Exchange;
 import dev.slidegate.internal.expression.Expressions;
 import dev.slidegate.internal.expression.Texts;
@@ -15,6 +16,7 @@ import java.util.StringJoiner;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import org.springframework.util.ClassUtils;
 
 /**
  * Who is counted: one part or several, each read from the call.
@@ -28,7 +30,19 @@ public final class KeyForm {
   private static final String MISSING = Limiter.NO_KEY;
   private static final List<String> FORMS =
       List.of(
-          "global", "ip", "principal", "path", "path:<variable>", "header:<name>", "param:<name>");
+          "global",
+          "ip",
+          "principal",
+          "method",
+          "path",
+          "path:<variable>",
+          "header:<name>",
+          "param:<name>",
+          "claim:<name>",
+          "host");
+  private static final boolean OAUTH2_PRESENT =
+      ClassUtils.isPresent(
+          "org.springframework.security.oauth2.core.ClaimAccessor", KeyForm.class.getClassLoader());
 
   private final Part[] parts;
   private final boolean secret;
@@ -36,8 +50,11 @@ public final class KeyForm {
   private enum Kind {
     GLOBAL,
     ADDRESS,
+    HOST,
     OPEN,
     SECRET,
+    USER,
+    CLAIM,
     EXPRESSION
   }
 
@@ -47,7 +64,12 @@ public final class KeyForm {
   private KeyForm(List<Part> parts) {
     this.parts = parts.toArray(Part[]::new);
     this.secret =
-        parts.stream().anyMatch(part -> part.kind == Kind.SECRET || part.kind == Kind.EXPRESSION);
+        parts.stream()
+            .anyMatch(
+                part ->
+                    part.kind == Kind.SECRET
+                        || part.kind == Kind.CLAIM
+                        || part.kind == Kind.EXPRESSION);
   }
 
   public static KeyForm parse(String text, Expressions expressions, Variables variables) {
@@ -55,7 +77,13 @@ public final class KeyForm {
       return new KeyForm(
           List.of(new Part(Kind.EXPRESSION, expressions.parse(text, variables)::text, null)));
     }
-    return new KeyForm(Arrays.stream(text.split("\\+", -1)).map(KeyForm::part).toList());
+    KeyForm form = new KeyForm(Arrays.stream(text.split("\\+", -1)).map(KeyForm::part).toList());
+    if (form.has(Kind.HOST) && !variables.mayBeOutbound()) {
+      throw new SettingException(
+          "has host, which only a policy with hosts can count by",
+          "For the host that a client asks for, write header:Host.");
+    }
+    return form;
   }
 
   public static boolean isExpression(String text) {
@@ -66,7 +94,7 @@ public final class KeyForm {
     return isExpression(text)
         ? text.toLowerCase(Locale.ROOT).matches("(?s).*(principal|remoteuser|userinrole).*")
         : Arrays.stream(text.split("\\+", -1))
-            .anyMatch(part -> part.strip().equalsIgnoreCase("principal"));
+            .anyMatch(part -> part.matches("(?is)\\s*(principal\\s*|claim\\s*:.*)"));
   }
 
   /** The text under which a client that lacks the key is counted. */
@@ -80,10 +108,13 @@ public final class KeyForm {
     String name = formAndName.length == 2 ? formAndName[1].strip() : "";
     return switch (name.isEmpty() ? text.strip().toLowerCase(Locale.ROOT) : form + ":<>") {
       case "global" -> new Part(Kind.GLOBAL, call -> "global", null);
-      case "ip" -> fromRequest(Kind.ADDRESS, Exchange::client, null);
-      case "principal" -> fromRequest(Kind.OPEN, exchange -> Texts.of(exchange.principal()), null);
-      case "path" -> fromRequest(Kind.OPEN, Exchange::path, null);
-      case "path:<>" -> fromRequest(Kind.OPEN, exchange -> exchange.pathVariable(name), name);
+      case "ip" -> fromRequest(Kind.ADDRESS, Exchange::client);
+      case "principal" -> new Part(Kind.USER, call -> Texts.of(call.principal()), null);
+      case "claim:<>" -> claim(name);
+      case "method" -> fromRequest(Kind.OPEN, Exchange::method);
+      case "host" -> fromRequest(Kind.HOST, Exchange::host);
+      case "path" -> fromRequest(Kind.OPEN, Exchange::path);
+      case "path:<>" -> new Part(Kind.OPEN, call -> call.pathVariable(name), name);
       case "header:<>" -> header(name);
       case "param:<>" -> param(name);
       default ->
@@ -102,12 +133,22 @@ public final class KeyForm {
 
   private static Part header(String text) {
     String name = headerName(text);
-    return fromRequest(Kind.SECRET, exchange -> exchange.header(name), null);
+    return fromRequest(Kind.SECRET, exchange -> exchange.header(name));
   }
 
   private static Part param(String name) {
     requireName(name, "[^\\s,\"'<>{}]+");
-    return fromRequest(Kind.SECRET, exchange -> exchange.param(name), null);
+    return fromRequest(Kind.SECRET, exchange -> exchange.param(name));
+  }
+
+  private static Part claim(String name) {
+    requireName(name, "[^\\s,\"'<>{}]+");
+    if (!OAUTH2_PRESENT) {
+      throw new SettingException(
+          "reads a claim, but the application has no OAuth 2 support",
+          "Add Spring Security's resource server or OAuth 2 client, or count by principal.");
+    }
+    return new Part(Kind.CLAIM, call -> Texts.of(Claims.of(call.principal(), name)), null);
   }
 
   private static void requireName(String name, String pattern) {
@@ -118,10 +159,9 @@ public final class KeyForm {
     }
   }
 
-  private static Part fromRequest(
-      Kind kind, Function<Exchange, @Nullable String> reader, @Nullable String pathVariable) {
+  private static Part fromRequest(Kind kind, Function<Exchange, @Nullable String> reader) {
     return new Part(
-        kind, call -> call.exchange() == null ? null : reader.apply(call.exchange()), pathVariable);
+        kind, call -> call.exchange() == null ? null : reader.apply(call.exchange()), null);
   }
 
   public String of(Call call) {
@@ -156,13 +196,23 @@ public final class KeyForm {
   }
 
   public boolean usesAddress() {
-    return Arrays.stream(parts).anyMatch(part -> part.kind == Kind.ADDRESS);
+    return has(Kind.ADDRESS);
+  }
+
+  private boolean has(Kind kind) {
+    return Arrays.stream(parts).anyMatch(part -> part.kind == kind);
   }
 
   /** Whether one of the named forms needs a request. What an expression needs is its own affair. */
   public boolean readsRequest() {
     return Arrays.stream(parts)
-        .anyMatch(part -> part.kind != Kind.GLOBAL && part.kind != Kind.EXPRESSION);
+        .anyMatch(
+            part ->
+                switch (part.kind) {
+                  case GLOBAL, EXPRESSION -> false;
+                  case USER, CLAIM -> !CurrentUser.SUPPORTED;
+                  default -> true;
+                });
   }
 
   /** A path variable of this key that the pattern does not capture, if there is one. */

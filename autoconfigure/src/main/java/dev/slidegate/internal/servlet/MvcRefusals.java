@@ -1,6 +1,7 @@
 package dev.slidegate.internal.servlet;
 
 import dev.slidegate.RateLimitExceededException;
+import dev.slidegate.internal.http.Problem;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import jakarta.servlet.http.HttpServletResponseWrapper;
@@ -53,7 +54,7 @@ public final class MvcRefusals implements HandlerExceptionResolver, Ordered, Ref
       HttpServletResponse response,
       @Nullable Object handler,
       Exception thrown) {
-    Throwable cause = RefusalWriter.unwrap(thrown);
+    Throwable cause = RequestEnd.unwrap(thrown);
     Problem problem = Problem.of(cause);
     if (problem == null || response.isCommitted()) {
       return null;

@@ -2,16 +2,12 @@ package dev.slidegate.internal.servlet;
 
 import dev.slidegate.internal.admission.Admission;
 import dev.slidegate.internal.admission.Admitter;
-import dev.slidegate.internal.call.Call;
+import dev.slidegate.internal.http.FilterPass;
+import dev.slidegate.internal.http.route.RouteMatch;
 import dev.slidegate.internal.rule.Charges;
-import dev.slidegate.internal.rule.Rules;
-import dev.slidegate.internal.servlet.RouteMatcher.Reach;
 import dev.slidegate.internal.waiting.Caller;
-import jakarta.servlet.AsyncEvent;
-import jakarta.servlet.AsyncListener;
 import jakarta.servlet.Filter;
 import jakarta.servlet.FilterChain;
-import jakarta.servlet.RequestDispatcher;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.ServletRequest;
 import jakarta.servlet.ServletResponse;
@@ -19,11 +15,7 @@ import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.util.List;
-import java.util.function.Function;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import org.springframework.util.function.SingletonSupplier;
-import org.springframework.web.util.pattern.PathPatternParser;
 
 /**
  * Applies the policies that have paths, all or nothing. One instance stands before Spring Security
@@ -31,27 +23,14 @@ import org.springframework.web.util.pattern.PathPatternParser;
  * count only failures, and answers refusals that are thrown outside Spring MVC.
  */
 public final class RateLimitFilter implements Filter {
-  /** Where Spring MVC leaves an exception that it has answered. */
-  private static final String HANDLED_EXCEPTION =
-      "org.springframework.web.servlet.DispatcherServlet.EXCEPTION";
-
-  private final SingletonSupplier<List<RouteMatcher>> matchers;
+  private final FilterPass pass;
   private final Admitter admitter;
   private final ServletExchanges exchanges;
   private final RefusalWriter refusals;
 
-  /** Spring MVC's parser does not exist yet when filters are made, so it is asked for later. */
   public RateLimitFilter(
-      List<Rules.Routed> routes,
-      Supplier<PathPatternParser> parser,
-      ActuatorPaths actuator,
-      Admitter admitter,
-      ServletExchanges exchanges,
-      RefusalWriter refusals) {
-    Function<PathPatternParser, List<RouteMatcher>> compile =
-        chosen -> routes.stream().map(route -> new RouteMatcher(route, chosen, actuator)).toList();
-    var unused = compile.apply(PathPatternParser.defaultInstance); // A bad pattern stops the start.
-    this.matchers = SingletonSupplier.of(() -> compile.apply(parser.get()));
+      FilterPass pass, Admitter admitter, ServletExchanges exchanges, RefusalWriter refusals) {
+    this.pass = pass;
     this.admitter = admitter;
     this.exchanges = exchanges;
     this.refusals = refusals;
@@ -62,11 +41,11 @@ public final class RateLimitFilter implements Filter {
       throws IOException, ServletException {
     HttpServletRequest request = (HttpServletRequest) anyRequest;
     HttpServletResponse response = (HttpServletResponse) anyResponse;
-    RequestState started = RequestState.find(request);
-    RequestState state = started != null ? started : RequestState.startInFilter(request);
+    ServletExchange exchange = exchanges.of(request, response);
+    boolean first = exchange.state().enterFilter(Thread.currentThread());
     Throwable escaped = null;
     try {
-      Admission refusal = refusalOf(request, response, state);
+      Admission refusal = refusalOf(exchange);
       if (refusal == null) {
         chain.doFilter(request, response);
       } else {
@@ -78,28 +57,19 @@ public final class RateLimitFilter implements Filter {
         throw thrown;
       }
     } finally {
-      if (started == null) {
-        seeOut(request, response, state, escaped);
+      if (first) {
+        RequestEnd.await(request, response, exchange.state(), escaped);
       }
     }
   }
 
-  /** Null if the request may pass. A forward meets only the policies that the request has not. */
-  private @Nullable Admission refusalOf(
-      HttpServletRequest request, HttpServletResponse response, RequestState state) {
-    List<RouteMatcher> routes = matchers.obtain();
-    if (routes.isEmpty()) {
+  /** Null if the request may pass. */
+  private @Nullable Admission refusalOf(ServletExchange exchange) {
+    List<RouteMatch> matches = pass.match(exchange);
+    if (matches.isEmpty()) {
       return null;
     }
-    List<RequestPaths.Spelling> spellings = RequestPaths.of(request);
-    Charges charges = new Charges(routes.size());
-    for (RouteMatcher route : routes) {
-      RouteMatcher.Match match = route.match(request, spellings);
-      if (match != null && state.meet(route.rule().policy()) && match.reach() != Reach.NONE) {
-        Call call = Call.of(new ServletExchange(request, response, state, exchanges, match));
-        charges.add(route.rule(), call, match.reach() == Reach.FAILED_SIGN_IN);
-      }
-    }
+    Charges charges = FilterPass.charges(exchange, matches);
     if (charges.list().isEmpty()) {
       return null;
     }
@@ -107,50 +77,7 @@ public final class RateLimitFilter implements Filter {
     if (!admission.allowed()) {
       return admission;
     }
-    exchanges.report(admission, state, request, response);
-    if (admission.isOpen()) {
-      state.onEnd(admission::end);
-    }
+    exchange.admitted(admission);
     return null;
-  }
-
-  private static void seeOut(
-      HttpServletRequest request,
-      HttpServletResponse response,
-      RequestState state,
-      @Nullable Throwable escaped) {
-    state.leaveFilter();
-    if (escaped != null) {
-      state.end(500, RefusalWriter.unwrap(escaped));
-    } else if (request.isAsyncStarted()) {
-      request.getAsyncContext().addListener(new Completion(request, response, state));
-    } else {
-      state.end(response.getStatus(), (Throwable) request.getAttribute(HANDLED_EXCEPTION));
-    }
-  }
-
-  private record Completion(
-      HttpServletRequest request, HttpServletResponse response, RequestState state)
-      implements AsyncListener {
-    @Override
-    public void onComplete(AsyncEvent event) {
-      Object handled = request.getAttribute(HANDLED_EXCEPTION);
-      Object thrown =
-          handled != null ? handled : request.getAttribute(RequestDispatcher.ERROR_EXCEPTION);
-      state.end(
-          response.getStatus(),
-          thrown instanceof Throwable exception ? RefusalWriter.unwrap(exception) : null);
-    }
-
-    @Override
-    public void onStartAsync(AsyncEvent event) {
-      event.getAsyncContext().addListener(this);
-    }
-
-    @Override
-    public void onTimeout(AsyncEvent event) {}
-
-    @Override
-    public void onError(AsyncEvent event) {}
   }
 }

@@ -1,11 +1,7 @@
 package dev.slidegate.internal.servlet;
 
-import dev.slidegate.Decision;
 import dev.slidegate.RateLimitExceededException;
-import dev.slidegate.Reason;
-import dev.slidegate.internal.admission.Admission;
-import dev.slidegate.internal.admission.Ending;
-import jakarta.servlet.ServletException;
+import dev.slidegate.internal.http.Problem;
 import jakarta.servlet.ServletOutputStream;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
@@ -53,7 +49,7 @@ public final class RefusalWriter {
    */
   boolean answerInFilter(Throwable thrown, HttpServletRequest request, HttpServletResponse response)
       throws IOException {
-    Throwable cause = unwrap(thrown);
+    Throwable cause = RequestEnd.unwrap(thrown);
     Problem problem = Problem.of(cause);
     if (problem == null || response.isCommitted()) {
       return false;
@@ -75,33 +71,16 @@ public final class RefusalWriter {
     return true;
   }
 
-  static Throwable unwrap(Throwable thrown) {
-    Throwable cause = thrown.getCause();
-    return Ending.unwrap(thrown instanceof ServletException && cause != null ? cause : thrown);
-  }
-
   /** Sets the status and the headers, which an application's own handler keeps or replaces. */
   void begin(
       Problem problem, Throwable cause, HttpServletRequest request, HttpServletResponse response) {
     if (LOG.isDebugEnabled()) {
       LOG.debug(cause.getMessage());
     }
-    RequestState state = RequestState.of(request);
-    state.noteRefusal();
+
     response.resetBuffer();
     response.setStatus(problem.status());
-    response.setHeader("Cache-Control", "no-store");
-    if (cause instanceof RateLimitExceededException refusal) {
-      Decision decision = refusal.decision();
-      if (decision instanceof Admission admission) {
-        exchanges.report(admission, state, request, response);
-      }
-      if (decision.reason() != Reason.COST) {
-        long seconds = Math.max(1, LimitHeaders.seconds(decision.retryAfter().toNanos()));
-        response.setHeader("Retry-After", Long.toString(seconds));
-      }
-      exchanges.headers.exposeToPages(request, response);
-    }
+    exchanges.of(request, response).refused(cause);
   }
 
   void finish(Problem problem, HttpServletResponse response) throws IOException {

@@ -1,9 +1,9 @@
 package dev.slidegate.internal.servlet;
 
+import dev.slidegate.internal.http.route.PathSpelling;
 import jakarta.servlet.http.HttpServletMapping;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.MappingMatch;
-import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
@@ -11,50 +11,13 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.http.server.PathContainer;
 import org.springframework.http.server.RequestPath;
 import org.springframework.web.util.ServletRequestPathUtils;
-import org.springframework.web.util.UriUtils;
-import org.springframework.web.util.pattern.PathPattern;
 
-/**
- * The paths by which a request may reach a handler. Spring MVC routes on the raw path, segment by
- * segment. Other servlets, Ant matching and trailing-slash handlers go by a tidied one. A policy
- * applies if either matches, so no spelling gets past it.
- */
+/** The spellings of a servlet request's path. */
 final class RequestPaths {
   private RequestPaths() {}
 
-  /**
-   * One spelling: within its servlet, and with the servlet's prefix if there is one.
-   *
-   * @param main whether the servlet is the application's Spring MVC
-   */
-  record Spelling(PathContainer withinServlet, @Nullable PathContainer withPrefix, boolean main) {
-
-    /** An exemption for /livez is none for /livez under some other servlet's prefix. */
-    boolean isExemptedBy(PathPattern pattern) {
-      return (main || withPrefix == null) ? matchOf(pattern) != null : pattern.matches(withPrefix);
-    }
-
-    @Nullable PathContainer matchOf(PathPattern pattern) {
-      if (pattern.matches(withinServlet)) {
-        return withinServlet;
-      }
-      return withPrefix != null && pattern.matches(withPrefix) ? withPrefix : null;
-    }
-
-    String decoded() {
-      StringBuilder text = new StringBuilder();
-      for (PathContainer.Element element : withinServlet.elements()) {
-        text.append(
-            element instanceof PathContainer.PathSegment segment
-                ? segment.valueToMatch()
-                : element.value());
-      }
-      return text.toString();
-    }
-  }
-
   /** Spring MVC's spelling, and last the tidied one. They are usually one and the same. */
-  static List<Spelling> of(HttpServletRequest request) {
+  static List<PathSpelling> of(HttpServletRequest request) {
     HttpServletMapping mapping = request.getHttpServletMapping();
     String pathInfo = Objects.requireNonNullElse(request.getPathInfo(), "");
     String prefix =
@@ -67,13 +30,25 @@ final class RequestPaths {
             ? decoded.substring(0, decoded.length() - 1)
             : decoded;
     boolean main = mapping != null && "dispatcherServlet".equals(mapping.getServletName());
+    if (prefix.isEmpty() && isPlain(request, decoded)) {
+      return List.of(new PathSpelling(PathContainer.parsePath(decoded), null, main));
+    }
     PathContainer routed = asRouted(request);
     if (routed != null
         && (routed.value().equals(tidied) || (decoded.isEmpty() && prefix.isEmpty()))) {
-      return List.of(spelling(prefix, routed, main));
+      return List.of(PathSpelling.of(prefix, routed, main));
     }
-    Spelling tidy = spelling(prefix, PathContainer.parsePath(encode(tidied)), main);
-    return routed == null ? List.of(tidy) : List.of(spelling(prefix, routed, main), tidy);
+    PathSpelling tidy = PathSpelling.of(prefix, PathSpelling.parseDecoded(tidied), main);
+    return routed == null ? List.of(tidy) : List.of(PathSpelling.of(prefix, routed, main), tidy);
+  }
+
+  /** Whether the client sent the very path that the container made of it. */
+  private static boolean isPlain(HttpServletRequest request, String decoded) {
+    String uri = request.getRequestURI();
+    return uri.length() == request.getContextPath().length() + decoded.length()
+        && uri.endsWith(decoded)
+        && PathSpelling.isTidy(uri)
+        && !decoded.isEmpty();
   }
 
   /** Null if Spring MVC cannot parse the path, and so cannot route it either. */
@@ -96,16 +71,5 @@ final class RequestPaths {
     } finally {
       ServletRequestPathUtils.setParsedRequestPath(cached, request);
     }
-  }
-
-  private static Spelling spelling(String prefix, PathContainer path, boolean main) {
-    return new Spelling(
-        path,
-        prefix.isEmpty() ? null : PathContainer.parsePath(encode(prefix) + path.value()),
-        main);
-  }
-
-  private static String encode(String decoded) {
-    return UriUtils.encodePath(decoded, StandardCharsets.UTF_8).replace(";", "%3B");
   }
 }

@@ -1,45 +1,42 @@
 package dev.slidegate.internal.servlet;
 
-import dev.slidegate.internal.admission.Admission;
-import dev.slidegate.internal.admission.Ending;
-import dev.slidegate.internal.call.Exchange;
+import dev.slidegate.internal.call.CurrentUser;
+import dev.slidegate.internal.http.HttpSupport;
+import dev.slidegate.internal.http.IncomingExchange;
+import dev.slidegate.internal.http.Peer;
+import dev.slidegate.internal.http.RequestState;
+import dev.slidegate.internal.http.route.PathSpelling;
 import dev.slidegate.internal.policy.Policy;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
-import java.lang.reflect.Method;
 import java.security.Principal;
 import java.util.List;
-import java.util.Map;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import org.springframework.aop.support.AopUtils;
-import org.springframework.web.method.HandlerMethod;
+import org.springframework.http.HttpHeaders;
 
 /** A servlet request as rules see it. */
-final class ServletExchange implements Exchange {
+final class ServletExchange extends IncomingExchange {
   /** Spring MVC's attributes, by name, since Spring MVC may be absent. */
   private static final String MVC = "org.springframework.web.servlet.HandlerMapping.";
 
-  private final HttpServletRequest request;
+  final HttpServletRequest request;
   private final @Nullable HttpServletResponse response;
-  private final RequestState state;
-  private final ServletExchanges shared;
-
-  /** The filter's match. Without one, path variables are those of the handler. */
-  private final RouteMatcher.@Nullable Match match;
 
   ServletExchange(
-      HttpServletRequest request,
-      @Nullable HttpServletResponse response,
-      RequestState state,
-      ServletExchanges shared,
-      RouteMatcher.@Nullable Match match) {
+      HttpServletRequest request, @Nullable HttpServletResponse response, HttpSupport http) {
+    super(stateOf(request), http);
     this.request = request;
     this.response = response;
-    this.state = state;
-    this.shared = shared;
-    this.match = match;
+  }
+
+  private static RequestState stateOf(HttpServletRequest request) {
+    if (request.getAttribute(RequestState.ATTRIBUTE) instanceof RequestState known) {
+      return known;
+    }
+    RequestState state = new RequestState();
+    request.setAttribute(RequestState.ATTRIBUTE, state);
+    return state;
   }
 
   @Override
@@ -52,19 +49,16 @@ final class ServletExchange implements Exchange {
     return response;
   }
 
-  @Override
-  public String client() {
-    return state.client(request, shared.addresses).key();
-  }
-
-  @Override
-  public boolean isExempt() {
-    return shared.addresses.mayBeExempt() && state.client(request, shared.addresses).exempt();
-  }
-
+  /** An application's own filter may fill the security context, and leave the request as it is. */
   @Override
   public @Nullable Principal principal() {
-    return request.getUserPrincipal();
+    Principal principal = request.getUserPrincipal();
+    return principal != null ? principal : CurrentUser.get();
+  }
+
+  @Override
+  public String method() {
+    return request.getMethod();
   }
 
   @Override
@@ -80,43 +74,37 @@ final class ServletExchange implements Exchange {
   }
 
   @Override
-  public String path() {
-    List<RequestPaths.Spelling> spellings = RequestPaths.of(request);
-    return spellings.get(spellings.size() - 1).decoded();
-  }
-
-  @Override
-  public @Nullable String pathVariable(String name) {
-    if (match != null) {
-      return match.variable(name);
-    }
-    return request.getAttribute(MVC + "uriTemplateVariables") instanceof Map<?, ?> variables
-        ? (String) variables.get(name)
-        : null;
-  }
-
-  @Override
-  public boolean isHandledBy(Method method) {
-    return request.getAttribute(MVC + "bestMatchingHandler") instanceof HandlerMethod handler
-        && handler.getMethod().getName().equals(method.getName())
-        && AopUtils.getMostSpecificMethod(method, handler.getBeanType())
-            .equals(AopUtils.getMostSpecificMethod(handler.getMethod(), handler.getBeanType()));
-  }
-
-  @Override
   public boolean repeats(Policy policy) {
-    return !state.meet(policy) && request.getDispatcherType() != DispatcherType.REQUEST;
+    return !state().meet(policy) && request.getDispatcherType() != DispatcherType.REQUEST;
   }
 
   @Override
-  public void report(Admission admission) {
+  protected List<PathSpelling> spellings() {
+    return RequestPaths.of(request);
+  }
+
+  @Override
+  protected Peer peer() {
+    return ServletPeer.of(request);
+  }
+
+  @Override
+  protected @Nullable Object mappingAttribute(String name) {
+    return request.getAttribute(MVC + name);
+  }
+
+  @Override
+  protected void setHeader(String name, String value) {
     if (response != null) {
-      shared.report(admission, state, request, response);
+      response.setHeader(name, value);
     }
   }
 
   @Override
-  public boolean onEnd(Consumer<Ending> listener) {
-    return state.onEnd(listener);
+  protected void expose(String names) {
+    String header = HttpHeaders.ACCESS_CONTROL_EXPOSE_HEADERS;
+    if (response != null && !response.getHeaders(header).contains(names)) {
+      response.addHeader(header, names);
+    }
   }
 }

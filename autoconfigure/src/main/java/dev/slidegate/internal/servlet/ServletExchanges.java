@@ -1,7 +1,8 @@
 package dev.slidegate.internal.servlet;
 
-import dev.slidegate.internal.admission.Admission;
 import dev.slidegate.internal.call.Exchange;
+import dev.slidegate.internal.http.HttpSupport;
+import dev.slidegate.internal.http.RequestState;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import org.jspecify.annotations.Nullable;
@@ -9,28 +10,23 @@ import org.springframework.web.context.request.RequestAttributes;
 import org.springframework.web.context.request.RequestContextHolder;
 import org.springframework.web.context.request.ServletRequestAttributes;
 
-/** Finds the current thread's request, and holds what every request's exchange needs. */
+/** Finds the current thread's request. */
 public final class ServletExchanges implements Exchange.Finder {
-  final ClientAddresses addresses;
-  final LimitHeaders headers;
+  private final HttpSupport http;
 
-  /**
-   * Creates the finder.
-   *
-   * @param serverForwards whether the server has already applied the forwarding headers
-   */
-  public ServletExchanges(HttpSettings settings, boolean serverForwards) {
-    this.addresses = new ClientAddresses(settings, serverForwards);
-    this.headers = new LimitHeaders(settings.headers());
+  public ServletExchanges(HttpSupport http) {
+    this.http = http;
+  }
+
+  ServletExchange of(HttpServletRequest request, @Nullable HttpServletResponse response) {
+    return new ServletExchange(request, response, http);
   }
 
   @Override
   public @Nullable Exchange current() {
     if (RequestContextHolder.getRequestAttributes() instanceof ServletRequestAttributes current
         && isLive(current)) {
-      HttpServletRequest request = current.getRequest();
-      return new ServletExchange(
-          request, current.getResponse(), RequestState.of(request), this, null);
+      return of(current.getRequest(), current.getResponse());
     }
     return null;
   }
@@ -43,13 +39,5 @@ public final class ServletExchanges implements Exchange.Finder {
     } catch (IllegalStateException completed) {
       return false;
     }
-  }
-
-  void report(
-      Admission admission,
-      RequestState state,
-      HttpServletRequest request,
-      HttpServletResponse response) {
-    state.report(admission, admissions -> headers.write(admissions, request, response));
   }
 }

@@ -1,4 +1,4 @@
-/** The servlet filter, the client's address, the headers and the 429. */
+/** The servlet filter, and refusals in Spring MVC. */
 @NullMarked
 package dev.slidegate.internal.servlet;
 

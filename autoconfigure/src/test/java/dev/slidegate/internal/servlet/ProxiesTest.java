@@ -2,12 +2,7 @@ package dev.slidegate.internal.servlet;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.slidegate.internal.key.Addresses;
 import dev.slidegate.support.App;
-import java.util.List;
-import java.util.Random;
-import java.util.function.Function;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -80,63 +75,6 @@ class ProxiesTest {
                   .map(client -> app.status("/", header, value, XFF, "203.0.113." + client)))
           .containsExactly(200, 200, 429);
       assertThat(app.limiter("ip").peek("2001:db8:0:ffff::9").allowed()).isFalse();
-    }
-  }
-
-  @ParameterizedTest
-  @CsvSource(
-      delimiter = '|',
-      value = {"X-Forwarded-For | 203.0.113.7:99", "Forwarded | by=x;for=203.0.113.7"})
-  void nothingThatAClientWritesChangesWhatTheProxyAdded(String header, String added) {
-    String[] pieces = {
-      "for=",
-      "\"",
-      "\\",
-      ";",
-      ",",
-      " ",
-      "[",
-      "]",
-      ":",
-      "::",
-      "1",
-      "10.0.0.1",
-      "ffff",
-      ".",
-      "/",
-      "%",
-      "-",
-      "*",
-      "=",
-      "é",
-      "\t",
-      "0x",
-      "_"
-    };
-    HttpSettings settings =
-        new HttpSettings(
-            HeaderStyle.NONE,
-            List.of(Addresses.parseRange("127.0.0.1")),
-            header,
-            List.of(),
-            new Addresses(64));
-    ClientAddresses addresses = new ClientAddresses(settings, false);
-    Function<String, String> clientOf =
-        value -> {
-          var request = new org.springframework.mock.web.MockHttpServletRequest();
-          request.addHeader(header, value);
-          return addresses.of(request).key();
-        };
-    Random random = new Random(11);
-    for (int i = 0; i < 20_000; i++) {
-      String junk =
-          random
-              .ints(random.nextInt(9), 0, pieces.length)
-              .mapToObj(index -> pieces[index])
-              .collect(Collectors.joining());
-
-      assertThat(clientOf.apply(junk + ", " + added)).as(junk).isEqualTo("203.0.113.7");
-      assertThat(clientOf.apply(junk)).as(junk).matches("(\\d+\\.){3}\\d+|[0-9a-f:]+/64");
     }
   }
 }

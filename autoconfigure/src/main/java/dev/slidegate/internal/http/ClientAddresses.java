@@ -1,20 +1,17 @@
-package dev.slidegate.internal.servlet;
+package dev.slidegate.internal.http;
 
 import dev.slidegate.internal.key.Addresses;
 import inet.ipaddr.IPAddress;
-import jakarta.servlet.ServletRequestWrapper;
-import jakarta.servlet.http.HttpServletRequest;
-import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the client behind trusted proxies. It starts at the peer, and believes each trusted hop
- * about the one before it. It reads the container's own request, because Spring's
- * ForwardedHeaderFilter puts the leftmost entry, which anyone can write, in the peer's place.
+ * about the one before it.
  */
 final class ClientAddresses {
   private static final Log LOG = LogFactory.getLog(ClientAddresses.class);
@@ -24,13 +21,18 @@ final class ClientAddresses {
 
   private final HttpSettings settings;
   private final boolean serverForwards;
+
+  /** Whether the server applies one header, and leaves the one that names the client untouched. */
+  private final boolean besideServer;
+
   private final AtomicBoolean warned;
 
   record Client(String key, boolean exempt) {}
 
-  ClientAddresses(HttpSettings settings, boolean serverForwards) {
+  ClientAddresses(HttpSettings settings, @Nullable String serverHeader) {
     this.settings = settings;
-    this.serverForwards = serverForwards;
+    this.serverForwards = serverHeader != null;
+    this.besideServer = serverForwards && !settings.clientIpHeader().equalsIgnoreCase(serverHeader);
     this.warned = new AtomicBoolean(serverForwards);
   }
 
@@ -38,31 +40,43 @@ final class ClientAddresses {
     return !settings.exemptIps().isEmpty();
   }
 
-  Client of(HttpServletRequest wrapped) {
-    HttpServletRequest request = unwrap(wrapped);
-    String peer = Objects.requireNonNullElse(request.getRemoteAddr(), "");
+  Client of(Peer peer) {
+    String address = peer.address();
     if (!serverForwards && settings.trustedProxies().isEmpty() && !mayBeExempt()) {
-      warnIfForwarded(request);
+      warnIfForwarded(peer);
       return new Client(
-          settings.addresses().key(peer.indexOf(':') < 0 ? peer : ForwardedHops.host(peer)), false);
+          settings
+              .addresses()
+              .key(address.indexOf(':') < 0 ? address : ForwardedHops.host(address)),
+          false);
     }
-    IPAddress client = Addresses.parse(ForwardedHops.host(peer));
+    IPAddress client = besideServer ? namedBySocket(peer) : null;
     if (client == null) {
-      return UNKNOWN;
-    }
-    if (isIn(settings.trustedProxies(), client)) {
-      client = behind(client, request);
-    } else {
-      warnIfForwarded(request);
+      client = Addresses.parse(ForwardedHops.host(address));
+      if (client == null) {
+        return UNKNOWN;
+      }
+      if (isIn(settings.trustedProxies(), client)) {
+        client = Objects.requireNonNullElse(named(peer), client);
+      } else {
+        warnIfForwarded(peer);
+      }
     }
     return new Client(settings.addresses().key(client), isIn(settings.exemptIps(), client));
   }
 
-  private IPAddress behind(IPAddress trustedPeer, HttpServletRequest request) {
+  /** The server may have put a CDN's public address in the place of the trusted proxy's. */
+  private @Nullable IPAddress namedBySocket(Peer peer) {
+    String socket = peer.socketAddress();
+    IPAddress proxy = socket == null ? null : Addresses.parse(socket);
+    return proxy != null && isIn(settings.trustedProxies(), proxy) ? named(peer) : null;
+  }
+
+  /** The client that a trusted peer names, if it names one. */
+  private @Nullable IPAddress named(Peer peer) {
     String header = settings.clientIpHeader();
-    IPAddress client = trustedPeer;
-    for (String hop :
-        ForwardedHops.nearestFirst(header, Collections.list(request.getHeaders(header)))) {
+    IPAddress client = null;
+    for (String hop : ForwardedHops.nearestFirst(header, peer.headerLines(header))) {
       IPAddress earlier = Addresses.parse(hop);
       if (earlier == null) {
         break;
@@ -75,15 +89,15 @@ final class ClientAddresses {
     return client;
   }
 
-  private void warnIfForwarded(HttpServletRequest request) {
+  private void warnIfForwarded(Peer peer) {
     if (!warned.get()
-        && request.getHeader(settings.clientIpHeader()) != null
+        && !peer.headerLines(settings.clientIpHeader()).isEmpty()
         && !warned.getAndSet(true)) {
       LOG.warn(
           "Ignoring "
               + settings.clientIpHeader()
               + " from "
-              + request.getRemoteAddr()
+              + peer.address()
               + ". If that"
               + " is your proxy, all its clients share one limit until you add it to"
               + " slidegate.http.trusted-proxies. This is logged once.");
@@ -97,12 +111,5 @@ final class ClientAddresses {
       }
     }
     return false;
-  }
-
-  private static HttpServletRequest unwrap(HttpServletRequest request) {
-    return request instanceof ServletRequestWrapper wrapper
-            && wrapper.getRequest() instanceof HttpServletRequest inner
-        ? unwrap(inner)
-        : request;
   }
 }

@@ -1,4 +1,4 @@
-package dev.slidegate.internal.servlet;
+package dev.slidegate.internal.http;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -10,7 +10,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
-import org.springframework.mock.web.MockHttpServletRequest;
 
 class RequestStateTest {
   @AutoClose private final Rig rig = new Rig();
@@ -18,7 +17,8 @@ class RequestStateTest {
   @Test
   void anotherThreadWritesNoHeaderWhileTheRequestsOwnIsInTheFilters() {
     Admission outcome = rig.charge(1, rig.limiter(Algorithm.SLIDING_WINDOW, "1/1m"));
-    RequestState state = RequestState.startInFilter(new MockHttpServletRequest());
+    RequestState state = new RequestState();
+    state.enterFilter(Thread.currentThread());
     List<Thread> writers = new CopyOnWriteArrayList<>();
     Runnable report = () -> state.report(outcome, outcomes -> writers.add(Thread.currentThread()));
 

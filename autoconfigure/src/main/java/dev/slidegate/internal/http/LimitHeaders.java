@@ -1,4 +1,4 @@
-package dev.slidegate.internal.servlet;
+package dev.slidegate.internal.http;
 
 import dev.slidegate.Reason;
 import dev.slidegate.internal.admission.Admission;
@@ -6,11 +6,10 @@ import dev.slidegate.internal.limit.Durations;
 import dev.slidegate.internal.limit.Limit;
 import dev.slidegate.internal.limit.Quota;
 import dev.slidegate.internal.store.StoreDecision;
-import jakarta.servlet.http.HttpServletRequest;
-import jakarta.servlet.http.HttpServletResponse;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BiConsumer;
 import org.springframework.web.util.UriUtils;
 
 /**
@@ -20,7 +19,6 @@ import org.springframework.web.util.UriUtils;
  */
 final class LimitHeaders {
   private static final long SECOND_NANOS = 1_000_000_000;
-  private static final String EXPOSE = "Access-Control-Expose-Headers";
 
   private final boolean standard;
   private final boolean legacy;
@@ -40,10 +38,16 @@ final class LimitHeaders {
     return (nanos + SECOND_NANOS - 1) / SECOND_NANOS;
   }
 
+  /** The names of the headers that a client may get, as a list. */
+  String names() {
+    return exposed;
+  }
+
   /**
-   * Sets the headers for all of a request's admissions so far, of which only the last can refuse.
+   * Sets the headers for all of a request's admissions so far, of which only the last can refuse,
+   * and says whether there were any.
    */
-  void write(List<Admission> admissions, HttpServletRequest request, HttpServletResponse response) {
+  boolean write(List<Admission> admissions, BiConsumer<String, String> response) {
     Admission last = admissions.get(admissions.size() - 1);
     long maxResetSeconds = last.allowed() ? Long.MAX_VALUE : seconds(last.retryAfter().toNanos());
     StringBuilder policies = new StringBuilder(64);
@@ -64,24 +68,15 @@ final class LimitHeaders {
       }
     }
     if (standard && !policies.isEmpty()) {
-      response.setHeader("RateLimit-Policy", policies.toString());
+      response.accept("RateLimit-Policy", policies.toString());
     }
     if (standard && !readings.isEmpty()) {
-      response.setHeader("RateLimit", readings.toString());
+      response.accept("RateLimit", readings.toString());
     }
     if (legacy && tightest != null) {
       writeLegacy(tightest, response);
     }
-    if (!policies.isEmpty() && (standard || legacy)) {
-      exposeToPages(request, response);
-    }
-  }
-
-  /** Lets a page from another origin read the headers, if CORS lets it read the response at all. */
-  void exposeToPages(HttpServletRequest request, HttpServletResponse response) {
-    if (request.getHeader("Origin") != null && !response.getHeaders(EXPOSE).contains(exposed)) {
-      response.addHeader(EXPOSE, exposed);
-    }
+    return !policies.isEmpty() && (standard || legacy);
   }
 
   private static boolean isTighter(StoreDecision decision, StoreDecision other) {
@@ -133,14 +128,14 @@ final class LimitHeaders {
     return field.append('"');
   }
 
-  private static void writeLegacy(StoreDecision decision, HttpServletResponse response) {
+  private static void writeLegacy(StoreDecision decision, BiConsumer<String, String> response) {
     long resetNanos =
         decision.allowed()
             ? decision.resetNanos(decision.fullestRate())
             : decision.retryAfterNanos();
     long epochNanos = TimeUnit.MILLISECONDS.toNanos(System.currentTimeMillis());
-    response.setHeader("X-RateLimit-Limit", Long.toString(decision.limit()));
-    response.setHeader("X-RateLimit-Remaining", Long.toString(decision.remaining()));
-    response.setHeader("X-RateLimit-Reset", Long.toString(seconds(epochNanos + resetNanos)));
+    response.accept("X-RateLimit-Limit", Long.toString(decision.limit()));
+    response.accept("X-RateLimit-Remaining", Long.toString(decision.remaining()));
+    response.accept("X-RateLimit-Reset", Long.toString(seconds(epochNanos + resetNanos)));
   }
 }

@@ -1,4 +1,4 @@
-package dev.slidegate.internal.servlet;
+package dev.slidegate.internal.http;
 
 import dev.slidegate.internal.key.Addresses;
 import inet.ipaddr.IPAddress;

@@ -1,4 +1,4 @@
-package dev.slidegate.internal.servlet;
+package dev.slidegate.internal.http.route;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -14,6 +14,7 @@ import org.springframework.util.StringUtils;
  *     the actuator has none of its own on this port
  */
 public record ActuatorPaths(List<String> probes, @Nullable String base) {
+  static final ActuatorPaths NONE = new ActuatorPaths(List.of(), null);
 
   public static ActuatorPaths of(PropertyResolver properties) {
     List<String> probes = new ArrayList<>(List.of("/livez", "/readyz"));
@@ -29,5 +30,14 @@ public record ActuatorPaths(List<String> probes, @Nullable String base) {
         properties.getProperty("management.endpoints.web.path-mapping.health", "health");
     probes.add(base + "/" + StringUtils.trimLeadingCharacter(health, '/') + "/**");
     return new ActuatorPaths(probes, base.isEmpty() ? null : base);
+  }
+
+  /** The patterns that a policy's pattern does not reach. */
+  List<String> sparedFrom(String pattern) {
+    List<String> spared = new ArrayList<>(probes);
+    if (base != null && !pattern.startsWith(base)) {
+      spared.add(base + "/**");
+    }
+    return spared;
   }
 }

@@ -1,4 +1,4 @@
-package dev.slidegate.internal.servlet;
+package dev.slidegate.internal.http;
 
 import dev.slidegate.RateLimitExceededException;
 import dev.slidegate.Reason;
@@ -12,11 +12,11 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.boot.json.JsonWriter;
 
 /** The status and the RFC 9457 body of an answer that Slidegate gives itself. */
-record Problem(int status, String type, String title, String detail, List<String> policies) {
+public record Problem(int status, String type, String title, String detail, List<String> policies) {
   private static final String TYPES = "https://iana.org/assignments/http-problem-types#";
 
   /** Null for an exception that is not Slidegate's to answer. */
-  static @Nullable Problem of(Throwable thrown) {
+  public static @Nullable Problem of(Throwable thrown) {
     if (thrown instanceof RateLimitExceededException refusal) {
       return of(refusal.decision().reason(), refusal.policies());
     }
@@ -44,7 +44,7 @@ record Problem(int status, String type, String title, String detail, List<String
         503, TYPES + "temporary-reduced-capacity", "Temporary Reduced Capacity", detail, policies);
   }
 
-  byte[] toJson() {
+  public byte[] toJson() {
     Map<String, Object> members = new LinkedHashMap<>();
     members.put("type", type);
     members.put("title", title);

@@ -1,24 +1,20 @@
-package dev.slidegate.internal.servlet;
+package dev.slidegate.internal.http;
 
 import dev.slidegate.internal.admission.Admission;
 import dev.slidegate.internal.admission.Ending;
 import dev.slidegate.internal.policy.Policy;
-import jakarta.servlet.ServletRequest;
-import jakarta.servlet.http.HttpServletRequest;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What Slidegate knows about one request, across both passes of the filter, its annotations and all
  * its dispatches. An asynchronous request brings several threads here.
  */
-final class RequestState {
-  static final String ATTRIBUTE = RequestState.class.getName();
-
-  /** Whether a filter will call {@link #end}, which a test without filters does not. */
-  private final boolean watched;
+public final class RequestState {
+  public static final String ATTRIBUTE = RequestState.class.getName();
 
   private final List<Policy> met = new ArrayList<>(2);
   private final List<Admission> admissions = new ArrayList<>(2);
@@ -27,46 +23,39 @@ final class RequestState {
   private @Nullable Ending ending;
   private boolean refused;
 
+  /** Whether a filter will call {@link #end}, which a test without filters does not. */
+  private boolean watched;
+
   /** The thread that is in the filters, where it may be writing headers of their own. */
   private @Nullable Thread filtering;
 
   private @Nullable Consumer<List<Admission>> deferredHeaders;
 
-  private RequestState(@Nullable Thread filtering) {
-    this.watched = filtering != null;
-    this.filtering = filtering;
+  /**
+   * Says whether this is the first filter that the request meets, which then has to end it.
+   *
+   * @param thread the thread that stays in the filters until {@link #leaveFilter}, if one does
+   */
+  public synchronized boolean enterFilter(@Nullable Thread thread) {
+    if (watched) {
+      return false;
+    }
+    watched = true;
+    filtering = thread;
+    return true;
   }
 
-  static @Nullable RequestState find(ServletRequest request) {
-    return (RequestState) request.getAttribute(ATTRIBUTE);
-  }
-
-  static RequestState startInFilter(ServletRequest request) {
-    return start(request, Thread.currentThread());
-  }
-
-  private static RequestState start(ServletRequest request, @Nullable Thread filtering) {
-    RequestState state = new RequestState(filtering);
-    request.setAttribute(ATTRIBUTE, state);
-    return state;
-  }
-
-  static RequestState of(ServletRequest request) {
-    RequestState state = find(request);
-    return state != null ? state : start(request, null);
-  }
-
-  ClientAddresses.Client client(HttpServletRequest request, ClientAddresses addresses) {
+  ClientAddresses.Client client(Supplier<ClientAddresses.Client> finder) {
     ClientAddresses.Client known = client;
     if (known == null) {
-      known = addresses.of(request);
+      known = finder.get();
       client = known;
     }
     return known;
   }
 
   /** Says whether this is the request's first meeting with the policy. */
-  synchronized boolean meet(Policy policy) {
+  public synchronized boolean meet(Policy policy) {
     return !met.contains(policy) && met.add(policy);
   }
 
@@ -86,7 +75,7 @@ final class RequestState {
   }
 
   /** Writes the headers that another thread had to leave, since a response is not thread-safe. */
-  synchronized void leaveFilter() {
+  public synchronized void leaveFilter() {
     filtering = null;
     if (deferredHeaders != null) {
       deferredHeaders.accept(admissions);
@@ -109,9 +98,17 @@ final class RequestState {
     return true;
   }
 
-  void end(int status, @Nullable Throwable exception) {
+  /**
+   * Ends the request's calls. Only the first end counts.
+   *
+   * @param status null if the client left before there was one
+   */
+  public void end(@Nullable Integer status, @Nullable Throwable exception) {
     Ending now;
     synchronized (this) {
+      if (ending != null) {
+        return;
+      }
       now = new Ending(status, null, exception, refused);
       ending = now;
     }

@@ -1,4 +1,4 @@
-package dev.slidegate.internal.servlet;
+package dev.slidegate.internal.http;
 
 /** Which headers tell a client about its limits. */
 public enum HeaderStyle {

@@ -1,4 +1,4 @@
-package dev.slidegate.internal.servlet;
+package dev.slidegate.internal.http;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -14,6 +14,10 @@ final class ForwardedHops {
   private static final Pattern WITH_PORT =
       Pattern.compile("\\[([^\\]]*)\\](?::[\\w.-]+)?|([^:]*):[\\w.-]+");
 
+  /** An IPv6 address with a port and no brackets, where a last group could not be meant. */
+  private static final Pattern BARE_WITH_PORT =
+      Pattern.compile("((?:\\p{XDigit}+:){7}\\p{XDigit}+):\\d+|(.*):\\d{5}");
+
   private ForwardedHops() {}
 
   /**
@@ -22,13 +26,17 @@ final class ForwardedHops {
    */
   static List<String> nearestFirst(String header, List<String> lines) {
     boolean standard = header.equalsIgnoreCase("Forwarded");
+    boolean alwaysWithPort = header.equalsIgnoreCase("CloudFront-Viewer-Address");
     String all = String.join(",", lines);
     List<String> hops = new ArrayList<>();
     for (int end = all.length(); end > 0 && hops.size() < MAX_HOPS; ) {
       int comma = all.lastIndexOf(',', end - 1);
       String element = all.substring(comma + 1, end);
       if (!element.isBlank()) {
-        hops.add(host(standard ? forParameter(element) : element));
+        hops.add(
+            alwaysWithPort
+                ? withoutPort(element)
+                : host(standard ? forParameter(element) : element));
       }
       end = comma;
     }
@@ -40,10 +48,14 @@ final class ForwardedHops {
     return parameter.find() ? parameter.group(1) : "";
   }
 
+  private static String withoutPort(String node) {
+    return node.replaceFirst(":\\d+\\s*$", "").replaceAll("[\\[\\]\\s]", "");
+  }
+
   static String host(String node) {
     String bare = node.replace("\"", "").strip();
     Matcher withPort = WITH_PORT.matcher(bare);
-    if (!withPort.matches()) {
+    if (!withPort.matches() && !withPort.usePattern(BARE_WITH_PORT).matches()) {
       return bare;
     }
     return withPort.group(1) != null ? withPort.group(1) : withPort.group(2);

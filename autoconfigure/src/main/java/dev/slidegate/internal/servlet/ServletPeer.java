@@ -1,0 +1,50 @@
+package dev.slidegate.internal.servlet;
+
+import dev.slidegate.internal.http.Peer;
+import jakarta.servlet.ServletRequestWrapper;
+import jakarta.servlet.http.HttpServletRequest;
+import java.lang.reflect.Field;
+import java.lang.reflect.Method;
+import java.util.Collections;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import org.springframework.util.ReflectionUtils;
+
+/**
+ * The peer by the container's own request. Spring's ForwardedHeaderFilter puts the leftmost entry,
+ * which anyone can write, in the peer's place, and hides the headers.
+ */
+record ServletPeer(HttpServletRequest request) implements Peer {
+  private static final String TOMCAT_FACADE = "org.apache.catalina.connector.RequestFacade";
+
+  static ServletPeer of(HttpServletRequest request) {
+    return request instanceof ServletRequestWrapper wrapper
+            && wrapper.getRequest() instanceof HttpServletRequest inner
+        ? of(inner)
+        : new ServletPeer(request);
+  }
+
+  @Override
+  public String address() {
+    return Objects.requireNonNullElse(request.getRemoteAddr(), "");
+  }
+
+  /** Tomcat keeps the address that its valve replaced, behind the facade that filters get. */
+  @Override
+  public @Nullable String socketAddress() {
+    Field behind = ReflectionUtils.findField(request.getClass(), "request");
+    if (behind == null || !request.getClass().getName().equals(TOMCAT_FACADE)) {
+      return null;
+    }
+    ReflectionUtils.makeAccessible(behind);
+    Method peer =
+        Objects.requireNonNull(ReflectionUtils.findMethod(behind.getType(), "getPeerAddr"));
+    return (String) ReflectionUtils.invokeMethod(peer, ReflectionUtils.getField(behind, request));
+  }
+
+  @Override
+  public List<String> headerLines(String name) {
+    return Collections.list(request.getHeaders(name));
+  }
+}
