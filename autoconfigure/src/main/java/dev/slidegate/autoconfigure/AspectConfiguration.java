@@ -1,13 +1,16 @@
 package dev.slidegate.autoconfigure;
 
+import dev.slidegate.internal.aop.InstantiatedBeans;
 import dev.slidegate.internal.aop.LimitedMethods;
 import dev.slidegate.internal.aop.RateLimitAdvisor;
 import dev.slidegate.internal.call.Exchange;
+import dev.slidegate.internal.config.Settings;
 import dev.slidegate.internal.rule.Rules;
 import org.springframework.aop.Advisor;
 import org.springframework.aop.config.AopConfigUtils;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.BeanDefinition;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.beans.factory.support.BeanDefinitionRegistry;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
@@ -27,7 +30,27 @@ final class AspectConfiguration {
   @Bean
   @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
   static Advisor slidegateAdvisor(ObjectProvider<LimitedMethods> methods) {
-    return new RateLimitAdvisor(methods::getObject);
+    return RateLimitAdvisor.inbound(methods::getObject);
+  }
+
+  /**
+   * It creates no settings, which an ahead-of-time build may lack. By the first call they exist.
+   */
+  @Bean
+  @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+  static Advisor slidegateOutboundAdvisor(
+      ObjectProvider<LimitedMethods> methods, ConfigurableListableBeanFactory beans) {
+    return RateLimitAdvisor.outbound(
+        methods::getObject,
+        () ->
+            !(beans.getSingleton("slidegateSettings") instanceof Settings settings)
+                || settings.policies().stream().anyMatch(policy -> policy.outbound() != null));
+  }
+
+  @Bean
+  @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+  static InstantiatedBeans slidegateInstantiatedBeans() {
+    return new InstantiatedBeans();
   }
 
   @Bean

@@ -1,9 +1,8 @@
 package dev.slidegate.autoconfigure;
 
 import dev.slidegate.internal.aop.Annotations;
-import dev.slidegate.internal.config.Settings;
+import dev.slidegate.internal.config.PropertyReader;
 import dev.slidegate.internal.config.SlidegateProperties;
-import dev.slidegate.internal.rule.PolicyDefinition;
 import java.security.Principal;
 import java.util.Arrays;
 import java.util.HashSet;
@@ -50,8 +49,9 @@ final class ReflectionHints implements BeanFactoryInitializationAotProcessor {
         .forEach(name -> values.add(ClassUtils.resolveClassName(name, beans.getBeanClassLoader())));
     StringBuilder expressions = new StringBuilder();
     Environment environment = beans.getBean(Environment.class);
-    for (PolicyDefinition policy : Settings.read(environment).policies()) {
-      policy.rule().settings().forEach(setting -> expressions.append(setting.text()).append(' '));
+    // The properties are not checked here: a placeholder may get its value only at run time.
+    for (String text : PropertyReader.texts(environment)) {
+      expressions.append(environment.resolvePlaceholders(text)).append(' ');
     }
     for (String name : beans.getBeanDefinitionNames()) {
       Class<?> type = beans.getType(name, false);

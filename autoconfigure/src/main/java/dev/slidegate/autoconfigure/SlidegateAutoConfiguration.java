@@ -5,7 +5,10 @@ import dev.slidegate.WindowRegistry;
 import dev.slidegate.internal.admission.Registry;
 import dev.slidegate.internal.aop.LimitedMethods;
 import dev.slidegate.internal.budget.MemoryBudget;
+import dev.slidegate.internal.call.Exchange;
+import dev.slidegate.internal.config.PropertyReader;
 import dev.slidegate.internal.config.Settings;
+import dev.slidegate.internal.config.SlidegateProperties;
 import dev.slidegate.internal.expression.Expressions;
 import dev.slidegate.internal.policy.Policies;
 import dev.slidegate.internal.rule.Rules;
@@ -15,17 +18,19 @@ import dev.slidegate.internal.time.Clocks;
 import dev.slidegate.internal.waiting.Caller;
 import dev.slidegate.internal.waiting.Continuations;
 import dev.slidegate.internal.waiting.RequestThreads;
-import java.util.function.UnaryOperator;
-import org.springframework.beans.factory.ListableBeanFactory;
+import java.util.concurrent.Executor;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.boot.autoconfigure.condition.SearchStrategy;
+import org.springframework.context.ApplicationContext;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
 import org.springframework.core.env.Environment;
+import org.springframework.core.task.TaskDecorator;
+import org.springframework.util.function.SingletonSupplier;
 
 /**
  * Sets up Slidegate: the {@link WindowRegistry} bean, the aspect and, where their libraries are
@@ -41,11 +46,19 @@ import org.springframework.core.env.Environment;
 })
 public final class SlidegateAutoConfiguration {
 
+  private static final String EXECUTOR = "slidegateExecutor";
+
   SlidegateAutoConfiguration() {}
 
+  /** A bean so that {@code /actuator/configprops} shows it. */
   @Bean
-  Settings slidegateSettings(Environment environment) {
-    return Settings.read(environment);
+  SlidegateProperties slidegateProperties(Environment environment) {
+    return PropertyReader.read(environment);
+  }
+
+  @Bean
+  Settings slidegateSettings(SlidegateProperties slidegateProperties, Environment environment) {
+    return Settings.of(slidegateProperties, environment);
   }
 
   @Bean
@@ -53,43 +66,70 @@ public final class SlidegateAutoConfiguration {
       Settings settings,
       ObjectProvider<TimeSource> time,
       ObjectProvider<RemoteStores> redis,
+      ObjectProvider<Exchange.Finder> exchanges,
       ConfigurableApplicationContext context) {
-    // A slice configures no Redis connection, so it counts in memory.
     RemoteStores stores =
-        isSlice(context)
-            ? (limit, onFailure, local, counts) -> local
-            : (limit, onFailure, local, counts) ->
-                redis
-                    .getIfAvailable(() -> missingRedis(limit.policy()))
-                    .create(limit, onFailure, local, counts);
+        (limit, onFailure, local, counts) ->
+            redis
+                .getIfAvailable(() -> missingRedis(limit.policy()))
+                .create(limit, onFailure, local, counts);
     Policies policies =
         new Policies(
             time.getIfAvailable(Clocks::system),
             stores,
-            new MemoryBudget(MemoryBudget.defaultBytes()),
-            new RequestThreads(100, Integer.MAX_VALUE),
+            new MemoryBudget(settings.maxMemoryBytes()),
+            requestThreads(settings, context),
             settings.enabled());
+    SingletonSupplier<Exchange.Finder> finder =
+        SingletonSupplier.of(() -> exchanges.getIfAvailable(() -> Exchange.Finder.NONE));
     return new RegistryLifecycle(
-        new Registry(
-            policies, new Continuations(() -> null, UnaryOperator.identity()), () -> Caller.CODE),
-        context);
+        new Registry(policies, continuations(context), () -> callerOf(finder.obtain())), context);
+  }
+
+  /** By default only max-memory bounds virtual threads, since they come from no pool. */
+  private static RequestThreads requestThreads(Settings settings, ApplicationContext context) {
+    Integer max = settings.maxBlockedThreads();
+    return max != null
+        ? new RequestThreads(max, max)
+        : new RequestThreads(
+            ServerPool.size(context.getEnvironment(), context.getClassLoader()) / 2,
+            Integer.MAX_VALUE);
+  }
+
+  /** Slidegate declares no executor bean of its own, since Boot's would back off from it. */
+  private static Continuations continuations(ApplicationContext context) {
+    CallerContext callerContext = new CallerContext(context.getBeanProvider(TaskDecorator.class));
+    if (!context.containsBean(EXECUTOR)) {
+      return new Continuations(() -> null, callerContext);
+    }
+    if (!context.isTypeMatch(EXECUTOR, Executor.class)) {
+      throw new SettingException(
+          "The bean " + EXECUTOR + " is no Executor",
+          "Declare it as one, or give it another name.");
+    }
+    return new Continuations(
+        SingletonSupplier.of(() -> context.getBean(EXECUTOR, Executor.class)), callerContext);
+  }
+
+  private static Caller callerOf(Exchange.Finder exchanges) {
+    if (exchanges.current() == null) {
+      return Caller.CODE;
+    }
+    return exchanges.usesReactorContext() ? Caller.REACTIVE_REQUEST : Caller.SERVLET_REQUEST;
   }
 
   @Bean
-  Rules slidegateRules(
-      Settings settings, RegistryLifecycle lifecycle, ConfigurableApplicationContext context) {
-    Rules rules =
-        new Rules(
-            lifecycle.registry(),
-            new Expressions(context.getBeanFactory(), !isSlice(context)),
-            settings.http().addresses(),
-            settings.store());
-    settings.policies().forEach(rules::define);
-    return rules;
+  @ConditionalOnMissingBean(search = SearchStrategy.CURRENT)
+  Expressions slidegateExpressions(ConfigurableApplicationContext context) {
+    return new Expressions(context.getBeanFactory(), true);
   }
 
-  private static boolean isSlice(ListableBeanFactory beans) {
-    return beans.getBeanNamesForType(SliceAutoConfiguration.class, false, false).length > 0;
+  @Bean
+  Rules slidegateRules(Settings settings, RegistryLifecycle lifecycle, Expressions expressions) {
+    Rules rules =
+        new Rules(lifecycle.registry(), expressions, settings.http().addresses(), settings.store());
+    settings.policies().forEach(rules::define);
+    return rules;
   }
 
   private static RemoteStores missingRedis(String policy) {

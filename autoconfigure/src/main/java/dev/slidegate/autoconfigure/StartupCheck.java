@@ -2,6 +2,7 @@ package dev.slidegate.autoconfigure;
 
 import dev.slidegate.internal.aop.AnnotationCheck;
 import dev.slidegate.internal.aop.LimitedMethods;
+import dev.slidegate.internal.config.SlidegateProperties;
 import dev.slidegate.internal.policy.Mode;
 import dev.slidegate.internal.policy.Policy;
 import dev.slidegate.internal.rule.Rules;
@@ -41,6 +42,8 @@ final class StartupCheck implements SmartInitializingSingleton {
     new AnnotationCheck(
             context.getBeanFactory(), methods, webFlux && rules.registry().policies().isEnabled())
         .run();
+    new RouteWarnings(context).log(rules, context.getBean(SlidegateProperties.class));
+    StartupSummary.log(rules);
     if (forwarding != null) {
       forwarding.check(rules);
       return;

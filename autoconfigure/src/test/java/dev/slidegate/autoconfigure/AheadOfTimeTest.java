@@ -41,7 +41,7 @@ class AheadOfTimeTest {
   void hintsCoverPropertiesProxiesFallbacksAndExpressions() {
     AnnotationConfigApplicationContext context = new AnnotationConfigApplicationContext();
     org.springframework.boot.test.util.TestPropertyValues.of(
-            "slidegate.policies.orders.limit=1/s",
+            "slidegate.policies.orders.limit=${set.only.at.run.time}",
             "slidegate.policies.orders.tier=@plans.of(#key)",
             "slidegate.policies.orders.tiers.pro=2/s")
         .applyTo(context);

@@ -42,6 +42,17 @@ class StartupErrorsTest {
       /slidegate.http.trusted-proxies=lb.example   | slidegate.http.trusted-proxies       | not looked up
       /slidegate.http.ipv6-prefix=129              | slidegate.http.ipv6-prefix           | from 1 to 128
       /slidegate.redis.timeout=100                 | slidegate.redis.timeout              | no time unit
+      /slidegate.redis.timeout=250                 | slidegate.redis.timeout              | such as 250ms
+      /slidegate.max-memory=64                     | slidegate.max-memory                 | like 64MB
+      /slidegate.max-memory=9999GB                 | slidegate.max-memory                 | under the heap
+      /slidegate.max-blocked-threads=-1            | slidegate.max-blocked-threads        | negative
+      hosts=https://api.example/v1                 | slidegate.policies.p.hosts           | no scheme or path
+      hosts=api.*.example                          | slidegate.policies.p.hosts           | is no host
+      hosts=api.example:70000                      | slidegate.policies.p.hosts           | from 1 to 65535
+      hosts=api.example; outbound=false            | slidegate.policies.p.outbound        | makes a policy outbound
+      hosts=api.example; after-authentication=true | slidegate.policies.p.after-authentication | no outbound policy
+      outbound=true; paths=/v1/**                  | slidegate.policies.p.hosts           | remove outbound
+      max-pause=1m                                 | slidegate.policies.p.max-pause       | answers of hosts
       limit=5/15                                   | slidegate.policies.p.limit is "5/15" | 15m or 15s
       limit=${absent}                              | slidegate.policies.p.limit           | placeholder
       algorithm=token-buckt                        | slidegate.policies.p.algorithm       | Did you mean token-bucket?
@@ -107,6 +118,7 @@ class StartupErrorsTest {
             "APPLICATION FAILED TO START",
             "Description:",
             "slidegate.policies.p.paths is \"/a/**/b/**\"",
+            "It is set in",
             "Action:",
             "such as /api/**");
   }

@@ -103,6 +103,17 @@ public final class Admitter {
         : follow(first, caller, Waiter.Blocked.NO_THREAD, Runnable::run);
   }
 
+  /**
+   * Like {@link #admitAsync}, for an event loop: it does not block for a remote store's backlog.
+   */
+  public CompletableFuture<Admission> admitAsyncNonBlocking(
+      List<Charge> charges, @Nullable Caller caller) {
+    Attempt first = attempt(charges);
+    return isFinal(first)
+        ? CompletableFuture.completedFuture(new Admission(first, 0))
+        : follow(first, caller, Waiter.Blocked.NO_THREAD, continuations.forCaller());
+  }
+
   private static Attempt attempt(List<Charge> charges) {
     return Attempt.take(charges, Waiter.NEWCOMER, Attempt.NO_TURN, 0);
   }

@@ -25,10 +25,12 @@ public final class AnnotationCheck {
   private final ConfigurableListableBeanFactory beans;
   private final LimitedMethods methods;
   private final boolean webFlux;
+  private final InstantiatedBeans instantiated;
 
   public AnnotationCheck(
       ConfigurableListableBeanFactory beans, LimitedMethods methods, boolean webFlux) {
     this.beans = beans;
+    this.instantiated = beans.getBean(InstantiatedBeans.class);
     this.methods = methods;
     this.webFlux = webFlux;
   }
@@ -72,7 +74,7 @@ public final class AnnotationCheck {
           if (read != null) {
             read.rules().forEach(rule -> requireKeyAtHand(rule, method, type));
           }
-          if (bean != null && !isAdvised(bean) && !isMock(bean) && !testOverridesBeans()) {
+          if (bean != null && !isAdvised(bean) && instantiated.contains(name)) {
             throw new SettingException(
                 on(method, type) + "has no proxy, because bean " + name + " was created too early",
                 "Look for a BeanPostProcessor that depends on it, and inject it there with @Lazy.");
@@ -117,25 +119,6 @@ public final class AnnotationCheck {
                 && isAdvised(inner)));
   }
 
-  /** Spring registers a test's replacement for a bean as it is, and does not say which it is. */
-  private boolean testOverridesBeans() {
-    return Arrays.stream(beans.getSingletonNames())
-        .anyMatch(name -> name.startsWith("org.springframework.test.context.bean.override."));
-  }
-
-  /** A test's mock has no proxy, and needs none. */
-  private static boolean isMock(Object bean) {
-    try {
-      Class<?> mockito =
-          ClassUtils.forName("org.mockito.Mockito", bean.getClass().getClassLoader());
-      Method details = mockito.getMethod("mockingDetails", Object.class);
-      return (boolean)
-          details.getReturnType().getMethod("isMock").invoke(details.invoke(null, bean));
-    } catch (ReflectiveOperationException noMockito) {
-      return false;
-    }
-  }
-
   private void requireSupported(Method method, Class<?> type, @Nullable Object bean) {
     String annotated = on(method, type);
     String obstacle = obstacle(method, type, bean);
@@ -144,11 +127,10 @@ public final class AnnotationCheck {
           annotated + "a proxy cannot reach because it is " + obstacle,
           "Make it a public method that can be overridden, and declare it in an interface if the bean has a JDK proxy. Or inject WindowRegistry and acquire in code.");
     }
-    if (Arrays.stream(method.getParameterTypes())
-        .anyMatch(parameter -> parameter.getName().equals("kotlin.coroutines.Continuation"))) {
+    if (KotlinFunctions.isSuspending(method) && !KotlinFunctions.COROUTINES_REACTOR_PRESENT) {
       throw new SettingException(
-          annotated + "is a Kotlin suspend function",
-          "Inject WindowRegistry and await its acquireAsync instead.");
+          annotated + "is a Kotlin suspend function, and Spring needs a library to advise one",
+          "Add kotlinx-coroutines-reactor and kotlin-reflect.");
     }
     if (webFlux && Annotations.isHandler(method)) {
       throw new SettingException(

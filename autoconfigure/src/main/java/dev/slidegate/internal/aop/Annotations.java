@@ -31,27 +31,28 @@ public final class Annotations {
 
   private Annotations() {}
 
-  /** A method's annotations, and whether they stand on its class. */
-  record Found(List<RateLimited> annotations, boolean onClass) {
-    static final Found NONE = new Found(List.of(), false);
+  /** A method's annotations, and the class or interface that they stand on, if they do. */
+  record Found(List<RateLimited> annotations, @Nullable Class<?> onClass) {
+    static final Found NONE = new Found(List.of(), null);
   }
 
   /** The nearest declaration that has any annotation wins whole: the method's, then a class's. */
   static Found find(Method method, Class<?> beanClass) {
     Method specific = AopUtils.getMostSpecificMethod(method, beanClass);
     for (Method candidate : List.of(specific, method)) {
-      List<RateLimited> own = nearest(search(candidate).stream(RateLimited.class));
+      List<RateLimited> own = synthesize(nearest(search(candidate).stream(RateLimited.class)));
       if (!own.isEmpty()) {
-        return new Found(own, false);
+        return new Found(own, null);
       }
     }
-    List<RateLimited> inherited =
+    List<MergedAnnotation<RateLimited>> onClass =
         nearest(
             search(beanClass).stream(RateLimited.class)
                 .filter(found -> declares(found.getSource(), specific, beanClass)));
+    List<RateLimited> inherited = synthesize(onClass);
     return inherited.isEmpty() || !isBusinessMethod(specific, beanClass, inherited)
         ? Found.NONE
-        : new Found(inherited, true);
+        : new Found(inherited, (Class<?>) onClass.get(0).getSource());
   }
 
   /** The limited methods of a bean, in a stable order, each with its annotations. */
@@ -72,7 +73,7 @@ public final class Annotations {
     return limited;
   }
 
-  static boolean isLimited(Method method, Class<?> beanClass) {
+  public static boolean isLimited(Method method, Class<?> beanClass) {
     return !find(method, beanClass).annotations().isEmpty();
   }
 
@@ -144,7 +145,8 @@ public final class Annotations {
     return (Modifier.isPublic(modifiers) || ownHelper)
         && !Modifier.isStatic(modifiers)
         && annotations.stream()
-            .noneMatch(annotation -> annotation.fallback().equals(method.getName()))
+            .noneMatch(
+                annotation -> annotation.fallback().equals(KotlinFunctions.writtenName(method)))
         && declarations(method, beanClass).stream().noneMatch(Annotations::isCallback);
   }
 
@@ -155,11 +157,15 @@ public final class Annotations {
         || type.getName().matches("org\\.springframework\\.(aop|beans|context|core)\\..*");
   }
 
-  private static List<RateLimited> nearest(Stream<MergedAnnotation<RateLimited>> found) {
+  private static List<MergedAnnotation<RateLimited>> nearest(
+      Stream<MergedAnnotation<RateLimited>> found) {
     return found
         .filter(MergedAnnotationPredicates.firstRunOf(MergedAnnotation::getAggregateIndex))
-        .map(MergedAnnotation::synthesize)
         .toList();
+  }
+
+  private static List<RateLimited> synthesize(List<MergedAnnotation<RateLimited>> found) {
+    return found.stream().map(MergedAnnotation::synthesize).toList();
   }
 
   private static MergedAnnotations search(AnnotatedElement element) {

@@ -4,8 +4,10 @@ import dev.slidegate.RateLimitExceededException;
 import dev.slidegate.internal.text.Names;
 import dev.slidegate.internal.text.SettingException;
 import java.lang.reflect.Method;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.Collectors;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
@@ -18,25 +20,28 @@ record Fallback(Method method, boolean takesRefusal) {
 
   /** Prefers the form that also takes the refusal. */
   static Fallback find(String name, Method limited, Class<?> beanClass) {
-    Class<?>[] parameters = limited.getParameterTypes();
-    Class<?>[] withRefusal = Arrays.copyOf(parameters, parameters.length + 1);
-    withRefusal[parameters.length] = RateLimitExceededException.class;
-    Method informed = ReflectionUtils.findMethod(beanClass, name, withRefusal);
-    Method method =
-        informed != null ? informed : ReflectionUtils.findMethod(beanClass, name, parameters);
+    List<Class<?>> parameters = List.of(limited.getParameterTypes());
+    int written = KotlinFunctions.writtenParameterCount(limited);
+    List<Class<?>> withRefusal = new ArrayList<>(parameters);
+    withRefusal.add(written, RateLimitExceededException.class);
+    Method informed = lookUp(beanClass, name, withRefusal);
+    Method method = informed != null ? informed : lookUp(beanClass, name, parameters);
     if (method == null || method.equals(limited)) {
       String types =
-          Arrays.stream(parameters).map(Class::getSimpleName).collect(Collectors.joining(", "));
+          parameters.stream()
+              .limit(written)
+              .map(Class::getSimpleName)
+              .collect(Collectors.joining(", "));
       List<String> others =
           Arrays.stream(beanClass.getDeclaredMethods())
-              .map(Method::getName)
+              .map(KotlinFunctions::writtenName)
               .filter(other -> !other.equals(name))
               .toList();
       throw new SettingException(
           "is no other method of " + LimitedMethods.nameOf(beanClass) + " with the same parameters",
           Names.nearest(name, others).map(near -> "Did you mean " + near + "? ").orElse("")
-              + "Declare %s(%s), which may add a RateLimitExceededException last."
-                  .formatted(name, types));
+              + "Declare %s%s(%s), which may add a RateLimitExceededException last."
+                  .formatted(written < parameters.size() ? "suspend fun " : "", name, types));
     }
     ResolvableType expected = ResolvableType.forMethodReturnType(limited, beanClass);
     ResolvableType actual = ResolvableType.forMethodReturnType(method, beanClass);
@@ -47,13 +52,24 @@ record Fallback(Method method, boolean takesRefusal) {
     return new Fallback(method, informed != null);
   }
 
+  private static @Nullable Method lookUp(
+      Class<?> beanClass, String name, List<Class<?>> parameters) {
+    Class<?>[] types = parameters.toArray(Class<?>[]::new);
+    return Arrays.stream(ReflectionUtils.getAllDeclaredMethods(beanClass))
+        .filter(method -> KotlinFunctions.writtenName(method).equals(name))
+        .map(method -> ReflectionUtils.findMethod(beanClass, method.getName(), types))
+        .filter(Objects::nonNull)
+        .findFirst()
+        .orElseGet(() -> ReflectionUtils.findMethod(beanClass, name, types));
+  }
+
   @Nullable Object invoke(MethodInvocation invocation, RateLimitExceededException refusal)
       throws Throwable {
-    @Nullable Object[] arguments = invocation.getArguments();
+    List<@Nullable Object> arguments = new ArrayList<>(Arrays.asList(invocation.getArguments()));
     if (takesRefusal) {
-      arguments = Arrays.copyOf(arguments, arguments.length + 1);
-      arguments[arguments.length - 1] = refusal;
+      arguments.add(KotlinFunctions.writtenParameterCount(method) - 1, refusal);
     }
-    return AopUtils.invokeJoinpointUsingReflection(invocation.getThis(), method, arguments);
+    return AopUtils.invokeJoinpointUsingReflection(
+        invocation.getThis(), method, arguments.toArray());
   }
 }

@@ -1,66 +1,83 @@
 package dev.slidegate.internal.aop;
 
 import dev.slidegate.internal.admission.Admission;
-import java.util.Objects;
+import dev.slidegate.internal.admission.Ending;
+import dev.slidegate.internal.call.EventLoops;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Future;
-import java.util.function.Supplier;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import org.springframework.aop.ProxyMethodInvocation;
 
 /**
- * Limits a method that returns a {@link CompletionStage}. Every failure goes through the result.
+ * Limits a method that returns a {@link CompletionStage}. Every failure goes through the result. A
+ * caller who cancels the result, or lets it time out, no longer wants the call.
  */
-final class FutureCalls {
-  private FutureCalls() {}
+final class FutureCalls implements Calls {
 
-  static CompletableFuture<@Nullable Object> invoke(Supplier<LimitedCall> preparation) {
+  @Override
+  public CompletableFuture<?> invoke(LimitedMethod method, ProxyMethodInvocation invocation) {
     CompletableFuture<@Nullable Object> result = new CompletableFuture<>();
     try {
-      LimitedCall call = preparation.get();
-      CompletableFuture<Admission> admission = call.acquireAsync();
-      cancelWith(result, admission);
+      LimitedCall call = method.prepare(invocation, method.exchanges().current());
+      CompletableFuture<Admission> answer =
+          EventLoops.isCurrentThread() ? call.admitNonBlocking(null) : call.admitAsync();
+      cancelWith(result, answer);
       var unused =
-          admission.whenComplete((answer, failure) -> answer(call, answer, failure, result));
+          answer.whenComplete(
+              (admission, failure) -> {
+                if (failure != null) {
+                  result.completeExceptionally(failure);
+                } else if (result.isDone()) {
+                  admission.withdraw();
+                } else {
+                  run(call, admission, result);
+                }
+              });
     } catch (RuntimeException e) {
       result.completeExceptionally(e);
     }
     return result;
   }
 
-  private static void answer(
-      LimitedCall call,
-      @Nullable Admission admission,
-      @Nullable Throwable failure,
-      CompletableFuture<@Nullable Object> result) {
-    if (admission == null) {
-      result.completeExceptionally(Objects.requireNonNull(failure));
-      return;
-    }
+  private static void run(
+      LimitedCall call, Admission admission, CompletableFuture<@Nullable Object> result) {
     try {
-      call.reported(admission);
-      Object answer = call.answerLater(admission);
-      CompletionStage<?> stage =
-          answer == null ? CompletableFuture.completedStage(null) : (CompletionStage<?>) answer;
+      Consumer<Ending> end = call.begin(admission);
+      CompletionStage<?> work = work(call, admission);
       var unused =
-          stage.whenComplete(
+          work.whenComplete(
               (value, thrown) -> {
-                call.end(admission, value, thrown);
+                end.accept(Ending.of(value, thrown));
                 if (thrown == null) {
                   result.complete(value);
                 } else {
                   result.completeExceptionally(thrown);
                 }
               });
-      if (stage instanceof Future<?> work) {
-        cancelWith(result, work);
+      if (admission.isOpen()) {
+        // Not every stage can be cancelled, and this one may never complete.
+        var unusedToo = result.whenComplete((value, thrown) -> end.accept(Ending.cancelled()));
       }
-    } catch (Throwable thrown) {
-      result.completeExceptionally(thrown);
+      if (work instanceof Future<?> task) {
+        cancelWith(result, task);
+      }
+    } catch (RuntimeException e) {
+      admission.end(Ending.of(null, e));
+      result.completeExceptionally(e);
     }
   }
 
-  /** A caller who cancels the result, or lets it time out, no longer wants the step. */
+  private static CompletionStage<?> work(LimitedCall call, Admission admission) {
+    try {
+      Object answer = call.answerLater(admission);
+      return answer == null ? CompletableFuture.completedFuture(null) : (CompletionStage<?>) answer;
+    } catch (Throwable thrown) {
+      return CompletableFuture.failedFuture(thrown);
+    }
+  }
+
   private static void cancelWith(CompletableFuture<@Nullable Object> result, Future<?> step) {
     var unused = result.whenComplete((value, thrown) -> step.cancel(false));
   }

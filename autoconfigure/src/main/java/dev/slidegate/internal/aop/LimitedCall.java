@@ -6,8 +6,12 @@ import dev.slidegate.internal.admission.Ending;
 import dev.slidegate.internal.call.Exchange;
 import dev.slidegate.internal.rule.Charges;
 import dev.slidegate.internal.rule.Rule;
+import dev.slidegate.internal.waiting.Caller;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.ProxyMethodInvocation;
 import org.springframework.aop.interceptor.ExposeInvocationInterceptor;
@@ -36,21 +40,43 @@ final class LimitedCall {
     this.admitter = admitter;
   }
 
-  /** Returns an admission or a refusal. */
-  Admission acquire() {
-    return reported(admitter.admit(charges.list()));
+  /** Returns an admission or a refusal, after any wait. */
+  Admission admit() {
+    return admitter.admit(charges.list());
   }
 
-  /** Cancelling the result withdraws the call. Pass what it yields to {@link #reported}. */
-  CompletableFuture<Admission> acquireAsync() {
+  Admission tryAdmit() {
+    return admitter.tryAdmit(charges.list());
+  }
+
+  /** Cancelling the result withdraws the call. */
+  CompletableFuture<Admission> admitAsync() {
     return admitter.admitAsync(charges.list());
   }
 
-  Admission reported(Admission admission) {
-    if (handled != null) {
-      handled.report(admission);
+  /** The same for a thread that must not block, even while a remote store is behind. */
+  CompletableFuture<Admission> admitNonBlocking(@Nullable Caller caller) {
+    return admitter.admitAsyncNonBlocking(charges.list(), caller);
+  }
+
+  /**
+   * Takes the answer, and returns what to tell when the method is done. A handler's call ends with
+   * its request instead, which knows the status, and which also ends if the method never does.
+   */
+  Consumer<Ending> begin(Admission admission) {
+    if (handled == null) {
+      return admission::end;
     }
-    return admission;
+    AtomicReference<@Nullable Ending> own = new AtomicReference<>();
+    boolean endsWithRequest =
+        admission.isOpen()
+            && handled.onEnd(
+                request ->
+                    admission.end(
+                        Objects.requireNonNullElseGet(own.get(), Ending::cancelled)
+                            .within(request)));
+    handled.report(admission);
+    return endsWithRequest ? ending -> own.compareAndSet(null, ending) : admission::end;
   }
 
   /** Calls the first fallback among the annotations that refused, or throws the refusal. */
@@ -69,22 +95,7 @@ final class LimitedCall {
     if (!admission.allowed()) {
       return answerRefusal(admission);
     }
-    try {
-      // AspectJ advice further in looks for the invocation on its own thread.
-      return ExposeInvocationInterceptor.INSTANCE.invoke(invocation.invocableClone());
-    } catch (Throwable thrown) {
-      end(admission, null, thrown);
-      throw thrown;
-    }
-  }
-
-  /** Ends the call: a handler's once its status is known. */
-  void end(Admission admission, @Nullable Object result, @Nullable Throwable thrown) {
-    if (admission.isOpen()) {
-      Ending own = Ending.of(result, thrown);
-      if (handled == null || !handled.onEnd(request -> admission.end(own.within(request)))) {
-        admission.end(own);
-      }
-    }
+    // AspectJ advice further in looks for the invocation on its own thread.
+    return ExposeInvocationInterceptor.INSTANCE.invoke(invocation.invocableClone());
   }
 }

@@ -1,23 +1,20 @@
 package dev.slidegate.internal.aop;
 
-import dev.slidegate.internal.admission.Admission;
 import dev.slidegate.internal.admission.Admitter;
 import dev.slidegate.internal.call.Call;
 import dev.slidegate.internal.call.Exchange;
+import dev.slidegate.internal.policy.Mode;
 import dev.slidegate.internal.policy.Policy;
 import dev.slidegate.internal.rule.Charges;
 import dev.slidegate.internal.rule.Rule;
 import java.lang.reflect.Method;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.ProxyMethodInvocation;
 
 /** One annotated method's rules, and the way of waiting that suits its return type. */
 final class LimitedMethod {
-  private static final String PUBLISHERS = "reactor.core.publisher.";
 
   private final Method method;
   private final Rule[] rules;
@@ -25,74 +22,60 @@ final class LimitedMethod {
   private final Map<Rule, Fallback> fallbacks;
   private final Admitter admitter;
   private final Exchange.Finder exchanges;
-  private final Style style;
-
-  private enum Style {
-    BLOCKING,
-    FUTURE,
-    MONO,
-    FLUX
-  }
+  private final boolean outbound;
+  private final Calls calls;
 
   LimitedMethod(
       Method method,
       List<Rule> rules,
       Map<Rule, Fallback> fallbacks,
       Admitter admitter,
-      Exchange.Finder exchanges) {
+      Exchange.Finder exchanges,
+      boolean outbound) {
     this.method = method;
     this.rules = rules.toArray(Rule[]::new);
     this.policies = rules.stream().map(Rule::policy).distinct().toList();
     this.fallbacks = fallbacks;
     this.admitter = admitter;
     this.exchanges = exchanges;
-    this.style = styleOf(method.getReturnType());
-  }
-
-  private static Style styleOf(Class<?> type) {
-    if (type == CompletionStage.class || type == CompletableFuture.class) {
-      return Style.FUTURE;
-    }
-    return switch (type.getName()) {
-      case PUBLISHERS + "Mono" -> Style.MONO;
-      case PUBLISHERS + "Flux", "org.reactivestreams.Publisher" -> Style.FLUX;
-      default -> Style.BLOCKING;
-    };
+    this.outbound = outbound;
+    this.calls = Calls.of(method);
   }
 
   List<Rule> rules() {
     return List.of(rules);
   }
 
+  boolean isOutbound() {
+    return outbound;
+  }
+
+  Exchange.Finder exchanges() {
+    return exchanges;
+  }
+
   @Nullable Object invoke(ProxyMethodInvocation invocation) throws Throwable {
-    return switch (style) {
-      case BLOCKING -> invokeBlocking(invocation);
-      case FUTURE -> FutureCalls.invoke(() -> prepare(invocation));
-      case MONO -> ReactiveCalls.mono(() -> prepare(invocation));
-      case FLUX -> ReactiveCalls.flux(() -> prepare(invocation));
-    };
+    return calls.invoke(this, invocation);
   }
 
-  private @Nullable Object invokeBlocking(ProxyMethodInvocation invocation) throws Throwable {
-    LimitedCall call = prepare(invocation);
-    Admission admission = call.acquire();
-    if (!admission.allowed()) {
-      return call.answerRefusal(admission);
+  /** This method for a caller that cannot block for a round trip. A shadow policy fails no call. */
+  LimitedMethod inMemory() {
+    if (policies.stream().noneMatch(Policy::isRemote)) {
+      return this;
     }
-    Object result;
-    try {
-      result = invocation.proceed();
-    } catch (Throwable thrown) {
-      call.end(admission, null, thrown);
-      throw thrown;
+    for (Policy policy : policies) {
+      if (policy.isRemote() && policy.settings().mode() == Mode.ENFORCE) {
+        throw new IllegalStateException(
+            "Rate limit policy %s is on Redis, so %s would block the event loop %s. Make the method return a Mono, or call it on Schedulers.boundedElastic()."
+                .formatted(policy.name(), method.getName(), Thread.currentThread().getName()));
+      }
     }
-    call.end(admission, result, null);
-    return result;
+    List<Rule> local = rules().stream().filter(rule -> !rule.policy().isRemote()).toList();
+    return new LimitedMethod(method, local, fallbacks, admitter, exchanges, outbound);
   }
 
-  /** Works out the charges, on the caller's thread, where its request can be found. */
-  private LimitedCall prepare(ProxyMethodInvocation invocation) {
-    Exchange exchange = exchanges.current();
+  /** Works out the charges of one call. */
+  LimitedCall prepare(ProxyMethodInvocation invocation, @Nullable Exchange exchange) {
     Exchange handled = exchange != null && exchange.isHandledBy(method) ? exchange : null;
     Call call = Call.of(exchange, invocation.getArguments());
     List<Policy> repeated =

@@ -4,6 +4,7 @@ import dev.slidegate.RateLimited;
 import dev.slidegate.internal.call.Exchange;
 import dev.slidegate.internal.expression.Placeholders;
 import dev.slidegate.internal.expression.Variables;
+import dev.slidegate.internal.policy.Policy;
 import dev.slidegate.internal.rule.Rule;
 import dev.slidegate.internal.rule.RuleSettings;
 import dev.slidegate.internal.rule.Rules;
@@ -12,11 +13,15 @@ import dev.slidegate.internal.text.SettingException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.support.AopUtils;
 import org.springframework.core.env.PropertyResolver;
@@ -57,7 +62,11 @@ public final class LimitedMethods {
     boolean generated =
         Proxy.isProxyClass(beanClass) || !specific.getDeclaringClass().isAssignableFrom(beanClass);
     Method declared = generated ? method : specific;
-    Class<?> owner = generated ? method.getDeclaringClass() : beanClass;
+    Class<?> annotated = found.onClass();
+    Class<?> owner =
+        !generated
+            ? beanClass
+            : annotated != null && annotated.isInterface() ? annotated : method.getDeclaringClass();
     Site site =
         new Site(
             owner,
@@ -67,7 +76,7 @@ public final class LimitedMethods {
     Map<Rule, Fallback> fallbacks = new HashMap<>();
     Map<String, Integer> repeats = new HashMap<>();
     for (RateLimited annotation : found.annotations()) {
-      Rule rule = rule(annotation, site, found.onClass(), repeats);
+      Rule rule = rule(annotation, site, annotated, repeats);
       rules.add(rule);
       Setting fallback = setting(site, "fallback", annotation.fallback());
       if (fallback != null) {
@@ -75,7 +84,31 @@ public final class LimitedMethods {
       }
     }
     return Optional.of(
-        new LimitedMethod(declared, rules, fallbacks, allRules.registry().admitter(), exchanges));
+        new LimitedMethod(
+            declared,
+            rules,
+            fallbacks,
+            allRules.registry().admitter(),
+            exchanges,
+            isOutbound(rules, site)));
+  }
+
+  /** The two kinds are applied at different depths of the proxy, so they cannot pass together. */
+  private boolean isOutbound(List<Rule> rules, Site site) {
+    Map<Boolean, List<String>> names =
+        rules.stream()
+            .map(Rule::policy)
+            .collect(
+                Collectors.groupingBy(
+                    policy -> allRules.definition(policy).outbound() != null,
+                    Collectors.mapping(Policy::name, Collectors.toList())));
+    if (names.size() > 1) {
+      throw new SettingException(
+          "@RateLimited on %s has both the outbound policies %s and the others %s"
+              .formatted(site.place(), names.get(true), names.get(false)),
+          "Move the outbound ones to the method that makes the call, in another bean.");
+    }
+    return names.containsKey(true);
   }
 
   private record Site(Class<?> owner, Method method, Variables variables) {
@@ -93,7 +126,7 @@ public final class LimitedMethods {
   }
 
   private Rule rule(
-      RateLimited annotation, Site site, boolean onClass, Map<String, Integer> repeats) {
+      RateLimited annotation, Site site, @Nullable Class<?> onClass, Map<String, Integer> repeats) {
     Setting policy = setting(site, "value", annotation.value());
     Setting limit = setting(site, "limit", annotation.limit());
     Setting name = setting(site, "name", annotation.name());
@@ -119,9 +152,13 @@ public final class LimitedMethods {
     String base =
         name == null
             ? site.place()
-            : onClass ? name.text() + "." + site.method.getName() : name.text();
+            : onClass != null ? name.text() + "." + site.method.getName() : name.text();
     int repeat = repeats.merge(base, 1, Integer::sum);
-    Rules.Origin origin = new Rules.Origin(site.method, annotation, repeat);
+    Rules.Origin origin =
+        new Rules.Origin(
+            onClass == null ? site.method : firstOverload(site.method, onClass),
+            annotation,
+            repeat);
     return allRules.inline(
         repeat == 1 ? base : base + "-" + repeat,
         limit,
@@ -129,6 +166,15 @@ public final class LimitedMethods {
         text,
         site.variables,
         site.place());
+  }
+
+  /** Under a class's annotation overloads have one name, and so they share one policy. */
+  private static Method firstOverload(Method method, Class<?> annotated) {
+    return Stream.concat(
+            Arrays.stream(annotated.getMethods()), Arrays.stream(annotated.getDeclaredMethods()))
+        .filter(other -> other.getName().equals(method.getName()))
+        .min(Comparator.comparing(Method::toString))
+        .orElse(method);
   }
 
   private @Nullable Setting setting(Site site, String attribute, String written) {

@@ -2,6 +2,7 @@ package dev.slidegate.internal.aop;
 
 import dev.slidegate.RateLimited;
 import java.lang.reflect.Method;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.aopalliance.aop.Advice;
 import org.springframework.aop.Pointcut;
@@ -22,16 +23,34 @@ public final class RateLimitAdvisor extends StaticMethodMatcherPointcut
    */
   private static final int ORDER = 1000;
 
-  private final Advice interceptor;
+  /** Inside every retry, so that each attempt is charged. */
+  private static final int OUTBOUND_ORDER = LOWEST_PRECEDENCE;
 
-  public RateLimitAdvisor(Supplier<LimitedMethods> methods) {
-    this.interceptor = new RateLimitInterceptor(methods);
+  private final Advice interceptor;
+  private final BooleanSupplier needed;
+  private final int order;
+
+  /** For the methods whose policies limit their callers. */
+  public static RateLimitAdvisor inbound(Supplier<LimitedMethods> methods) {
+    return new RateLimitAdvisor(new RateLimitInterceptor(methods, false), () -> true, ORDER);
+  }
+
+  /** For the methods whose policies are outbound, in an application that may have such a policy. */
+  public static RateLimitAdvisor outbound(
+      Supplier<LimitedMethods> methods, BooleanSupplier anyPolicy) {
+    return new RateLimitAdvisor(new RateLimitInterceptor(methods, true), anyPolicy, OUTBOUND_ORDER);
+  }
+
+  private RateLimitAdvisor(Advice interceptor, BooleanSupplier needed, int order) {
+    this.interceptor = interceptor;
+    this.needed = needed;
+    this.order = order;
     setClassFilter(type -> AnnotationUtils.isCandidateClass(type, RateLimited.class));
   }
 
   @Override
   public boolean matches(Method method, Class<?> beanClass) {
-    return Annotations.isLimited(method, beanClass);
+    return Annotations.isLimited(method, beanClass) && needed.getAsBoolean();
   }
 
   @Override
@@ -46,6 +65,6 @@ public final class RateLimitAdvisor extends StaticMethodMatcherPointcut
 
   @Override
   public int getOrder() {
-    return ORDER;
+    return order;
   }
 }

@@ -12,7 +12,10 @@ import org.springframework.util.function.SingletonSupplier;
 final class RateLimitInterceptor implements MethodInterceptor {
   private final SingletonSupplier<LimitedMethods> methods;
 
-  RateLimitInterceptor(Supplier<LimitedMethods> methods) {
+  private final boolean outbound;
+
+  RateLimitInterceptor(Supplier<LimitedMethods> methods, boolean outbound) {
+    this.outbound = outbound;
     this.methods = SingletonSupplier.of(methods);
   }
 
@@ -24,7 +27,7 @@ final class RateLimitInterceptor implements MethodInterceptor {
         methods
             .obtain()
             .of(method, target == null ? method.getDeclaringClass() : target.getClass());
-    return limited == null
+    return limited == null || limited.isOutbound() != outbound
         ? invocation.proceed()
         : limited.invoke((ProxyMethodInvocation) invocation);
   }

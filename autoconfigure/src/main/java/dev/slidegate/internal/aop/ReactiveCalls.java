@@ -1,54 +1,106 @@
 package dev.slidegate.internal.aop;
 
 import dev.slidegate.internal.admission.Admission;
+import dev.slidegate.internal.admission.Ending;
+import dev.slidegate.internal.call.Exchange;
+import dev.slidegate.internal.call.ReactiveAdmission;
+import dev.slidegate.internal.waiting.Caller;
+import java.lang.reflect.Method;
 import java.util.Objects;
-import java.util.concurrent.CancellationException;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.Supplier;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
+import org.springframework.aop.ProxyMethodInvocation;
+import org.springframework.core.MethodParameter;
+import org.springframework.core.ReactiveAdapter;
+import org.springframework.core.ReactiveAdapterRegistry;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /**
- * Limits a method that returns a {@link Mono} or a {@link Flux}. The charges are worked out when
- * the method is called; each subscription pays them, and only then does the method's body run. Only
- * this class needs Reactor.
+ * Limits a method that returns a reactive type, or a Kotlin {@code suspend} function, which Spring
+ * shows to advice as a {@link Mono} or a {@link Flux}. Each subscription pays the charges, and only
+ * then does the method's body run.
  */
-final class ReactiveCalls {
-  private ReactiveCalls() {}
+final class ReactiveCalls implements Calls {
+  private final ReactiveAdapter adapter;
 
-  static Object mono(Supplier<LimitedCall> preparation) {
-    return limited(preparation).singleOrEmpty();
+  private ReactiveCalls(ReactiveAdapter adapter) {
+    this.adapter = adapter;
   }
 
-  static Object flux(Supplier<LimitedCall> preparation) {
-    return limited(preparation);
+  /** Null if the method's result is nothing that can be subscribed to. */
+  static @Nullable Calls of(Method method) {
+    Class<?> type = method.getReturnType();
+    if (KotlinFunctions.isSuspending(method)) {
+      type =
+          new MethodParameter(method, -1).getParameterType().getName().equals(KotlinFunctions.FLOW)
+              ? Flux.class
+              : Mono.class;
+    }
+    ReactiveAdapter adapter = ReactiveAdapterRegistry.getSharedInstance().getAdapter(type);
+    // An adapter cannot make a subtype of its own type, and a running task cannot be run again.
+    return adapter != null
+            && adapter.getReactiveType() == type
+            && adapter.getDescriptor().isDeferred()
+        ? new ReactiveCalls(adapter)
+        : null;
   }
 
-  private static Flux<Object> limited(Supplier<LimitedCall> preparation) {
+  @Override
+  public Object invoke(LimitedMethod method, ProxyMethodInvocation invocation) {
+    Flux<Object> results = limited(method, invocation);
+    return adapter.fromPublisher(adapter.isMultiValue() ? results : results.singleOrEmpty());
+  }
+
+  private Flux<Object> limited(LimitedMethod method, ProxyMethodInvocation invocation) {
+    Exchange current = method.exchanges().current();
+    if (current == null && method.exchanges().usesReactorContext()) {
+      return Flux.deferContextual(
+          context ->
+              context
+                  .<Mono<Exchange>>getOrEmpty(Exchange.class)
+                  .orElse(Mono.empty())
+                  .singleOptional()
+                  .flatMapMany(
+                      exchange ->
+                          admit(
+                              method.prepare(invocation, exchange.orElse(null)),
+                              exchange.isPresent() ? Caller.REACTIVE_REQUEST : Caller.CODE)));
+    }
     try {
-      LimitedCall call = preparation.get();
-      return Mono.fromFuture(call::acquireAsync)
-          .doOnDiscard(Admission.class, Admission::withdraw)
-          .flatMapMany(admission -> answer(call, call.reported(admission)));
+      LimitedCall call = method.prepare(invocation, current);
+      return Flux.defer(() -> admit(call, null));
     } catch (RuntimeException e) {
       return Flux.error(e);
     }
   }
 
-  private static Flux<Object> answer(LimitedCall call, Admission admission) {
-    try {
+  private Flux<Object> admit(LimitedCall call, @Nullable Caller caller) {
+    return ReactiveAdmission.when(
+        call.admitNonBlocking(caller), admission -> answer(call, admission));
+  }
 
-      Publisher<?> answer =
-          (Publisher<?>)
-              Objects.requireNonNull(call.answerLater(admission), "The method returned null");
-      AtomicReference<@Nullable Object> last = new AtomicReference<>();
-      return Flux.<Object>from(answer)
-          .doOnNext(last::set)
-          .doOnComplete(() -> call.end(admission, last.get(), null))
-          .doOnError(thrown -> call.end(admission, null, thrown))
-          .doOnCancel(() -> call.end(admission, null, new CancellationException()));
+  private Publisher<Object> answer(LimitedCall call, Admission admission) {
+    Consumer<Ending> end = call.begin(admission);
+    Flux<Object> results = results(call, admission);
+    if (!admission.isOpen()) {
+      return results;
+    }
+    AtomicReference<@Nullable Object> last = new AtomicReference<>();
+    return results
+        .doOnNext(last::set)
+        .doOnComplete(() -> end.accept(Ending.of(last.get(), null)))
+        .doOnError(thrown -> end.accept(Ending.of(null, thrown)))
+        .doOnCancel(() -> end.accept(Ending.cancelled()));
+  }
+
+  private Flux<Object> results(LimitedCall call, Admission admission) {
+    try {
+      return Flux.from(
+          adapter.toPublisher(
+              Objects.requireNonNull(call.answerLater(admission), "The method returned null")));
     } catch (Throwable thrown) {
       return Flux.error(thrown);
     }

@@ -8,6 +8,8 @@ import dev.slidegate.internal.limit.Limit;
 import dev.slidegate.internal.policy.PolicySettings;
 import dev.slidegate.internal.policy.PolicySettings.Storage;
 import dev.slidegate.internal.policy.Tiers;
+import dev.slidegate.internal.rule.HostPattern;
+import dev.slidegate.internal.rule.OutboundSettings;
 import dev.slidegate.internal.rule.PolicyDefinition;
 import dev.slidegate.internal.rule.Route;
 import dev.slidegate.internal.rule.RuleSettings;
@@ -17,6 +19,7 @@ import dev.slidegate.internal.text.Numbers;
 import dev.slidegate.internal.text.Setting;
 import dev.slidegate.internal.text.SettingException;
 import dev.slidegate.internal.waiting.WaitSettings;
+import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -29,7 +32,8 @@ import org.jspecify.annotations.Nullable;
 /** Checks one policy's properties against each other, and fills in the defaults. */
 final class PolicyReader {
   private static final Log LOG = LogFactory.getLog(PolicyReader.class);
-  private static final int MAX_WAITERS = 1_000_000;
+  static final int MAX_WAITERS = 1_000_000;
+  private static final String DEFAULT_MAX_PAUSE = "10m";
 
   private final String name;
   private final SlidegateProperties.Policy typed;
@@ -56,12 +60,14 @@ final class PolicyReader {
                 ? null
                 : number("max-keys", typed.maxKeys(), 1, Integer.MAX_VALUE, 0),
             typed.onStoreFailure());
+    OutboundSettings outbound = outbound();
     RuleSettings rule = rule();
     return new PolicyDefinition(
         new PolicySettings(
             name, counting, limit, new Tiers(tiers), typed.mode(), waiting(), storage),
         rule,
-        route(rule));
+        outbound == null ? route(rule) : null,
+        outbound);
   }
 
   private AlgorithmSettings counting() {
@@ -148,15 +154,16 @@ final class PolicyReader {
 
   private RuleSettings rule() {
     Setting count = "all".equalsIgnoreCase(typed.count()) ? null : setting("count", typed.count());
+    String key = typed.key() == null && !typed.hosts().isEmpty() ? "host" : typed.key();
     if (count != null || !typed.paths().isEmpty()) {
       required(
           "key",
-          typed.key(),
+          key,
           ", and in one shared window a single client could lock out all",
           "Say who is counted, as in key: ip, or write key: global if you mean it.");
     }
     return new RuleSettings(
-        setting("key", typed.key()),
+        setting("key", key),
         setting("cost", typed.cost()),
         setting("condition", typed.condition()),
         count,
@@ -175,11 +182,56 @@ final class PolicyReader {
       }
       return null;
     }
-    return new Route(
-        list("paths", typed.paths()).read(RouteText::patterns),
-        list("exclude-paths", typed.excludePaths()).read(RouteText::patterns),
-        list("methods", typed.methods()).read(RouteText::methods),
+    return route(
+        typed.paths(),
         Objects.requireNonNullElse(typed.afterAuthentication(), rule.mentionsPrincipal()));
+  }
+
+  private Route route(List<String> paths, boolean afterAuthentication) {
+    return new Route(
+        RouteText.patterns(list("paths", paths)),
+        RouteText.patterns(list("exclude-paths", typed.excludePaths())),
+        list("methods", typed.methods()).read(RouteText::methods),
+        afterAuthentication);
+  }
+
+  private @Nullable OutboundSettings outbound() {
+    List<HostPattern> hosts = RouteText.hosts(list("hosts", typed.hosts()));
+    boolean outbound = Objects.requireNonNullElse(typed.outbound(), !hosts.isEmpty());
+    reject(
+        "outbound", !outbound && !hosts.isEmpty(), " is false, but hosts makes a policy outbound");
+    reject(
+        "max-pause",
+        hosts.isEmpty() && typed.maxPause() != null,
+        " is set, but only the answers of hosts cause a pause");
+    if (!outbound) {
+      return null;
+    }
+    reject(
+        "after-authentication",
+        typed.afterAuthentication() != null,
+        " is set, but the filter applies no outbound policy");
+    if (hosts.isEmpty()
+        && !(typed.paths().isEmpty()
+            && typed.excludePaths().isEmpty()
+            && typed.methods().isEmpty())) {
+      throw new SettingException(
+          where("hosts") + " is missing, so the outbound policy's paths and methods narrow nothing",
+          "Add the hosts, or remove outbound to limit incoming requests.");
+    }
+    Setting maxPause =
+        new Setting(
+            where("max-pause"), Objects.requireNonNullElse(typed.maxPause(), DEFAULT_MAX_PAUSE));
+    return new OutboundSettings(
+        hosts,
+        route(typed.paths().isEmpty() ? List.of("/**") : typed.paths(), false),
+        Duration.ofNanos(maxPause.read(Durations::parseNanos)));
+  }
+
+  private void reject(String setting, boolean wrong, String why) {
+    if (wrong) {
+      throw new SettingException(where(setting) + why, "Remove it.");
+    }
   }
 
   private int number(String setting, @Nullable String text, int min, int max, int otherwise) {

@@ -22,7 +22,9 @@ record PropertyName(@Nullable String policy, String setting, @Nullable String ti
   static final List<String> POLICY_SETTINGS = settingsOf(SlidegateProperties.Policy.class, "");
   static final List<String> GENERAL_SETTINGS =
       Stream.of(
-              List.of("enabled", "store"),
+              settingsOf(SlidegateProperties.class, "").stream()
+                  .filter(name -> !name.matches("policies|http|redis"))
+                  .toList(),
               settingsOf(SlidegateProperties.Http.class, "http."),
               settingsOf(SlidegateProperties.Redis.class, "redis."))
           .flatMap(List::stream)
@@ -119,6 +121,11 @@ record PropertyName(@Nullable String policy, String setting, @Nullable String ti
         + (policy == null ? "" : "policies[" + policy + "].")
         + setting
         + (tier == null ? "" : "[" + tier + "]");
+  }
+
+  /** Equal for all spellings of one property. */
+  String identity() {
+    return Names.canonical(toString());
   }
 
   @Override

@@ -1,17 +1,24 @@
 package dev.slidegate.internal.config;
 
+import dev.slidegate.internal.rule.HostPattern;
 import dev.slidegate.internal.text.Names;
+import dev.slidegate.internal.text.Setting;
 import dev.slidegate.internal.text.SettingException;
+import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.regex.MatchResult;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
 import org.springframework.util.StringUtils;
 
-/** Lists of path patterns and HTTP methods as people type them. */
+/** Lists of path patterns, hosts and HTTP methods as people type them. */
 final class RouteText {
+  private static final Log LOG = LogFactory.getLog(RouteText.class);
   private static final List<String> METHODS =
       List.of("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS", "TRACE", "QUERY");
 
@@ -23,9 +30,37 @@ final class RouteText {
       Pattern.compile("(?<!\\*)\\.[*+]|[\\^\\[\\]\\\\|]|\\$$");
   private static final Pattern NOT_A_PATH = Pattern.compile("://|[#\"';]|\\?.*=|%\\p{XDigit}{2}");
 
+  private static final String SEPARATORS = ", \uFF0C\u3001";
+
+  /** The commas of East Asian text, where another pattern follows or none does. */
+  private static final Pattern WIDE_COMMA = Pattern.compile("[\\uFF0C\\u3001](?=[\\s/]|$)");
+
+  private static final Pattern FOREIGN_SIGN =
+      Pattern.compile("[^\\p{ASCII}\\p{L}\\p{M}\\p{N}]|[\\uFF01-\\uFF5E]");
+
   private RouteText() {}
 
-  static List<String> patterns(String text) {
+  /** Reads a setting's patterns, and warns of signs that only look like a pattern's own. */
+  static List<String> patterns(Setting setting) {
+    List<String> patterns =
+        setting.read(text -> patterns(WIDE_COMMA.matcher(text).replaceAll(",")));
+    for (String pattern : patterns) {
+      Matcher sign = FOREIGN_SIGN.matcher(pattern);
+      if (sign.find()) {
+        int code = sign.group().codePointAt(0);
+        LOG.warn(
+            "%s has the pattern %s, in which U+%04X %s matches only itself. Retype it if it was pasted."
+                .formatted(
+                    setting.where(),
+                    SettingException.quote(pattern),
+                    code,
+                    Character.getName(code)));
+      }
+    }
+    return patterns;
+  }
+
+  private static List<String> patterns(String text) {
     List<String> items = ITEM.matcher(text).results().map(MatchResult::group).toList();
     for (String item : items) {
       String plain = item.replaceAll(VARIABLE, "x");
@@ -45,9 +80,15 @@ final class RouteText {
     return items.stream().map(item -> item.startsWith("/") ? item : "/" + item).toList();
   }
 
+  static List<HostPattern> hosts(Setting setting) {
+    return Arrays.stream(StringUtils.tokenizeToStringArray(setting.text(), SEPARATORS))
+        .map(host -> new Setting(setting.where(), host).read(HostPattern::parse))
+        .toList();
+  }
+
   static Set<String> methods(String text) {
     Set<String> methods = new HashSet<>();
-    for (String typed : StringUtils.tokenizeToStringArray(text, ", ")) {
+    for (String typed : StringUtils.tokenizeToStringArray(text, SEPARATORS)) {
       String method = typed.toUpperCase(Locale.ROOT);
       if (!METHODS.contains(method)) {
         throw new SettingException(

@@ -1,5 +1,6 @@
 package dev.slidegate.internal.config;
 
+import dev.slidegate.internal.budget.MemoryBudget;
 import dev.slidegate.internal.http.HttpSettings;
 import dev.slidegate.internal.key.Addresses;
 import dev.slidegate.internal.key.KeyForm;
@@ -14,25 +15,35 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.env.Environment;
 import org.springframework.util.StringUtils;
+import org.springframework.util.unit.DataSize;
 
 /**
  * The whole configuration, checked.
  *
+ * @param maxBlockedThreads null for a share of the web server's pool
  * @param redisPrefix null if neither it nor the application's name is set
  */
 public record Settings(
     boolean enabled,
     StoreKind store,
+    long maxMemoryBytes,
+    @Nullable Integer maxBlockedThreads,
     List<PolicyDefinition> policies,
     HttpSettings http,
     Duration redisTimeout,
     @Nullable String redisPrefix) {
 
   public static Settings read(Environment environment) {
-    SlidegateProperties typed = PropertyReader.read(environment);
+    return of(PropertyReader.read(environment), environment);
+  }
+
+  public static Settings of(SlidegateProperties typed, Environment environment) {
     List<PolicyDefinition> policies = new ArrayList<>();
     typed
         .policies()
@@ -41,6 +52,13 @@ public record Settings(
     return new Settings(
         typed.enabled(),
         typed.store(),
+        typed.maxMemory() == null
+            ? MemoryBudget.defaultBytes()
+            : new Setting("slidegate.max-memory", typed.maxMemory()).read(Settings::heapBytes),
+        typed.maxBlockedThreads() == null
+            ? null
+            : new Setting("slidegate.max-blocked-threads", typed.maxBlockedThreads())
+                .read(digits -> (int) Numbers.parse(digits, 0, PolicyReader.MAX_WAITERS)),
         policies,
         http(typed.http()),
         new Setting("slidegate.redis.timeout", typed.redis().timeout()).read(Settings::timeout),
@@ -65,6 +83,26 @@ public record Settings(
         .flatMap(item -> Arrays.stream(StringUtils.tokenizeToStringArray(item, " ")))
         .map(range -> new Setting(where, range).read(Addresses::parseRange))
         .toList();
+  }
+
+  /** Also takes the units of -Xmx and of Kubernetes, which mean the same as Spring's. */
+  private static long heapBytes(String text) {
+    Matcher size = Pattern.compile("(?i)(\\d{1,9}) ?([kmg])i?b?").matcher(text);
+    if (!size.matches()) {
+      throw new SettingException(
+          "is no whole number with a unit of size", "Write it like 64MB or 2GB.");
+    }
+    long bytes =
+        DataSize.parse(size.group(1) + size.group(2).toUpperCase(Locale.ROOT) + "B").toBytes();
+    long heap = Runtime.getRuntime().maxMemory();
+    if (bytes < DataSize.ofMegabytes(1).toBytes() || bytes >= heap) {
+      throw new SettingException(
+          "is out of range",
+          "Use at least 1MB, and well under the heap of "
+              + DataSize.ofBytes(heap).toMegabytes()
+              + "MB.");
+    }
+    return bytes;
   }
 
   private static Duration timeout(String text) {

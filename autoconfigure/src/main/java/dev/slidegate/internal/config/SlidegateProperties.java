@@ -16,6 +16,10 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  *
  * @param enabled Whether anything is limited. When false, WindowRegistry can still be injected.
  * @param store Where windows are kept, unless a policy says otherwise.
+ * @param maxMemory The heap that all policies' keys and waiters may take, such as 64MB. The default
+ *     is a fifth of the heap.
+ * @param maxBlockedThreads How many request threads may wait in all policies together. The default
+ *     is half of the web server's pool.
  * @param policies Policies by name. The filter applies those with paths; annotations and code apply
  *     the others by name.
  */
@@ -23,6 +27,8 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
 public record SlidegateProperties(
     @DefaultValue("true") boolean enabled,
     @DefaultValue("memory") StoreKind store,
+    @Nullable String maxMemory,
+    @Nullable String maxBlockedThreads,
     @DefaultValue Map<String, Policy> policies,
     @DefaultValue Http http,
     @DefaultValue Redis redis) {
@@ -39,6 +45,10 @@ public record SlidegateProperties(
    * @param paths Path patterns to which the filter applies this policy.
    * @param excludePaths Path patterns that the filter leaves out.
    * @param methods HTTP methods to which the filter applies this policy. GET covers HEAD.
+   * @param hosts Hosts whose requests this policy paces, such as api.example or *.cdn.example:8443.
+   * @param outbound Whether the limit is the application's own, and not its caller's. Hosts imply
+   *     it.
+   * @param maxPause The longest that a host's answer may pause a key. The default is 10m.
    * @param cost Permits per call, as a whole number or an expression. The default is 1.
    * @param condition An expression that skips the policy when false.
    * @param count Which calls stay counted: all, failures, or an expression.
@@ -50,7 +60,7 @@ public record SlidegateProperties(
    * @param afterAuthentication Whether the filter applies this policy after Spring Security. By
    *     default it does if a key or expression mentions the principal.
    * @param mode Whether the policy refuses, only counts, or does nothing.
-   * @param maxKeys How many keys are kept apart. The default fits a tenth of the heap.
+   * @param maxKeys How many keys are kept apart. By default the policy shares slidegate.max-memory.
    * @param store Where this policy's windows are kept.
    * @param onStoreFailure How calls are decided while Redis is slow or gone.
    */
@@ -63,6 +73,9 @@ public record SlidegateProperties(
       @DefaultValue List<String> paths,
       @DefaultValue List<String> excludePaths,
       @DefaultValue List<String> methods,
+      @DefaultValue List<String> hosts,
+      @Nullable Boolean outbound,
+      @Nullable String maxPause,
       @Nullable String cost,
       @Nullable String condition,
       @Nullable String count,

@@ -78,8 +78,10 @@ public final class Durations {
   private static Duration unit(String amount, String typed) {
     String word = typed.toLowerCase(Locale.ROOT);
     if (word.isEmpty()) {
+      // Elsewhere in Spring Boot, a bare number is milliseconds.
+      String likely = amount.length() > 2 ? "%sms, %<sm or %<ss" : "%sm or %<ss";
       throw new SettingException(
-          "has no time unit", "Write the time with one, such as %sm or %<ss.".formatted(amount));
+          "has no time unit", "Write the time with one, such as " + likely.formatted(amount) + ".");
     }
     if (typed.equals("M")) {
       throw new SettingException(

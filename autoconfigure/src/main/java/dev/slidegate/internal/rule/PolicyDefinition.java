@@ -4,4 +4,13 @@ import dev.slidegate.internal.policy.PolicySettings;
 import org.jspecify.annotations.Nullable;
 
 /** All that is known about a policy. It has a route if the filter applies it. */
-public record PolicyDefinition(PolicySettings settings, RuleSettings rule, @Nullable Route route) {}
+public record PolicyDefinition(
+    PolicySettings settings,
+    RuleSettings rule,
+    @Nullable Route route,
+    @Nullable OutboundSettings outbound) {
+
+  public PolicyDefinition(PolicySettings settings, RuleSettings rule, @Nullable Route route) {
+    this(settings, rule, route, null);
+  }
+}

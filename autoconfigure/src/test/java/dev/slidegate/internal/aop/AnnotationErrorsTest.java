@@ -275,11 +275,16 @@ class AnnotationErrorsTest {
   }
 
   @Test
-  void aBeanWithoutAProxyStopsTheStartUnlessItIsAMock() {
+  void aBeanWithoutAProxyStopsTheStartUnlessItWasHandedOverReadyMade() {
     Contexts.with("", Limited.class, Eager.class)
         .run(context -> assertThat(context).getFailure().hasMessageContaining("has no proxy"));
     Contexts.with("", Eager.class)
-        .withBean(Limited.class, () -> org.mockito.Mockito.mock(Limited.class))
+        .withBean("limited", Limited.class)
+        .withInitializer(
+            context ->
+                context
+                    .getBeanFactory()
+                    .registerSingleton("limited", org.mockito.Mockito.mock(Limited.class)))
         .run(context -> assertThat(context).hasNotFailed());
   }
 

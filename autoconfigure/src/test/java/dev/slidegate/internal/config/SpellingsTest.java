@@ -2,7 +2,9 @@ package dev.slidegate.internal.config;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
+import dev.slidegate.internal.text.SettingException;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
@@ -11,14 +13,20 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.env.PropertiesPropertySourceLoader;
 import org.springframework.boot.env.PropertySourceLoader;
 import org.springframework.boot.env.YamlPropertySourceLoader;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.core.env.AbstractEnvironment;
 import org.springframework.core.env.ConfigurableEnvironment;
+import org.springframework.core.env.Environment;
+import org.springframework.core.env.MapPropertySource;
 import org.springframework.core.env.PropertySource;
 import org.springframework.core.env.StandardEnvironment;
 import org.springframework.core.env.SystemEnvironmentPropertySource;
@@ -45,10 +53,18 @@ class SpellingsTest {
               pro: 100/1s
       """;
 
-  private static String meaning(PropertySource<?>... strongestFirst) {
+  private static Environment environment(PropertySource<?>... strongestFirst) {
     ConfigurableEnvironment environment = new AbstractEnvironment() {};
     Arrays.stream(strongestFirst).forEach(environment.getPropertySources()::addLast);
-    Settings settings = Settings.read(environment);
+    return environment;
+  }
+
+  private static Settings settings(PropertySource<?>... strongestFirst) {
+    return Settings.read(environment(strongestFirst));
+  }
+
+  private static String meaning(PropertySource<?>... strongestFirst) {
+    Settings settings = settings(strongestFirst);
     return (settings.http()
             + settings.policies().stream()
                 .map(
@@ -185,5 +201,113 @@ class SpellingsTest {
         "slidegate.policies.p: {limit: 1/s, tier: '#key', tiers: {1: 10/s, 20: [20/s, 99/m]}}";
 
     assertThat(meaning(yaml(numbered))).contains("1=10/1s", "20=20/1s, 99/1m");
+  }
+
+  @Test
+  void aSourceThatCannotListItsNamesSetsWhatAnotherNames() throws IOException {
+    Map<String, String> vault =
+        Map.of(
+            "slidegate.policies.my-api.limit[0]", "5/1s",
+            "slidegate.policies.my-api.limit[1]", "1,000/1h",
+            "slidegate.policies.my-api.max-queue", "7",
+            "slidegate.policies.my-api.tiers.pro", "9/1s",
+            "slidegate.http.trusted-proxies", "::1");
+    PropertySource<?> unlisted =
+        new PropertySource<>("vault") {
+          @Override
+          public Object getProperty(String name) {
+            return vault.get(name);
+          }
+        };
+
+    assertThat(meaning(unlisted, yaml(CLEAN)))
+        .isEqualTo(meaning(new MapPropertySource("listed", Map.copyOf(vault)), yaml(CLEAN)))
+        .contains("5/1s, 1000/1h", "maxqueue=7", "pro=9/1s");
+    assertThat(meaning(yaml(CLEAN), unlisted)).contains("10/1s, 1000/1d", "maxqueue=7");
+  }
+
+  @Test
+  void anOverriddenValueIsNotRead() throws IOException {
+    assertThat(
+            meaning(
+                variables("SLIDEGATE_POLICIES_MYAPI_MAXWAIT=2s"),
+                yaml(CLEAN.replace("2s", "${absent}"))))
+        .isEqualTo(meaning(yaml(CLEAN)));
+  }
+
+  @Test
+  void emptyTiersAreNoTiers() throws IOException {
+    assertThat(settings(yaml("slidegate.policies.p: {limit: 1/s, tiers: {}}")).policies())
+        .hasSize(1);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        ",\u00a0",
+        "\u00a0",
+        "\u3000",
+        "\u200b, \u200b",
+        "\uff0c",
+        "\u3001 ",
+        "\u2060,\u202f\u200e"
+      })
+  void pastedSeparatorsSeparate(String separator) throws IOException {
+    String pasted =
+        CLEAN.replace("/api/**, ", "/api/**" + separator).replace("GET, ", "GET" + separator);
+
+    assertThat(meaning(yaml(pasted))).isEqualTo(meaning(yaml(CLEAN)));
+  }
+
+  @Test
+  void aJoinerInsideAWordStays() throws IOException {
+    String books = "/\u06a9\u062a\u0627\u0628\u200c\u0647\u0627";
+
+    assertThat(meaning(yaml(CLEAN.replace("/api", books)))).contains(books);
+  }
+
+  @Test
+  @ExtendWith(OutputCaptureExtension.class)
+  void pastedTextThatCannotWorkIsNamed(CapturedOutput log) throws IOException {
+    settings(yaml(CLEAN.replace("/api", "/caf\u00e9")));
+    assertThat(log).doesNotContain("WARN");
+
+    settings(
+        yaml(CLEAN + "\u00a0\u00a0\u00a0\u00a0login:\n" + "\u00a0".repeat(6) + "limit: 1/1m\n"));
+    settings(yaml(CLEAN.replace("/api/**", "/api/\uff0a\uff0a")));
+    settings(
+        load(
+            new PropertiesPropertySourceLoader(),
+            "slidegate.policies.menu.limit=1/s\nslidegate.policies.menu.key=ip\nslidegate.policies.menu.paths=/voil\u00e0/**"));
+
+    assertThat(log.getAll())
+        .containsPattern("no-break spaces.*\"login\", \"limit\".* - 16:")
+        .containsPattern("slidegate.policies.my-api.paths .*FULLWIDTH ASTERISK")
+        .containsPattern("slidegate.policies.menu.paths .*ISO 8859-1");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "max-wait: 2s | maxWait: 2 | It is set in .* - 11:16",
+        "pro: 100/1s | pro: [100] | It is set in .* - 15:15",
+        "key: ip | kye: ip | It is set in .* - 10:12",
+        "key: ip | cost: 1 | The policy is in .* - 6:14"
+      })
+  void anErrorNamesItsFileAndLine(String right, String wrong, String place) throws IOException {
+    Environment environment = environment(yaml(CLEAN.replace(right, wrong)));
+
+    SettingException error =
+        catchThrowableOfType(SettingException.class, () -> Settings.read(environment));
+
+    assertThat(Origins.describe(error, environment)).containsPattern(place);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"64MB", "64 mb", "64m", "64Mi", "65536KB"})
+  void aSizeHasManySpellings(String size) throws IOException {
+    assertThat(settings(yaml("slidegate.max-memory: " + size)).maxMemoryBytes())
+        .isEqualTo(64L << 20);
   }
 }
