@@ -1,4 +1,4 @@
-package dev.slidegate.autoconfigure;
+package dev.slidegate.internal.call;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -16,7 +16,7 @@ import org.springframework.util.function.SingletonSupplier;
  * Carries a caller's thread locals to the code that runs after its wait: through the application's
  * {@link TaskDecorator} beans, and through Micrometer's context propagation if that is present.
  */
-final class CallerContext implements UnaryOperator<Runnable> {
+public final class CallerContext implements UnaryOperator<Runnable> {
   private static final Log LOG = LogFactory.getLog(CallerContext.class);
   private static final boolean MICROMETER_PRESENT =
       ClassUtils.isPresent(
@@ -25,7 +25,7 @@ final class CallerContext implements UnaryOperator<Runnable> {
   private final SingletonSupplier<List<TaskDecorator>> decorators;
   private final AtomicBoolean warned = new AtomicBoolean();
 
-  CallerContext(ObjectProvider<TaskDecorator> beans) {
+  public CallerContext(ObjectProvider<TaskDecorator> beans) {
     this.decorators =
         SingletonSupplier.of(
             () -> {

@@ -1,4 +1,4 @@
-package dev.slidegate.autoconfigure;
+package dev.slidegate.internal.config.startup;
 
 import dev.slidegate.internal.aop.Annotations;
 import dev.slidegate.internal.config.PropertyReader;

@@ -1,4 +1,4 @@
-package dev.slidegate.autoconfigure;
+package dev.slidegate.internal.config.startup;
 
 import dev.slidegate.internal.config.SlidegateProperties;
 import dev.slidegate.internal.policy.Mode;
@@ -15,7 +15,7 @@ import org.springframework.context.ApplicationContext;
 import org.springframework.core.env.Environment;
 
 /** Warns of filter policies that are valid, but in this application probably limit nobody. */
-final class RouteWarnings {
+public final class RouteWarnings {
   private static final Log LOG = LogFactory.getLog(RouteWarnings.class);
   private static final List<String> CONTEXT_PATHS =
       List.of("server.servlet.context-path", "spring.webflux.base-path");
@@ -28,12 +28,12 @@ final class RouteWarnings {
   private final ApplicationContext context;
   private final Environment environment;
 
-  RouteWarnings(ApplicationContext context) {
+  public RouteWarnings(ApplicationContext context) {
     this.context = context;
     this.environment = context.getEnvironment();
   }
 
-  void log(Rules rules, SlidegateProperties properties) {
+  public void log(Rules rules, SlidegateProperties properties) {
     for (Policy policy : rules.registry().policies().all()) {
       PolicyDefinition definition = rules.definition(policy);
       Route route = definition.route();

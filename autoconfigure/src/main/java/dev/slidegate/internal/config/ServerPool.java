@@ -1,4 +1,4 @@
-package dev.slidegate.autoconfigure;
+package dev.slidegate.internal.config;
 
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.bind.Binder;
@@ -6,13 +6,13 @@ import org.springframework.core.env.Environment;
 import org.springframework.util.ClassUtils;
 
 /** The number of threads with which the web server answers requests. */
-final class ServerPool {
+public final class ServerPool {
   private static final int USUAL_SIZE = 200;
 
   private ServerPool() {}
 
   /** Boot chooses the first of these servers that is present. Their properties' classes moved. */
-  static int size(Environment environment, @Nullable ClassLoader classes) {
+  public static int size(Environment environment, @Nullable ClassLoader classes) {
     Binder properties = Binder.get(environment);
     if (ClassUtils.isPresent("org.apache.catalina.startup.Tomcat", classes)) {
       return positive(properties, "server.tomcat.threads.max", USUAL_SIZE);

@@ -1,4 +1,4 @@
-package dev.slidegate.autoconfigure;
+package dev.slidegate.internal.config.startup;
 
 import dev.slidegate.internal.policy.Mode;
 import dev.slidegate.internal.policy.Policy;
@@ -14,13 +14,13 @@ import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
 /** The one INFO message that says which limits are in force. */
-final class StartupSummary {
+public final class StartupSummary {
   private static final Log LOG = LogFactory.getLog(StartupSummary.class);
   private static final int MAX_PLACES = 3;
 
   private StartupSummary() {}
 
-  static void log(Rules rules) {
+  public static void log(Rules rules) {
     List<Policy> policies = rules.registry().policies().all();
     if (!rules.registry().policies().isEnabled()) {
       LOG.info("Slidegate limits nothing, because slidegate.enabled is false");
