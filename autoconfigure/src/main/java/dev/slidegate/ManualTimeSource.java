@@ -1,6 +1,7 @@
 package dev.slidegate;
 
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicLong;
@@ -30,6 +31,16 @@ public final class ManualTimeSource implements TimeSource {
     }
     nanos.accumulateAndGet(duration.toNanos(), Math::addExact);
     listeners.forEach(Runnable::run);
+  }
+
+  /**
+   * Moves the clock forward to an instant, as {@link #advance} does. Zero is the start of 1970 in
+   * UTC.
+   *
+   * @throws IllegalArgumentException if the clock is already past it
+   */
+  public void advanceTo(Instant instant) {
+    advance(Duration.between(Instant.EPOCH.plusNanos(nanos()), instant));
   }
 
   /** Runs a listener after every later {@link #advance}, on the thread that advanced. */

@@ -56,6 +56,13 @@ public @interface RateLimited {
   /** The permits a call takes, in place of the policy's cost: a whole number or an expression. */
   String cost() default "";
 
+  /**
+   * An expression for what the call really cost, in place of the policy's {@code final-cost}, such
+   * as {@code "#result.tokens"}. {@link #cost()} is then the estimate, which a call keeps if it
+   * fails, is cancelled or gives null.
+   */
+  String finalCost() default "";
+
   /** An expression that skips the limit when false, in place of the policy's condition. */
   String condition() default "";
 

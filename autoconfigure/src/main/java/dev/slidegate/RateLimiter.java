@@ -1,17 +1,24 @@
 package dev.slidegate;
 
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One policy, applied from code. The caller supplies the key and the cost, and every admission
  * counts: the policy's {@code key}, {@code cost}, {@code condition} and {@code count} are not used.
- * Its {@code mode} applies, and so does a {@code tier} that needs only {@code #key}. Blank keys
- * share one window.
+ * Its {@code mode} applies, and the key's limit is looked up by {@code limit-from}, {@code tier}
+ * and overrides. Inside a request that look-up sees the request's variables. Blank keys share one
+ * window.
  *
- * <p>Every way to acquire throws {@link IllegalArgumentException} for a negative cost, and {@link
- * IllegalStateException} if the policy's tier needs a request or a method's arguments. A limiter is
- * safe for any number of threads. Implement it only in tests. Later releases may add default
- * methods.
+ * <p>Every way to acquire throws {@link IllegalArgumentException} for a negative cost. Acquiring,
+ * reserving, charging and {@link #usage} throw {@link IllegalStateException} if the look-up needs a
+ * request that is not there, or a method's arguments. To acquire is a call that ends at once: under
+ * {@code concurrent} it needs a free place and holds none.
+ *
+ * <p>A limiter is safe for any number of threads. Implement it only in tests, where the default
+ * methods that you do not override throw {@link UnsupportedOperationException}. Later releases may
+ * add more.
  */
 public interface RateLimiter {
 
@@ -62,10 +69,100 @@ public interface RateLimiter {
   Decision peek(String key);
 
   /**
-   * Forgets a key's usage. Under a policy keyed by {@code ip}, an IPv6 address means its subnet.
-   * What the key used in an overflow window stays counted.
+   * Forgets a key's usage and lifts its pause or ban. Its override and its calls in flight stay.
+   * Under a policy keyed by {@code ip}, an IPv6 address means its subnet. What the key used in an
+   * overflow window stays counted.
    *
    * @throws IllegalStateException if Redis does not confirm the reset
    */
   void reset(String key);
+
+  /**
+   * Begins a call whose real cost is known only when it ends. It takes the estimate and, under a
+   * {@code concurrent} limit, a place. It waits and throws as {@link #acquire(String, long)} does.
+   * An estimate of 0 is refused while the key has no room, so a caller can pay afterwards.
+   *
+   * @throws IllegalArgumentException if the estimate is below 0 or above 10^12
+   */
+  default Permit reserve(String key, long estimate) {
+    throw new UnsupportedOperationException("reserve");
+  }
+
+  /**
+   * Does what {@link #reserve} does, but never waits for a turn. See if the permit's {@link
+   * Permit#decision() decision} allows the call.
+   */
+  default Permit tryReserve(String key, long estimate) {
+    throw new UnsupportedOperationException("tryReserve");
+  }
+
+  /**
+   * Does what {@link #reserve} does without holding a thread, as {@link #acquireAsync(String,
+   * long)} does.
+   */
+  default CompletableFuture<Permit> reserveAsync(String key, long estimate) {
+    throw new UnsupportedOperationException("reserveAsync");
+  }
+
+  /**
+   * Counts work that is already done. It is never refused and never blocks, and may overdraw the
+   * key. A bucket owes at most one further window, and a fixed or calendar window's debt ends at
+   * its turn.
+   *
+   * @throws IllegalArgumentException if the cost is below 0 or above 10^12
+   */
+  default void charge(String key, long cost) {
+    throw new UnsupportedOperationException("charge");
+  }
+
+  /**
+   * Tells what a key has used. It spends and creates nothing. On Redis it blocks for a round trip.
+   */
+  default Usage usage(String key) {
+    throw new UnsupportedOperationException("usage");
+  }
+
+  /**
+   * Closes a key for a time, on Redis for every instance. A closed key refuses every call. This
+   * never shortens a pause or a ban.
+   *
+   * @throws IllegalArgumentException if the duration is negative or over 366 days, or the policy
+   *     already has 10,000 paused keys
+   * @throws IllegalStateException if Redis does not confirm it
+   */
+  default void pause(String key, Duration duration) {
+    throw new UnsupportedOperationException("pause");
+  }
+
+  /**
+   * Lifts a key's pause or ban, and keeps its counts.
+   *
+   * @throws IllegalStateException if Redis does not confirm it
+   */
+  default void resume(String key) {
+    throw new UnsupportedOperationException("resume");
+  }
+
+  /**
+   * Gives one key another limit, on Redis for every instance. It replaces the parts of the key's
+   * limit that have the same window and keeps the rest. {@code unlimited} replaces all. The counts
+   * stay.
+   *
+   * @param duration how long it lasts, or null for until it is cleared
+   * @throws IllegalArgumentException if the text is no limit, the duration is negative or over 366
+   *     days, or the policy already has 10,000 overrides
+   * @throws IllegalStateException if Redis does not confirm it
+   */
+  default void override(String key, String limit, @Nullable Duration duration) {
+    throw new UnsupportedOperationException("override");
+  }
+
+  /**
+   * Removes a key's override, if it has one.
+   *
+   * @throws IllegalStateException if Redis does not confirm it
+   */
+  default void clearOverride(String key) {
+    throw new UnsupportedOperationException("clearOverride");
+  }
 }

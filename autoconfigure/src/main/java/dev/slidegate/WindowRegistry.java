@@ -16,7 +16,8 @@ public interface WindowRegistry {
   RateLimiter limiter(String policy);
 
   /**
-   * Forgets the usage of every key under every policy, as between two tests.
+   * Forgets the usage, the overrides and the pauses and bans of every key under every policy, as
+   * between two tests.
    *
    * @throws RuntimeException if Redis does not confirm it; policies in memory are reset even then
    */

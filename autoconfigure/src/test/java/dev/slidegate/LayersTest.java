@@ -33,7 +33,7 @@ class LayersTest {
           List.of(""),
           List.of(".internal.time", ".internal.text", ".internal.budget"),
           List.of(".internal.limit"),
-          List.of(".internal.window", ".internal.store"),
+          List.of(".internal.window", ".internal.store", ".internal.shared"),
           List.of(".internal.memory", ".internal.redis", ".internal.waiting"),
           List.of(".internal.policy"),
           List.of(".internal.admission"),
@@ -69,7 +69,7 @@ class LayersTest {
                 return floor >= JDK_ONLY_FLOORS
                     || roomOf(type).equals(".internal.redis")
                     || target.isPrimitive()
-                    || target.getName().matches("(java|org\\.jspecify)\\..*");
+                    || target.getName().matches("(java|javax\\.crypto|org\\.jspecify)\\..*");
               });
     }
   }
@@ -143,6 +143,11 @@ class LayersTest {
             "RateLimitExceededException",
             "TimeSource",
             "ManualTimeSource",
+            "Permit",
+            "Usage",
+            "Rate",
+            "ThresholdReachedEvent",
+            "KeyBannedEvent",
             "SlidegateAutoConfiguration");
   }
 

@@ -14,6 +14,7 @@ import dev.slidegate.internal.config.SlidegateProperties;
 import dev.slidegate.internal.expression.Expressions;
 import dev.slidegate.internal.policy.Policies;
 import dev.slidegate.internal.rule.Rules;
+import dev.slidegate.internal.shared.LocalState;
 import dev.slidegate.internal.store.RemoteStores;
 import dev.slidegate.internal.text.SettingException;
 import dev.slidegate.internal.time.Clocks;
@@ -79,6 +80,8 @@ public final class SlidegateAutoConfiguration {
         new Policies(
             time.getIfAvailable(Clocks::system),
             stores,
+            LocalState::new,
+            context::publishEvent,
             new MemoryBudget(settings.maxMemoryBytes()),
             requestThreads(settings, context),
             settings.enabled());
@@ -127,9 +130,18 @@ public final class SlidegateAutoConfiguration {
   }
 
   @Bean
-  Rules slidegateRules(Settings settings, RegistryLifecycle lifecycle, Expressions expressions) {
+  Rules slidegateRules(
+      Settings settings,
+      RegistryLifecycle lifecycle,
+      Expressions expressions,
+      ObjectProvider<Exchange.Finder> exchanges) {
     Rules rules =
-        new Rules(lifecycle.registry(), expressions, settings.http().addresses(), settings.store());
+        new Rules(
+            lifecycle.registry(),
+            expressions,
+            settings.http().addresses(),
+            exchanges.getIfAvailable(() -> Exchange.Finder.NONE),
+            settings.store());
     settings.policies().forEach(rules::define);
     return rules;
   }

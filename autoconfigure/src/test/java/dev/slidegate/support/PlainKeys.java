@@ -1,10 +1,17 @@
 package dev.slidegate.support;
 
 import dev.slidegate.internal.admission.SuppliedKeys;
+import dev.slidegate.internal.policy.LimitChoice;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 
-/** Keys are counted as given, are secret, and have no tier. */
+/**
+ * Keys are counted as given, are secret, and have the policy's limit unless a test chooses another.
+ */
 public final class PlainKeys implements SuppliedKeys {
+  public final Map<String, LimitChoice> choices = new ConcurrentHashMap<>();
+
   @Override
   public String counted(String key) {
     return key;
@@ -21,12 +28,7 @@ public final class PlainKeys implements SuppliedKeys {
   }
 
   @Override
-  public boolean decideTier() {
-    return true;
-  }
-
-  @Override
-  public String tier(String countedKey) {
-    return null;
+  public LimitChoice choose(String countedKey, boolean inRequest) {
+    return choices.getOrDefault(countedKey, LimitChoice.NONE);
   }
 }

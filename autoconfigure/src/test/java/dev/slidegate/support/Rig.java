@@ -11,12 +11,17 @@ import dev.slidegate.internal.budget.MemoryBudget;
 import dev.slidegate.internal.limit.Algorithm;
 import dev.slidegate.internal.limit.AlgorithmSettings;
 import dev.slidegate.internal.limit.Durations;
+import dev.slidegate.internal.limit.Limit;
+import dev.slidegate.internal.policy.LimitChoice;
 import dev.slidegate.internal.policy.Mode;
 import dev.slidegate.internal.policy.Policies;
 import dev.slidegate.internal.policy.Policy;
 import dev.slidegate.internal.policy.PolicySettings;
 import dev.slidegate.internal.policy.PolicySettings.Storage;
 import dev.slidegate.internal.policy.Tiers;
+import dev.slidegate.internal.policy.keys.PerKeySettings;
+import dev.slidegate.internal.shared.LocalState;
+import dev.slidegate.internal.shared.SharedState;
 import dev.slidegate.internal.store.CallKind;
 import dev.slidegate.internal.store.OnStoreFailure;
 import dev.slidegate.internal.store.RemoteStores;
@@ -27,8 +32,14 @@ import dev.slidegate.internal.waiting.RequestThreads;
 import dev.slidegate.internal.waiting.WaitSettings;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
@@ -38,6 +49,7 @@ public final class Rig implements AutoCloseable {
 
   public final ManualTimeSource time;
   public final Registry registry;
+  public final Queue<Object> events = new ConcurrentLinkedQueue<>();
   private final StoreKind store;
 
   public Rig() {
@@ -49,16 +61,35 @@ public final class Rig implements AutoCloseable {
   }
 
   public Rig(ManualTimeSource time, StoreKind store, RemoteStores remote) {
+    this(time, store, remote, LocalState::new);
+  }
+
+  public Rig(
+      ManualTimeSource time,
+      StoreKind store,
+      RemoteStores remote,
+      Function<TimeSource, SharedState> state) {
     this.time = time;
     this.store = store;
-    this.registry = registry(time, remote, MemoryBudget.defaultBytes());
+    this.registry = registry(time, remote, state, events::add, MemoryBudget.defaultBytes());
   }
 
   public static Registry registry(TimeSource time, RemoteStores remote, long maxMemory) {
+    return registry(time, remote, LocalState::new, event -> {}, maxMemory);
+  }
+
+  public static Registry registry(
+      TimeSource time,
+      RemoteStores remote,
+      Function<TimeSource, SharedState> state,
+      Consumer<Object> events,
+      long maxMemory) {
     return new Registry(
         new Policies(
             time,
             remote,
+            state,
+            events,
             new MemoryBudget(maxMemory),
             new RequestThreads(100, Integer.MAX_VALUE),
             true),
@@ -77,20 +108,42 @@ public final class Rig implements AutoCloseable {
         new WaitSettings(Durations.parseNanos(maxWait), 1_000_000, 50, false));
   }
 
-  /** Each policy gets a name of its own, so tests can share a store. */
   public Limiter limiter(AlgorithmSettings counting, String limit, WaitSettings waiting) {
+    return limiter(counting, limit, Map.of(), waiting, PerKeySettings.DEFAULT);
+  }
+
+  public Limiter limiter(
+      AlgorithmSettings counting, String limit, Map<String, String> tiers, PerKeySettings perKey) {
+    return limiter(counting, limit, tiers, WaitSettings.DEFAULT, perKey);
+  }
+
+  /** Each policy gets a name of its own, so tests can share a store. */
+  private Limiter limiter(
+      AlgorithmSettings counting,
+      String limit,
+      Map<String, String> tiers,
+      WaitSettings waiting,
+      PerKeySettings perKey) {
     String name = "policy-" + NAMES.incrementAndGet();
+    Map<String, Limit> byTier = new HashMap<>();
+    tiers.forEach((tier, text) -> byTier.put(tier, counting.limit(name, text)));
     Storage storage = new Storage(store, 1_000_000, OnStoreFailure.LOCAL);
-    PolicySettings spec =
+    return registry.add(
         new PolicySettings(
             name,
             counting,
             counting.limit(name, limit),
-            Tiers.NONE,
+            new Tiers(byTier),
             Mode.ENFORCE,
             waiting,
-            storage);
-    return registry.add(spec, new PlainKeys());
+            storage,
+            perKey),
+        unused -> new PlainKeys());
+  }
+
+  /** Stands in for what a policy's expressions would say about the key "k". */
+  public static void choose(Limiter limiter, LimitChoice choice) {
+    ((PlainKeys) limiter.keys()).choices.put("k", choice);
   }
 
   public void advance(String span) {
@@ -110,7 +163,8 @@ public final class Rig implements AutoCloseable {
     return Arrays.stream(limiters)
         .map(
             limiter ->
-                Charge.of(limiter.policy(), "k", false, null, cost).until(CallKind.OPEN, null))
+                Charge.of(limiter.policy(), "k", false, LimitChoice.NONE, cost)
+                    .until(CallKind.OPEN, null))
         .toList();
   }
 
@@ -121,7 +175,8 @@ public final class Rig implements AutoCloseable {
 
   public static void changeLimit(Limiter limiter, String limit) {
     Policy policy = limiter.policy();
-    policy.change(now -> now.with(now.algorithm().limit(policy.name(), limit), now.mode()));
+    Limit parsed = policy.settings().algorithm().limit(policy.name(), limit);
+    policy.live().changeInstance(change -> change.withLimit(parsed));
   }
 
   @Override

@@ -144,7 +144,7 @@ public abstract class StoreLaws {
       Limiter limiter = rig.limiter(algorithm, rates);
 
       assertThat(admitted(limiter, 31)).isEqualTo(10);
-      assertThat(limiter.inspect("k").remaining(1)).isEqualTo(20);
+      assertThat(limiter.inspect("k").next().remaining(1)).isEqualTo(20);
     }
   }
 

@@ -3,6 +3,7 @@ package dev.slidegate.internal.actuate;
 import dev.slidegate.internal.admission.Limiter;
 import dev.slidegate.internal.admission.Registry;
 import dev.slidegate.internal.limit.Limit;
+import dev.slidegate.internal.policy.LiveSettings;
 import dev.slidegate.internal.policy.Mode;
 import dev.slidegate.internal.policy.Policy;
 import dev.slidegate.internal.text.Names;
@@ -39,7 +40,7 @@ final class Controls {
     Limit limit = limitText == null ? policy.settings().limit() : limit(policy, limitText);
     Mode mode = modeText == null ? policy.settings().mode() : mode(modeText);
     String before = state(policy);
-    policy.change(now -> now.with(limit, mode));
+    policy.live().changeInstance(now -> new LiveSettings.Change(limit, mode));
     String done = "Changed policy %s from %s to %s".formatted(policy.name(), before, state(policy));
     LOG.info(done + by(operator));
     return done + ". This holds for this instance until it restarts.";
@@ -72,7 +73,7 @@ final class Controls {
 
   String reset(Limiter limiter, String key, @Nullable Principal operator) {
     Policy policy = limiter.policy();
-    String label = KeyReading.label(limiter, limiter.counted(key), registry.policies().labels());
+    String label = limiter.labelled(key).label();
     String subject = "key " + SettingException.quote(label) + " of policy " + policy.name();
     try {
       limiter.reset(key);

@@ -37,8 +37,8 @@ final class EffectiveSettings {
     if (rule.condition() != null) {
       settings.put("condition", rule.condition().text());
     }
-    if (rule.tier() != null) {
-      settings.put("tier", rule.tier().text());
+    if (rule.lookup().tier() != null) {
+      settings.put("tier", rule.lookup().tier().text());
     }
     spec.tiers()
         .asWritten()

@@ -2,7 +2,6 @@ package dev.slidegate.internal.actuate;
 
 import dev.slidegate.Reason;
 import dev.slidegate.internal.admission.Limiter;
-import dev.slidegate.internal.policy.KeyLabels;
 import dev.slidegate.internal.store.StoreDecision;
 import java.util.Comparator;
 import java.util.stream.Stream;
@@ -11,30 +10,19 @@ import org.jspecify.annotations.Nullable;
 /** What the next call with one key would meet, and the label by which listings show that key. */
 record KeyReading(String label, StoreDecision decision) {
   /** An address may have been counted in several forms. The fullest explains a refusal. */
-  static KeyReading of(Limiter limiter, String key, KeyLabels labels) {
+  static KeyReading of(Limiter limiter, String key) {
     KeyReading fullest =
         Stream.concat(Stream.of(limiter.counted(key)), limiter.keys().countedAnywhere(key).stream())
             .distinct()
-            .map(form -> new KeyReading(label(limiter, form, labels), limiter.inspect(form)))
+            .map(
+                form ->
+                    new KeyReading(limiter.labelled(form).label(), limiter.inspect(form).next()))
             .min(Comparator.comparingLong(reading -> reading.decision.remaining()))
             .orElseThrow();
     if (fullest.decision.reason() == Reason.STORE || !limiter.policy().store().isAvailable()) {
       throw new StoreFailure("The key cannot be read, because its store does not answer.");
     }
     return fullest;
-  }
-
-  /**
-   * An annotation's own key can be open where its policy's is secret, or the reverse, so the label
-   * that is listed comes before the one that the policy would give.
-   */
-  static String label(Limiter limiter, String counted, KeyLabels labels) {
-    boolean secret = limiter.keys().areSecret() || limiter.policy().hasSecretKeys();
-    String other = labels.of(counted, !secret);
-    return limiter.policy().mostRefused().top(Integer.MAX_VALUE).stream()
-            .anyMatch(listed -> listed.label().equals(other))
-        ? other
-        : labels.of(counted, secret);
   }
 
   /** Null if the key is unlimited. */

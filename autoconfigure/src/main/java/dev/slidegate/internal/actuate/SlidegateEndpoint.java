@@ -70,10 +70,7 @@ public final class SlidegateEndpoint {
     return answer(
         policy,
         limiter -> {
-          KeyReading reading =
-              key == null
-                  ? null
-                  : KeyReading.of(limiter, required(key), registry.policies().labels());
+          KeyReading reading = key == null ? null : KeyReading.of(limiter, required(key));
           return PolicyReport.of(limiter.policy(), rules, reading);
         });
   }

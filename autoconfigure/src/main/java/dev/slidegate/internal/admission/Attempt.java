@@ -2,6 +2,7 @@ package dev.slidegate.internal.admission;
 
 import dev.slidegate.Reason;
 import dev.slidegate.internal.policy.UnfinishedCalls;
+import dev.slidegate.internal.store.Cause;
 import dev.slidegate.internal.store.StoreDecision;
 import dev.slidegate.internal.store.StoreRequest;
 import java.util.ArrayList;
@@ -28,6 +29,9 @@ final class Attempt {
 
   /** For each provisional charge, its stripe's count of refunds before the store was asked. */
   private long @Nullable [] givenBackBefore;
+
+  /** For each charge that holds a place, what frees it. */
+  private @Nullable Runnable @Nullable [] places;
 
   private int decisive = -1;
   private @Nullable CompletableFuture<Attempt> roundTrip;
@@ -130,6 +134,12 @@ final class Attempt {
     if (decision.tookPermits() && charge.isProvisional()) {
       unfinished(index).begin(charge.key(), charge.cost());
     }
+    if (decision.holdsPlace()) {
+      if (places == null) {
+        places = new Runnable[decisions.length];
+      }
+      places[index] = charge.policy().inFlight().hold(charge.key(), decision);
+    }
     if (refuses(index) && (allowed() || holdNanos(decision) > holdNanos(decisive()))) {
       decisive = index;
     }
@@ -165,8 +175,12 @@ final class Attempt {
     boolean givesBack = finalCost < charge.cost();
     if (givesBack) {
       decision.giveBack(charge.cost() - finalCost);
-    } else if (finalCost > charge.cost()) {
-      charge.policy().store().charge(charge.key(), charge.limit(), finalCost - charge.cost());
+    } else {
+      charge.overdraw(finalCost - charge.cost());
+    }
+    Runnable place = places == null ? null : places[index];
+    if (place != null) {
+      place.run();
     }
     if (charge.isProvisional()) {
       unfinished(index).end(charge.key(), charge.cost(), givesBack);
@@ -193,7 +207,7 @@ final class Attempt {
     if (givenBackBefore == null || !charge.isProvisional()) {
       return false;
     }
-    if (refusal.reason() != Reason.LIMIT && refusal.reason() != Reason.QUEUE) {
+    if (refusal.cause() != Cause.LIMIT && refusal.cause() != Cause.QUEUE) {
       return false;
     }
     UnfinishedCalls.Stripe stripe = unfinished(index);
@@ -215,10 +229,12 @@ final class Attempt {
     return charge.policy().unfinished().of(charge.key());
   }
 
-  /** Gives a charge's refusal the reason {@link Reason#QUEUE}. */
+  /** Gives a charge's refusal the reason {@link Reason#QUEUE}, unless it has that already. */
   void refuseForQueue(int index, long retryAfterNanos) {
-    decisions[index] =
-        Objects.requireNonNull(decisions[index]).refusedFor(Reason.QUEUE, retryAfterNanos);
+    StoreDecision refusal = Objects.requireNonNull(decisions[index]);
+    if (refusal.cause() != Cause.CONCURRENT) {
+      decisions[index] = refusal.refusedFor(Reason.QUEUE, retryAfterNanos);
+    }
     for (int i = 0; i < decisions.length; i++) {
       StoreDecision decision = decisions[i];
       if (decision != null && refuses(i) && holdNanos(decision) > holdNanos(decisive())) {

@@ -2,14 +2,21 @@ package dev.slidegate.internal.admission;
 
 import dev.slidegate.Reason;
 import dev.slidegate.internal.limit.Limit;
+import dev.slidegate.internal.limit.Quota;
+import dev.slidegate.internal.limit.Rate;
+import dev.slidegate.internal.policy.LimitChoice;
 import dev.slidegate.internal.policy.Mode;
 import dev.slidegate.internal.policy.Policy;
 import dev.slidegate.internal.policy.PolicySettings;
+import dev.slidegate.internal.policy.keys.ClosedKeys;
+import dev.slidegate.internal.shared.Item;
 import dev.slidegate.internal.store.CallKind;
+import dev.slidegate.internal.store.Cause;
 import dev.slidegate.internal.store.RemoteStore;
 import dev.slidegate.internal.store.Store;
 import dev.slidegate.internal.store.StoreDecision;
 import dev.slidegate.internal.store.StoreRequest;
+import dev.slidegate.internal.time.WallClock;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,7 +31,7 @@ public record Charge(
     Mode mode,
     String key,
     boolean secretKey,
-    @Nullable String tier,
+    LimitChoice choice,
     Limit limit,
     long cost,
     CallKind kind,
@@ -32,24 +39,32 @@ public record Charge(
 
   /** A charge for a call that ends at once, under the policy's present settings. */
   public static Charge of(
-      Policy policy, String key, boolean secretKey, @Nullable String tier, long cost) {
+      Policy policy, String key, boolean secretKey, LimitChoice choice, long cost) {
     PolicySettings now = policy.settings();
     return new Charge(
-        policy, now.mode(), key, secretKey, tier, now.limit(tier), cost, CallKind.INSTANT, null);
+        policy,
+        now.mode(),
+        key,
+        secretKey,
+        choice,
+        policy.limit(now, key, choice),
+        cost,
+        CallKind.INSTANT,
+        null);
   }
 
   /** The same for a call that ends later. */
   public Charge until(CallKind open, @Nullable Settlement atEnd) {
-    return new Charge(policy, mode, key, secretKey, tier, limit, cost, open, atEnd);
+    return new Charge(policy, mode, key, secretKey, choice, limit, cost, open, atEnd);
   }
 
   /** The same under the present settings, so that a live change reaches callers who wait. */
   Charge refreshed() {
-    return of(policy, key, secretKey, tier, cost).until(kind, settlement);
+    return of(policy, key, secretKey, choice, cost).until(kind, settlement);
   }
 
   Charge enforced() {
-    return new Charge(policy, Mode.ENFORCE, key, secretKey, tier, limit, cost, kind, settlement);
+    return new Charge(policy, Mode.ENFORCE, key, secretKey, choice, limit, cost, kind, settlement);
   }
 
   public boolean sharesWindowWith(Charge other) {
@@ -64,17 +79,19 @@ public record Charge(
         mode,
         key,
         secretKey || twin.secretKey,
-        tier,
+        choice,
         limit,
         sum < 0 ? Long.MAX_VALUE : sum,
         kind.compareTo(twin.kind) > 0 ? kind : twin.kind,
         settlement == null && twin.settlement == null
             ? null
-            : ending -> finalCost(ending) + twin.finalCost(ending));
+            : new Settlement(
+                ending -> Math.min(Rate.MAX_COUNT, finalCost(ending) + twin.finalCost(ending)),
+                isProvisional()));
   }
 
   long finalCost(Ending ending) {
-    return settlement == null ? cost : settlement.finalCost(ending);
+    return settlement == null ? cost : settlement.finalCost().applyAsLong(ending);
   }
 
   public boolean isEnforced() {
@@ -83,7 +100,7 @@ public record Charge(
 
   /** Whether {@code count} may give the whole charge back. */
   boolean isProvisional() {
-    return settlement != null && kind == CallKind.OPEN && isEnforced();
+    return settlement != null && settlement.provisional() && isEnforced();
   }
 
   /** The permits that callers with an earlier ticket are waiting for, if that holds this one up. */
@@ -102,7 +119,14 @@ public record Charge(
    * @return null if the store has to be sent a {@link #request}
    */
   @Nullable StoreDecision decideNow(boolean mayTake, long ahead, long lateNanos) {
-    if (mode == Mode.OFF || limit.isUnlimited()) {
+    if (mode == Mode.OFF) {
+      return StoreDecision.unused(limit);
+    }
+    Item closure = policy.closure(key);
+    if (closure != null) {
+      return closed(closure);
+    }
+    if (limit.isUnlimited()) {
       return StoreDecision.unused(limit);
     }
     if (mayTake && takes(ahead)) {
@@ -110,6 +134,42 @@ public record Charge(
     }
     StoreDecision reading = policy.store().probe(key, limit, probed(ahead), probed(needed()));
     return reading == null ? null : interpret(reading, ahead);
+  }
+
+  /** The wait is the limit's if that is known to last longer, so that a retry then passes. */
+  private StoreDecision closed(Item closure) {
+    StoreDecision reading = isFree() ? null : policy.store().probe(key, limit, 0, probed(needed()));
+    long limitNanos =
+        reading != null && reading.cause() == Cause.LIMIT ? reading.retryAfterNanos() : 1;
+    return StoreDecision.closed(
+        limit,
+        ClosedKeys.causeOf(closure),
+        Math.max(limitNanos, closure.untilNanos() - policy.nowNanos()));
+  }
+
+  /** Counts permits for work that is done, whether or not there is room. */
+  void overdraw(long permits) {
+    if (permits > 0 && !limit.withoutPlaces().isUnlimited()) {
+      policy.store().charge(key, limit.withoutPlaces(), permits);
+    }
+  }
+
+  /** The length of a part's present window, or 0 for {@code concurrent}, which has none. */
+  public long windowNanos(int part) {
+    Quota quota = limit.quota(part);
+    if (!quota.kind().isCalendar()) {
+      return quota.kind() == Rate.Kind.ROLLING ? quota.windowNanos() : 0;
+    }
+    long epochNanos =
+        policy.isRemote()
+            ? WallClock.systemEpochNanos()
+            : policy.nowNanos() + quota.calendar().driftNanos();
+    return quota.calendar().periodNanos(quota.kind(), epochNanos);
+  }
+
+  /** How operators see the key. */
+  public String label() {
+    return policy.label(key, secretKey);
   }
 
   StoreRequest request(boolean mayTake, long ahead, long lateNanos) {
@@ -128,7 +188,7 @@ public record Charge(
     if (isTooCostly()) {
       return reading.refusedFor(Reason.COST, 0);
     }
-    return ahead == 0 || reading.reason() == Reason.STORE
+    return ahead == 0 || reading.cause() == Cause.STORE || reading.cause() == Cause.CONCURRENT
         ? reading
         : reading.refusedFor(Reason.QUEUE, Math.max(1, reading.retryAfterNanos()));
   }
@@ -136,7 +196,7 @@ public record Charge(
   /** Counts the call's final decision, and returns it as the caller sees it. */
   StoreDecision conclude(StoreDecision decision) {
     if (mode != Mode.OFF) {
-      policy.count(decision, mode == Mode.SHADOW, key, secretKey);
+      policy.count(decision, mode == Mode.SHADOW, key, secretKey, needed());
     }
     return asSeen(decision);
   }
@@ -151,7 +211,7 @@ public record Charge(
   }
 
   private boolean isFree() {
-    return needed() == 0 || mode == Mode.OFF || limit.isUnlimited();
+    return (needed() == 0 && !limit.hasPlaces()) || mode == Mode.OFF || limit.isUnlimited();
   }
 
   private boolean isTooCostly() {
@@ -159,7 +219,7 @@ public record Charge(
   }
 
   private boolean takes(long ahead) {
-    return needed() > 0 && !isBlocked(ahead);
+    return !isFree() && !isBlocked(ahead);
   }
 
   /** A call that can never pass asks only for the readings. */

@@ -1,29 +1,39 @@
 package dev.slidegate.internal.admission;
 
 import dev.slidegate.Decision;
+import dev.slidegate.Permit;
 import dev.slidegate.RateLimiter;
+import dev.slidegate.Usage;
+import dev.slidegate.internal.limit.Rate;
+import dev.slidegate.internal.policy.LimitChoice;
 import dev.slidegate.internal.policy.Mode;
 import dev.slidegate.internal.policy.Policy;
+import dev.slidegate.internal.policy.keys.LabelledKey;
+import dev.slidegate.internal.policy.keys.Remark;
+import dev.slidegate.internal.shared.Item;
+import dev.slidegate.internal.store.CallKind;
 import dev.slidegate.internal.store.StoreDecision;
 import dev.slidegate.internal.waiting.Waiter;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** A policy as code sees it. */
+/** A policy as code and operators see it: they supply the key. */
 public final class Limiter implements RateLimiter {
-  /** What calls share that have no key, and no request whose address could stand in. */
-  public static final String NO_KEY = "(no key)";
-
   private static final System.Logger LOG = System.getLogger(Limiter.class.getName());
 
   private final Policy policy;
   private final SuppliedKeys keys;
   private final boolean secretKeys;
   private final Admitter admitter;
-  private final AtomicBoolean warned = new AtomicBoolean();
+  private final AtomicBoolean warnedOfTier = new AtomicBoolean();
+  private final AtomicBoolean warnedOfPlaces = new AtomicBoolean();
+
+  /** What an operator learns of a key. Where the source is unknown, the limit is the policy's. */
+  public record Inspection(StoreDecision next, Usage usage, LimitChoice.Source source) {}
 
   Limiter(Policy policy, SuppliedKeys keys, Admitter admitter) {
     this.policy = policy;
@@ -42,26 +52,45 @@ public final class Limiter implements RateLimiter {
 
   @Override
   public Decision tryAcquire(String key, long cost) {
-    return admitter.tryAdmit(charge(key, cost));
+    return admitter.tryAdmit(instant(key, cost));
   }
 
   @Override
   public Decision acquire(String key, long cost) {
-    Admission admission = admitter.admit(List.of(charge(key, cost)));
+    return admitted(instant(key, cost));
+  }
+
+  @Override
+  public CompletableFuture<Decision> acquireAsync(String key, long cost) {
+    return whenAdmitted(instant(key, cost), admission -> admission);
+  }
+
+  @Override
+  public Permit tryReserve(String key, long estimate) {
+    return new Reservation(admitter.tryAdmit(List.of(estimated(key, estimate))));
+  }
+
+  @Override
+  public Permit reserve(String key, long estimate) {
+    return new Reservation(admitted(estimated(key, estimate)));
+  }
+
+  @Override
+  public CompletableFuture<Permit> reserveAsync(String key, long estimate) {
+    return whenAdmitted(estimated(key, estimate), Reservation::new);
+  }
+
+  private Admission admitted(Charge charge) {
+    Admission admission = admitter.admit(List.of(charge));
     if (!admission.allowed()) {
       throw admission.toException();
     }
     return admission;
   }
 
-  @Override
-  public CompletableFuture<Decision> acquireAsync(String key, long cost) {
-    return whenAdmitted(admitter.admitAsync(List.of(charge(key, cost))), admission -> admission);
-  }
-
   /** A refusal fails the result, and completing the result from outside withdraws the call. */
-  private static <T> CompletableFuture<T> whenAdmitted(
-      CompletableFuture<Admission> answer, Function<Admission, T> value) {
+  private <T> CompletableFuture<T> whenAdmitted(Charge charge, Function<Admission, T> value) {
+    CompletableFuture<Admission> answer = admitter.admitAsync(List.of(charge));
     CompletableFuture<T> result = new CompletableFuture<>();
     var unused =
         answer.whenComplete(
@@ -77,22 +106,36 @@ public final class Limiter implements RateLimiter {
   }
 
   @Override
+  public void charge(String key, long cost) {
+    Charge charge = lookUp(key, Reservation.checked(cost));
+    if (charge.mode() != Mode.OFF) {
+      charge.overdraw(cost);
+    }
+  }
+
+  @Override
   public Decision peek(String key) {
-    Charge charge = inspection(key);
+    String counted = counted(key);
+    Charge charge = Charge.of(policy, counted, secretKeys, orNone(choose(counted, true)), 1);
     return charge.asSeen(probe(charge));
   }
 
-  /**
-   * What an enforced call of cost 1 would meet, under the policy's own limit if the tier is
-   * unknown.
-   */
-  public StoreDecision inspect(String key) {
-    return probe(inspection(key).enforced());
+  @Override
+  public Usage usage(String key) {
+    Charge charge = lookUp(key, 0);
+    return policy.usage(charge.key(), charge.limit());
   }
 
-  private Charge inspection(String key) {
-    String counted = counted(key);
-    return Charge.of(policy, counted, secretKeys, keys.decideTier() ? tier(counted) : null, 1);
+  /** What an enforced call of cost 1 would meet, and why. The operator's request has no say. */
+  public Inspection inspect(String counted) {
+    LimitChoice choice = choose(counted, false);
+    Charge charge = Charge.of(policy, counted, secretKeys, orNone(choice), 1).enforced();
+    return new Inspection(
+        probe(charge), policy.usage(counted, charge.limit()), policy.source(counted, choice));
+  }
+
+  private static LimitChoice orNone(@Nullable LimitChoice choice) {
+    return choice != null ? choice : LimitChoice.NONE;
   }
 
   private static StoreDecision probe(Charge charge) {
@@ -100,52 +143,123 @@ public final class Limiter implements RateLimiter {
   }
 
   @Override
+  public void pause(String key, Duration duration) {
+    policy.closed().pause(labelled(key), nanos(duration), Remark.NONE);
+  }
+
+  @Override
+  public void resume(String key) {
+    countedAnywhere(key).forEach(policy.closed()::resume);
+  }
+
+  @Override
+  public void override(String key, String limit, @Nullable Duration duration) {
+    policy
+        .overrides()
+        .put(labelled(key), limit, duration == null ? Item.FOREVER : nanos(duration), Remark.NONE);
+  }
+
+  @Override
+  public void clearOverride(String key) {
+    policy.overrides().remove(counted(key));
+  }
+
+  private static long nanos(Duration duration) {
+    if (duration.isNegative() || duration.compareTo(Duration.ofNanos(Rate.MAX_WINDOW_NANOS)) > 0) {
+      throw new IllegalArgumentException(
+          "A duration must be from zero to 366 days, but is " + duration);
+    }
+    return duration.toNanos();
+  }
+
+  @Override
   public void reset(String key) {
-    (isMissing(key) ? List.of(NO_KEY) : keys.countedAnywhere(key)).forEach(policy::reset);
+    countedAnywhere(key).forEach(policy::reset);
   }
 
   /** The text under which a supplied key is counted. */
   public String counted(String key) {
-    return isMissing(key) ? NO_KEY : keys.counted(key);
+    return isMissing(key) ? Policy.NO_KEY : keys.counted(key);
+  }
+
+  /** Every text under which calls with a supplied key may have been counted. */
+  public List<String> countedAnywhere(String key) {
+    return isMissing(key) ? List.of(Policy.NO_KEY) : keys.countedAnywhere(key);
+  }
+
+  /**
+   * A supplied key with its label. An annotation's own key can be open where its policy's is
+   * secret, or the reverse, so a label that is listed comes before the one that the policy gives.
+   */
+  public LabelledKey labelled(String key) {
+    String counted = counted(key);
+    boolean secret = secretKeys || policy.hasSecretKeys();
+    String other = policy.label(counted, !secret);
+    boolean listed = !policy.mostRefused().keysLabelled(other).isEmpty();
+    return new LabelledKey(counted, listed ? other : policy.label(counted, secret));
   }
 
   private static boolean isMissing(@Nullable String key) {
     return key == null || key.isBlank();
   }
 
-  /** A shadow policy fails no call, so there a tier whose expression fails is no tier. */
-  private @Nullable String tier(String counted) {
-    try {
-      return keys.tier(counted);
-    } catch (RuntimeException e) {
-      if (policy.settings().mode() == Mode.OFF) {
-        return null;
-      }
-      if (policy.settings().mode() == Mode.ENFORCE || !keys.decideTier()) {
-        throw e;
-      }
-      if (!warned.getAndSet(true)) {
-        LOG.log(
-            System.Logger.Level.WARNING,
-            "Shadow policy "
-                + policy.name()
-                + " counts calls whose tier fails under its own limit. This is logged once.",
-            e);
-      }
-      return null;
-    }
-  }
-
-  private Charge charge(String key, long cost) {
-    requireValid(cost);
-    String counted = counted(key);
-    return Charge.of(policy, counted, secretKeys, tier(counted), cost);
-  }
-
-  private void requireValid(long cost) {
+  private Charge instant(String key, long cost) {
     if (cost < 0) {
       throw new IllegalArgumentException(
           "The cost under policy " + policy.name() + " is " + cost + ", but cannot be negative");
+    }
+    Charge charge = lookUp(key, cost);
+    if (charge.limit().hasPlaces()) {
+      warnOnce(
+          warnedOfPlaces,
+          "has a concurrent limit, and acquire holds no place under it. Use reserve, and close the Permit when the work is done.",
+          null);
+    }
+    return charge;
+  }
+
+  private Charge estimated(String key, long estimate) {
+    return lookUp(key, Reservation.checked(estimate))
+        .until(CallKind.ESTIMATED, Reservation.settlement(estimate));
+  }
+
+  private Charge lookUp(String key, long cost) {
+    String counted = counted(key);
+    LimitChoice choice = choose(counted, true);
+    if (choice == null && policy.settings().mode() != Mode.OFF) {
+      throw new IllegalStateException(
+          "The limit of policy "
+              + policy.name()
+              + " needs a request or a method's arguments, and this call has none."
+              + " Make its tier and limit-from depend on #key alone.");
+    }
+    return Charge.of(policy, counted, secretKeys, orNone(choice), cost);
+  }
+
+  /**
+   * Only an enforced policy fails a call, so elsewhere a tier whose expression fails is no tier.
+   */
+  private @Nullable LimitChoice choose(String counted, boolean inRequest) {
+    try {
+      return keys.choose(counted, inRequest);
+    } catch (RuntimeException e) {
+      if (policy.settings().mode() == Mode.ENFORCE) {
+        throw e;
+      }
+      warnOnce(
+          warnedOfTier,
+          "is not enforced, and counts calls whose tier fails under its own limit.",
+          e);
+      return LimitChoice.NONE;
+    }
+  }
+
+  private void warnOnce(AtomicBoolean warned, String problem, @Nullable Throwable cause) {
+    if (!warned.get() && !warned.getAndSet(true)) {
+      LOG.log(
+          System.Logger.Level.WARNING,
+          "Policy " + policy.name() + " " + problem + " This is logged once.",
+          cause);
     }
   }
 }

@@ -161,7 +161,8 @@ final class PendingCall implements Waiter {
       return rest(attempt, waitedNanos);
     }
     StoreDecision own = attempt.decision(index);
-    long sparePermits = attempt.allowed() && own != null ? own.remaining() : 0;
+    long sparePermits =
+        attempt.allowed() && own != null && !own.rates().hasPlaces() ? own.remaining() : 0;
     if (leave()) {
       waitOrAnswer(attempt, waitedNanos);
     } else {

@@ -10,6 +10,7 @@ import dev.slidegate.internal.waiting.Caller;
 import dev.slidegate.internal.waiting.Continuations;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -33,11 +34,12 @@ public final class Registry implements WindowRegistry, AutoCloseable {
     this.admitter = new Admitter(policies.timer(), continuations, currentCaller);
   }
 
-  public synchronized Limiter add(PolicySettings settings, SuppliedKeys keys) {
+  public synchronized Limiter add(PolicySettings settings, Function<Policy, SuppliedKeys> keys) {
     if (find(settings.name()) != null) {
       throw new IllegalStateException("There already is a policy " + settings.name());
     }
-    Limiter limiter = new Limiter(policies.add(settings), keys, admitter);
+    Policy policy = policies.add(settings);
+    Limiter limiter = new Limiter(policy, keys.apply(policy), admitter);
     byName.put(settings.name(), limiter);
     byName.put(Names.canonical(settings.name()), limiter);
     return limiter;

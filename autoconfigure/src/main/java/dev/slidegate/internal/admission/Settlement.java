@@ -1,8 +1,11 @@
 package dev.slidegate.internal.admission;
 
-/** What a charge comes to, once it is known how its call ended. It does not throw. */
-@FunctionalInterface
-public interface Settlement {
-  /** From 0, which gives all back, to the highest count that a rate can have. */
-  long finalCost(Ending ending);
-}
+import java.util.function.ToLongFunction;
+
+/**
+ * What a charge comes to, once it is known how its call ended.
+ *
+ * @param finalCost gives from 0, which returns all, to the highest count, and does not throw
+ * @param provisional whether {@code count} may give the whole charge back
+ */
+public record Settlement(ToLongFunction<Ending> finalCost, boolean provisional) {}

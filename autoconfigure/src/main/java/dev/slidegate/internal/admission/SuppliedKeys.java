@@ -1,9 +1,10 @@
 package dev.slidegate.internal.admission;
 
+import dev.slidegate.internal.policy.LimitChoice;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What a policy's key and tier settings mean for a key that code or an operator supplies. */
+/** What a policy's settings mean for a key that code or an operator supplies. */
 public interface SuppliedKeys {
   /** The text under which the filter would count this key. */
   String counted(String key);
@@ -13,9 +14,11 @@ public interface SuppliedKeys {
 
   boolean areSecret();
 
-  /** Whether {@link #tier} can do without a request or arguments. */
-  boolean decideTier();
-
-  /** Throws unless {@link #decideTier}. */
-  @Nullable String tier(String countedKey);
+  /**
+   * Looks a key's limit up.
+   *
+   * @param inRequest whether the current thread's request, if any, is that of the key's owner
+   * @return null if that needs a request or a method's arguments, and there are none
+   */
+  @Nullable LimitChoice choose(String countedKey, boolean inRequest);
 }

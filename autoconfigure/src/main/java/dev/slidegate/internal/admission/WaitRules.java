@@ -1,6 +1,7 @@
 package dev.slidegate.internal.admission;
 
 import dev.slidegate.Reason;
+import dev.slidegate.internal.store.Cause;
 import dev.slidegate.internal.store.StoreDecision;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
@@ -14,6 +15,9 @@ final class WaitRules {
 
   /** Another instance's reset or refund wakes no queue here, so a queue looks again this often. */
   private static final long MAX_REMOTE_REST_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+  /** Nor does the end of its call, and a free place should not stand idle for long. */
+  private static final long REMOTE_PLACE_REST_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
 
   private WaitRules() {}
 
@@ -34,9 +38,11 @@ final class WaitRules {
   static long restNanos(Attempt refusal, long waitedNanos) {
     int index = refusal.decisiveIndex();
     long restNanos = Math.max(0, untilTurn(refusal, index, waitedNanos));
-    return refusal.charges.get(index).policy().isRemote()
-        ? Math.min(restNanos, MAX_REMOTE_REST_NANOS)
-        : restNanos;
+    if (!refusal.charges.get(index).policy().isRemote()) {
+      return restNanos;
+    }
+    boolean forPlace = refusal.decisive().cause() == Cause.CONCURRENT;
+    return Math.min(restNanos, forPlace ? REMOTE_PLACE_REST_NANOS : MAX_REMOTE_REST_NANOS);
   }
 
   /** The longest that a call waits for a charge. */
@@ -57,6 +63,9 @@ final class WaitRules {
     StoreDecision refusal = Objects.requireNonNull(attempt.decision(index));
     boolean passes = refusal.reason() == Reason.LIMIT || refusal.reason() == Reason.QUEUE;
     long leftNanos = configuredNanos(attempt.charges.get(index)) - waitedNanos;
+    if (refusal.cause() == Cause.CONCURRENT) {
+      return leftNanos > 0 ? leftNanos : NEVER;
+    }
     if (passes && refusal.retryAfterNanos() <= leftNanos) {
       return refusal.retryAfterNanos();
     }

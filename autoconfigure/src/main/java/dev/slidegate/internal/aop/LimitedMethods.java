@@ -131,12 +131,11 @@ public final class LimitedMethods {
     Setting limit = setting(site, "limit", annotation.limit());
     Setting name = setting(site, "name", annotation.name());
     RuleSettings text =
-        new RuleSettings(
+        RuleSettings.ofAnnotation(
             setting(site, "key", annotation.key()),
             setting(site, "cost", annotation.cost()),
-            setting(site, "condition", annotation.condition()),
-            null,
-            null);
+            setting(site, "finalCost", annotation.finalCost()),
+            setting(site, "condition", annotation.condition()));
     if (policy != null && limit == null && name == null) {
       return allRules.named(policy, text, site.variables, site.place());
     }

@@ -9,6 +9,7 @@ import dev.slidegate.internal.policy.PolicySettings;
 import dev.slidegate.internal.policy.PolicySettings.Storage;
 import dev.slidegate.internal.policy.Tiers;
 import dev.slidegate.internal.rule.HostPattern;
+import dev.slidegate.internal.rule.LookupSettings;
 import dev.slidegate.internal.rule.OutboundSettings;
 import dev.slidegate.internal.rule.PolicyDefinition;
 import dev.slidegate.internal.rule.Route;
@@ -64,7 +65,14 @@ final class PolicyReader {
     RuleSettings rule = rule();
     return new PolicyDefinition(
         new PolicySettings(
-            name, counting, limit, new Tiers(tiers), typed.mode(), waiting(), storage),
+            name,
+            counting,
+            limit,
+            new Tiers(tiers),
+            typed.mode(),
+            waiting(),
+            storage,
+            PerKeyReader.read(typed, this::setting, rule.lookup())),
         rule,
         outbound == null ? route(rule) : null,
         outbound);
@@ -165,9 +173,14 @@ final class PolicyReader {
     return new RuleSettings(
         setting("key", key),
         setting("cost", typed.cost()),
+        setting("final-cost", typed.finalCost()),
         setting("condition", typed.condition()),
         count,
-        setting("tier", typed.tier()));
+        new LookupSettings(
+            setting("limit-from", typed.limitFrom()),
+            setting("tier", typed.tier()),
+            setting("zone", typed.zone()),
+            setting("billing-day", typed.billingDay())));
   }
 
   private @Nullable Route route(RuleSettings rule) {

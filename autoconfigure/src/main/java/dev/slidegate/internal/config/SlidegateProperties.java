@@ -50,10 +50,19 @@ public record SlidegateProperties(
    *     it.
    * @param maxPause The longest that a host's answer may pause a key. The default is 10m.
    * @param cost Permits per call, as a whole number or an expression. The default is 1.
+   * @param finalCost An expression for what a call really cost. The cost is then its estimate.
    * @param condition An expression that skips the policy when false.
    * @param count Which calls stay counted: all, failures, or an expression.
    * @param tier An expression that picks a limit from tiers.
    * @param tiers Limits by tier.
+   * @param limitFrom An expression that gives a key's own limit, as text or as a count, or null.
+   * @param zone The time zone of calendar rates, or an expression over #key. The default is UTC.
+   * @param billingDay The day on which a month starts afresh, or an expression over #key.
+   * @param maxHold How long a call may hold its place under concurrent. The default is 1h.
+   * @param banAfter How many refusals within what time ban a key, such as 20/1m.
+   * @param banFor How long a ban lasts.
+   * @param notifyAt Shares of the longest rate at which an event is published, such as "80%, 100%".
+   * @param showKeys Whether this policy's keys are listed in clear.
    * @param maxWait How long a caller may wait for a turn. The default is 0s.
    * @param maxQueue How many callers may wait for one key. The default is 100.
    * @param maxBlockedThreads How many platform threads may wait at once. The default is 50.
@@ -77,10 +86,19 @@ public record SlidegateProperties(
       @Nullable Boolean outbound,
       @Nullable String maxPause,
       @Nullable String cost,
+      @Nullable String finalCost,
       @Nullable String condition,
       @Nullable String count,
       @Nullable String tier,
       @DefaultValue Map<String, String> tiers,
+      @Nullable String limitFrom,
+      @Nullable String zone,
+      @Nullable String billingDay,
+      @Nullable String maxHold,
+      @Nullable String banAfter,
+      @Nullable String banFor,
+      @Nullable String notifyAt,
+      @DefaultValue("false") boolean showKeys,
       @Nullable String maxWait,
       @Nullable String maxQueue,
       @Nullable String maxBlockedThreads,

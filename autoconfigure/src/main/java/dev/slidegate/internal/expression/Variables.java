@@ -4,6 +4,7 @@ import dev.slidegate.internal.call.Call;
 import dev.slidegate.internal.text.Names;
 import dev.slidegate.internal.text.SettingException;
 import java.lang.reflect.Method;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -83,6 +84,15 @@ public final class Variables {
   /** Where the place of use is not known yet, so that any name may be an argument. */
   public static Variables ofAnywhere() {
     return new Variables(Map.of(), "", Place.ANYWHERE);
+  }
+
+  /** Where nothing but the key is known. */
+  public static Variables ofKey() {
+    return new Variables(Map.of(), "", Place.INCOMING).forTier();
+  }
+
+  public boolean has(Collection<String> names) {
+    return readers.keySet().containsAll(names);
   }
 
   public Variables forTier() {

@@ -1,12 +1,12 @@
 package dev.slidegate.internal.key;
 
-import dev.slidegate.internal.admission.Limiter;
 import dev.slidegate.internal.call.Call;
 import dev.slidegate.internal.call.CurrentUser;
 import dev.slidegate.internal.call.Exchange;
 import dev.slidegate.internal.expression.Expressions;
 import dev.slidegate.internal.expression.Texts;
 import dev.slidegate.internal.expression.Variables;
+import dev.slidegate.internal.policy.Policy;
 import dev.slidegate.internal.text.Names;
 import dev.slidegate.internal.text.SettingException;
 import java.util.Arrays;
@@ -27,7 +27,7 @@ import org.springframework.util.ClassUtils;
 public final class KeyForm {
   public static final KeyForm GLOBAL = new KeyForm(List.of(part("global")));
 
-  private static final String MISSING = Limiter.NO_KEY;
+  private static final String MISSING = Policy.NO_KEY;
   private static final List<String> FORMS =
       List.of(
           "global",

@@ -86,11 +86,12 @@ public final class Durations {
     if (typed.equals("M")) {
       throw new SettingException(
           "has a capital M that could mean minutes or months",
-          "Write m for minutes, or a month in days, such as 30d.");
+          "Write m for minutes. For a month write 30d, or in a limit /month.");
     }
     if (word.matches("mo|mon|months?|y|yrs?|years?")) {
       throw new SettingException(
-          "uses months or years, whose length varies", "Write it in days, such as 30d or 365d.");
+          "uses months or years, whose length varies",
+          "Write it in days, such as 30d or 365d. A limit may have one calendar month, as in 1000/month.");
     }
     return UNITS.stream()
         .filter(unit -> word.equals(unit.symbol) || word.matches(unit.words))

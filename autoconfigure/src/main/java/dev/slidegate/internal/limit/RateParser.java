@@ -5,6 +5,8 @@ import dev.slidegate.internal.text.SettingException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -15,6 +17,11 @@ public final class RateParser {
 
   private static final Pattern RATE =
       Pattern.compile("(?i)(.+?) ?(?:r|reqs?|requests?|calls?)? ?(?:/|per) ?(.*)");
+
+  private static final Pattern CONCURRENT =
+      Pattern.compile("(?i)(.+?) ?concurrent(?: (?:requests?|calls?))?");
+  private static final Pattern CALENDAR =
+      Pattern.compile("(?i)(?:1 ?)?(?:calendar[ -]?(day|week|month)|months?)");
 
   private RateParser() {}
 
@@ -29,8 +36,7 @@ public final class RateParser {
       Rate rate = rate(part.strip());
       if (rates.stream().anyMatch(other -> other.windowNanos() == rate.windowNanos())) {
         throw new SettingException(
-            "has two rates for the window " + Durations.format(rate.windowNanos()),
-            "Keep the one you mean.");
+            "has two rates for the window " + rate.window(), "Keep the one you mean.");
       }
       rates.add(rate);
     }
@@ -39,6 +45,10 @@ public final class RateParser {
   }
 
   private static Rate rate(String text) {
+    Matcher concurrent = CONCURRENT.matcher(text);
+    if (concurrent.matches()) {
+      return Rate.of(Numbers.parse(concurrent.group(1), 0, Rate.MAX_COUNT), Rate.Kind.CONCURRENT);
+    }
     Matcher parts = RATE.matcher(text);
     if (!parts.matches()) {
       throw text.matches("\\d[\\d_,]*")
@@ -50,6 +60,11 @@ public final class RateParser {
               "Write a count and a window, such as 100/1m or \"10/1s, 1000/1d\", or unlimited.");
     }
     long count = Numbers.parse(parts.group(1), 0, Rate.MAX_COUNT);
+    Matcher calendar = CALENDAR.matcher(parts.group(2));
+    if (calendar.matches()) {
+      String period = Objects.requireNonNullElse(calendar.group(1), "month");
+      return Rate.of(count, Rate.Kind.valueOf(period.toUpperCase(Locale.ROOT)));
+    }
     long windowNanos = Durations.parseNanos(parts.group(2));
     if (windowNanos == 0) {
       throw new SettingException("has a window of zero", "Use a window of at least 1ms.");

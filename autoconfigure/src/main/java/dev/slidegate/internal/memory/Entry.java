@@ -1,15 +1,20 @@
 package dev.slidegate.internal.memory;
 
+import dev.slidegate.Usage;
 import dev.slidegate.internal.budget.MemoryAccount;
 import dev.slidegate.internal.budget.ObjectSizes;
 import dev.slidegate.internal.limit.Limit;
 import dev.slidegate.internal.limit.Quota;
 import dev.slidegate.internal.memory.Fingerprinter.Fingerprint;
 import dev.slidegate.internal.store.CallKind;
+import dev.slidegate.internal.store.KeyUsage;
 import dev.slidegate.internal.store.Receipt;
 import dev.slidegate.internal.store.Store;
 import dev.slidegate.internal.store.StoreDecision;
 import dev.slidegate.internal.window.Window;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /*
@@ -139,6 +144,28 @@ final class Entry extends SeqLock implements Receipt {
     }
   }
 
+  /** Each rate's usage, or null if the entry is retired. */
+  @Nullable List<Usage.Rate> usage(Limit limit, long clockNanos) {
+    for (int stamp = stamp(); !isRetired(stamp); stamp = stamp()) {
+      long nowNanos = Math.max(clockNanos, latestNanos);
+      List<Usage.Rate> rates = new ArrayList<>();
+      for (int rate = 0; rate < limit.size(); rate++) {
+        Quota quota = limit.quota(rate);
+        Window window = window(limit, rate);
+        rates.add(
+            KeyUsage.Part.of(
+                quota,
+                window.used(quota, nowNanos),
+                window.remaining(quota, nowNanos),
+                window.clearNanos(quota, nowNanos)));
+      }
+      if (isCurrent(stamp)) {
+        return rates;
+      }
+    }
+    return null;
+  }
+
   /** As {@link Store#probe}, or null if the entry is retired. */
   @Nullable StoreDecision probe(Limit limit, long ahead, long cost, long clockNanos) {
     for (int stamp = stamp(); !isRetired(stamp); stamp = stamp()) {
@@ -167,7 +194,8 @@ final class Entry extends SeqLock implements Receipt {
   }
 
   /** Retires the entry if nothing counts in it, and otherwise reports it. Says if it is retired. */
-  boolean retireOrCount(long clockNanos, KeyStatisticsCollector statistics) {
+  boolean retireOrCount(
+      long clockNanos, UnaryOperator<Limit> present, KeyStatisticsCollector statistics) {
     while (true) {
       int stamp = stamp();
       long nowNanos = Math.max(clockNanos, latestNanos);
@@ -180,10 +208,11 @@ final class Entry extends SeqLock implements Receipt {
       }
       long used = 0;
       double fullness = 0;
+      limit = present.apply(limit);
       for (int rate = 0; rate < limit.size(); rate++) {
         Quota quota = limit.quota(rate);
         used = window(limit, rate).used(quota, nowNanos);
-        fullness = Math.max(fullness, (double) used / quota.capacity());
+        fullness = Math.max(fullness, (double) used / Math.max(1, quota.capacity()));
       }
       if (isCurrent(stamp)) {
         statistics.count(used, fullness);

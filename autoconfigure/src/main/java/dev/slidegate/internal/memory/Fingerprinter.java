@@ -1,7 +1,6 @@
 package dev.slidegate.internal.memory;
 
-import dev.slidegate.internal.text.Digests;
-import java.nio.ByteBuffer;
+import dev.slidegate.internal.text.KeyDigests;
 import java.util.Random;
 
 /*
@@ -14,7 +13,7 @@ import java.util.Random;
  * String.hashCode, it gives nobody a way to aim at one chain or one overflow window.
  */
 final class Fingerprinter {
-  private static final int MAX_PLAIN_LENGTH = 128;
+  private static final int MAX_PLAIN_LENGTH = KeyDigests.MAX_PLAIN_LENGTH;
   private static final int BLOCK = 8;
 
   private final long[] multipliers;
@@ -31,16 +30,13 @@ final class Fingerprinter {
     }
   }
 
-  Fingerprint of(String key) {
+  Fingerprint of(String anyKey) {
     long[] by = multipliers;
+    String key = KeyDigests.shortened(anyKey);
     int length = key.length();
     long high = by[MAX_PLAIN_LENGTH] * length;
     long low = by[MAX_PLAIN_LENGTH + 1] * length;
-    if (length > MAX_PLAIN_LENGTH) {
-      ByteBuffer digest = digest(key);
-      high = digest.getLong();
-      low = digest.getLong();
-    } else if (length < BLOCK) {
+    if (length < BLOCK) {
       for (int i = 0; i < length; i++) {
         high += by[2 * i] * key.charAt(i);
         low += by[2 * i + 1] * key.charAt(i);
@@ -61,12 +57,5 @@ final class Fingerprinter {
 
   private static long pair(String key, int at) {
     return key.charAt(at) | ((long) key.charAt(at + 1) << Character.SIZE);
-  }
-
-  private ByteBuffer digest(String key) {
-    ByteBuffer seeded = ByteBuffer.allocate(2 * Long.BYTES + Character.BYTES * key.length());
-    seeded.putLong(multipliers[MAX_PLAIN_LENGTH]).putLong(multipliers[MAX_PLAIN_LENGTH + 1]);
-    seeded.asCharBuffer().put(key);
-    return ByteBuffer.wrap(Digests.sha256().digest(seeded.array()));
   }
 }

@@ -2,6 +2,7 @@ package dev.slidegate.internal.memory;
 
 import dev.slidegate.TimeSource;
 import dev.slidegate.internal.budget.MemoryAccount;
+import dev.slidegate.internal.limit.Limit;
 import dev.slidegate.internal.memory.Fingerprinter.Fingerprint;
 import dev.slidegate.internal.store.KeyStatistics;
 import dev.slidegate.internal.store.StoreDecision;
@@ -11,6 +12,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -37,10 +39,11 @@ final class KeyTable {
   private final LongAdder overflows = new LongAdder();
   private final AtomicBoolean warned = new AtomicBoolean();
   private volatile boolean hasOverflowed;
+  private volatile int extraKeyBytes;
 
   /** Decides on an entry, or returns null if it is retired. */
-  interface Step {
-    @Nullable StoreDecision on(Entry entry, long nowNanos);
+  interface Step<T> {
+    @Nullable T on(Entry entry, long nowNanos);
   }
 
   KeyTable(String policy, int maxKeys, MemoryAccount memory, TimeSource time, int segmentBits) {
@@ -65,7 +68,8 @@ final class KeyTable {
    * @param catchUpNanos how far back the call may be dated, and so a new entry with it
    * @param decides false if the call was decided elsewhere, so that overflowing harms nobody
    */
-  StoreDecision enter(Fingerprint key, long catchUpNanos, boolean decides, Step step) {
+  StoreDecision enter(
+      Fingerprint key, long catchUpNanos, boolean decides, Step<StoreDecision> step) {
     Segment segment = segment(key.hash());
     synchronized (segment) {
       while (true) {
@@ -82,14 +86,14 @@ final class KeyTable {
   }
 
   /** Asks the entry that {@link #enter} would use, or start from, and creates none. */
-  StoreDecision consult(Fingerprint key, Step question) {
+  <T> T consult(Fingerprint key, Step<T> question) {
     Segment segment = segment(key.hash());
     synchronized (segment) {
       Entry own = segment.findSurely(key);
       long nowNanos = time.nanos();
-      StoreDecision decision = own == null ? null : question.on(own, nowNanos);
-      if (decision != null) {
-        return decision;
+      T answer = own == null ? null : question.on(own, nowNanos);
+      if (answer != null) {
+        return answer;
       }
       Entry shared = overflow[overflowIndex(key)];
       return Objects.requireNonNull(
@@ -117,15 +121,24 @@ final class KeyTable {
   }
 
   /** Drops what has expired, and counts the rest. */
-  KeyStatistics sweep() {
+  KeyStatistics sweep(UnaryOperator<Limit> present) {
     long nowNanos = time.nanos();
     KeyStatisticsCollector own = new KeyStatisticsCollector();
     for (Segment segment : segments) {
-      segment.removeIf(entry -> entry.retireOrCount(nowNanos, own), this::release);
+      segment.removeIf(entry -> entry.retireOrCount(nowNanos, present, own), this::release);
     }
     KeyStatisticsCollector shared = new KeyStatisticsCollector();
-    dropOverflowIf(entry -> entry.retireOrCount(nowNanos, shared));
+    dropOverflowIf(entry -> entry.retireOrCount(nowNanos, present, shared));
     return own.finish(shared);
+  }
+
+  /** Only while the table is empty. */
+  void reserveForEachKey(int bytes) {
+    extraKeyBytes = bytes;
+  }
+
+  boolean holds(Fingerprint key) {
+    return segment(key.hash()).findSurely(key) != null;
   }
 
   int size() {
@@ -148,11 +161,11 @@ final class KeyTable {
   private Entry newEntry(Segment segment, Fingerprint key, long createdNanos, boolean decides) {
     int index = overflowIndex(key);
     Entry shared = overflow[index];
-    if (memory.freeBytes() >= (shared == null ? Entry.BYTES : shared.bytes())
+    if (memory.freeBytes() - extraKeyBytes >= (shared == null ? Entry.BYTES : shared.bytes())
         && keys.getAndUpdate(count -> count < maxKeys ? count + 1 : count) < maxKeys) {
       Entry entry =
           shared == null ? new Entry(key, createdNanos) : shared.copyFor(key, createdNanos);
-      memory.add(entry.bytes());
+      memory.add(entry.bytes() + extraKeyBytes);
       segment.add(entry);
       return entry;
     }
@@ -203,7 +216,7 @@ final class KeyTable {
 
   private void release(Entry removed) {
     keys.decrementAndGet();
-    memory.add(-removed.bytes());
+    memory.add(-removed.bytes() - extraKeyBytes);
   }
 
   private Segment segment(long hash) {

@@ -1,14 +1,19 @@
 package dev.slidegate.internal.memory;
 
 import dev.slidegate.TimeSource;
+import dev.slidegate.Usage;
 import dev.slidegate.internal.budget.MemoryAccount;
 import dev.slidegate.internal.limit.Limit;
 import dev.slidegate.internal.store.CallKind;
 import dev.slidegate.internal.store.KeyStatistics;
+import dev.slidegate.internal.store.KeyUsage;
 import dev.slidegate.internal.store.LocalStore;
 import dev.slidegate.internal.store.StoreDecision;
 import dev.slidegate.internal.store.StoreStatistics;
 import java.security.SecureRandom;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.UnaryOperator;
 
 /**
  * One policy's windows in this JVM. A decision first tries the key's entry without any lock of the
@@ -20,13 +25,18 @@ import java.security.SecureRandom;
 public final class MemoryStore implements LocalStore, StoreStatistics {
   private static final int SEGMENT_BITS = 6;
 
+  /** A limit of one rate that only one key refers to. */
+  private static final int OWN_LIMIT_BYTES = 128;
+
   /** Up to this size a sweep is quick enough to run for every reading of a gauge. */
   private static final int MAX_KEYS_FOR_FRESH_STATISTICS = 5000;
 
   private final KeyTable table;
   private final Fingerprinter prints;
   private final MemoryAccount memory;
+  private final Places places;
   private final TimeSource time;
+  private volatile UnaryOperator<Limit> present = UnaryOperator.identity();
   private volatile KeyStatistics statistics = KeyStatistics.EMPTY;
 
   /** The table ends at {@code maxKeys}, or where the account does. */
@@ -42,16 +52,35 @@ public final class MemoryStore implements LocalStore, StoreStatistics {
     this.table = table;
     this.prints = prints;
     this.memory = memory;
+    this.places = new Places(memory);
     this.time = time;
   }
 
   @Override
   public StoreDecision take(String key, Limit limit, long cost, CallKind kind, long catchUpNanos) {
+    if (limit.hasPlaces()) {
+      return takeWithPlace(key, limit, cost, kind, catchUpNanos);
+    }
     long nowNanos = time.nanos();
     Entry entry = table.find(prints.of(key));
     StoreDecision decision =
         entry == null ? null : entry.take(limit, cost, kind, catchUpNanos, nowNanos, memory);
     return decision != null ? decision : takeAsNew(key, limit, cost, kind, catchUpNanos);
+  }
+
+  private StoreDecision takeWithPlace(
+      String key, Limit limit, long cost, CallKind kind, long catchUpNanos) {
+    Limit rates = limit.withoutPlaces();
+    long needed = kind.needed(cost);
+    return places.take(
+        prints.of(key),
+        limit,
+        kind,
+        false,
+        mayTake ->
+            mayTake && needed > 0 && !rates.isUnlimited()
+                ? take(key, rates, cost, kind, catchUpNanos)
+                : probeRates(key, rates, 0, needed));
   }
 
   /** Apart, and with a fingerprint of its own, so that the usual path allocates none. */
@@ -66,27 +95,81 @@ public final class MemoryStore implements LocalStore, StoreStatistics {
 
   @Override
   public StoreDecision mirror(String key, Limit limit, long cost, CallKind kind) {
-    return table.enter(
-        prints.of(key),
-        0,
-        false,
-        (entry, nowNanos) -> entry.mirror(limit, cost, kind, nowNanos, memory));
+    if (limit.hasPlaces()) {
+      return places.take(
+          prints.of(key),
+          limit,
+          kind,
+          true,
+          unused -> mirror(key, limit.withoutPlaces(), cost, kind));
+    }
+    return limit.isUnlimited()
+        ? StoreDecision.unused(limit)
+        : table.enter(
+            prints.of(key),
+            0,
+            false,
+            (entry, nowNanos) -> entry.mirror(limit, cost, kind, nowNanos, memory));
   }
 
   @Override
   public void charge(String key, Limit limit, long cost) {
-    table.enter(
-        prints.of(key), 0, false, (entry, nowNanos) -> entry.charge(limit, cost, nowNanos, memory));
+    Limit rates = limit.withoutPlaces();
+    if (!rates.isUnlimited()) {
+      table.enter(
+          prints.of(key),
+          0,
+          false,
+          (entry, nowNanos) -> entry.charge(rates, cost, nowNanos, memory));
+    }
   }
 
   @Override
   public StoreDecision probe(String key, Limit limit, long ahead, long cost) {
+    StoreDecision byRates = probeRates(key, limit.withoutPlaces(), ahead, cost);
+    return limit.hasPlaces()
+        ? byRates.withFreePlaces(limit, limit.places() - places.inFlight(prints.of(key)))
+        : byRates;
+  }
+
+  private StoreDecision probeRates(String key, Limit limit, long ahead, long cost) {
+    if (limit.isUnlimited()) {
+      return StoreDecision.unused(limit);
+    }
     Entry entry = table.find(prints.of(key));
     StoreDecision decision = entry == null ? null : entry.probe(limit, ahead, cost, time.nanos());
     return decision != null
         ? decision
         : table.consult(
             prints.of(key), (found, nowNanos) -> found.probe(limit, ahead, cost, nowNanos));
+  }
+
+  @Override
+  public CompletableFuture<KeyUsage> usage(String key, Limit limit) {
+    List<Usage.Rate> parts =
+        table.consult(
+            prints.of(key), (entry, nowNanos) -> entry.usage(limit.withoutPlaces(), nowNanos));
+    if (limit.hasPlaces()) {
+      long inFlight = places.inFlight(prints.of(key));
+      parts.add(
+          KeyUsage.Part.of(limit.quota(limit.size() - 1), inFlight, limit.places() - inFlight, 0));
+    }
+    return CompletableFuture.completedFuture(new KeyUsage(List.copyOf(parts), null, false));
+  }
+
+  /** Whether the key has windows of its own, rather than none or those of an overflow. */
+  public boolean holds(String key) {
+    return table.holds(prints.of(key));
+  }
+
+  /** Has each key pay for a limit of its own. Call it before the first decision. */
+  public void expectOwnLimits() {
+    table.reserveForEachKey(OWN_LIMIT_BYTES);
+  }
+
+  /** Has statistics measure a key by what has become of the limit of its latest call. */
+  public void measureAgainst(UnaryOperator<Limit> presentLimit) {
+    present = presentLimit;
   }
 
   @Override
@@ -106,7 +189,7 @@ public final class MemoryStore implements LocalStore, StoreStatistics {
 
   @Override
   public void sweep() {
-    statistics = table.sweep();
+    statistics = table.sweep(present);
   }
 
   @Override

@@ -1,6 +1,7 @@
 package dev.slidegate.internal.policy;
 
 import dev.slidegate.Reason;
+import dev.slidegate.internal.store.Cause;
 import dev.slidegate.internal.store.StoreCounts;
 import dev.slidegate.internal.store.Timing;
 import java.util.concurrent.atomic.LongAdder;
@@ -10,8 +11,9 @@ import java.util.stream.Stream;
 public final class Counts extends StoreCounts {
   private final LongAdder admissions = new LongAdder();
   private final LongAdder[] rejections =
-      Stream.generate(LongAdder::new).limit(Reason.values().length).toArray(LongAdder[]::new);
+      Stream.generate(LongAdder::new).limit(Cause.values().length).toArray(LongAdder[]::new);
   private final LongAdder shadowRejections = new LongAdder();
+  private final LongAdder droppedEvents = new LongAdder();
   private final Timing waits = new Timing();
 
   void countAdmission() {
@@ -19,8 +21,12 @@ public final class Counts extends StoreCounts {
   }
 
   @SuppressWarnings("EnumOrdinal") // An array is the quickest map on the hot path.
-  LongAdder rejectionsFor(Reason reason) {
-    return rejections[reason.ordinal()];
+  LongAdder rejectionsFor(Cause cause) {
+    return rejections[cause.ordinal()];
+  }
+
+  void countDroppedEvent() {
+    droppedEvents.increment();
   }
 
   void countShadowRejection() {
@@ -31,8 +37,17 @@ public final class Counts extends StoreCounts {
     return admissions.sum();
   }
 
+  public long rejections(Cause cause) {
+    return rejectionsFor(cause).sum();
+  }
+
+  /** Those whose cause has the reason's name. */
   public long rejections(Reason reason) {
-    return rejectionsFor(reason).sum();
+    return rejections(Cause.of(reason));
+  }
+
+  public long droppedEvents() {
+    return droppedEvents.sum();
   }
 
   public long shadowRejections() {

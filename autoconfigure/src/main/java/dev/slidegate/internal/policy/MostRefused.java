@@ -13,6 +13,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
+import java.util.stream.Stream;
 
 /*
  * The keys refused most in the last five minutes, in fixed memory. Each minute has a Space-Saving
@@ -41,12 +42,14 @@ public final class MostRefused {
   public record Key(String label, boolean masked, long refusals) {}
 
   private static final class Counter {
+    final String key;
     final String label;
     final boolean masked;
     final long inherited;
     long own;
 
-    Counter(String label, boolean masked, long inherited) {
+    Counter(String key, String label, boolean masked, long inherited) {
+      this.key = key;
       this.label = label;
       this.masked = masked;
       this.inherited = inherited;
@@ -71,7 +74,7 @@ public final class MostRefused {
     int sampleWeight = weight;
     if ((random.get().nextInt() & (sampleWeight - 1)) == 0 && lock.tryLock()) {
       try {
-        add(labels.of(key, secret), secret, sampleWeight);
+        add(key, labels.of(key, secret), secret, sampleWeight);
       } finally {
         lock.unlock();
       }
@@ -110,7 +113,22 @@ public final class MostRefused {
         .toList();
   }
 
-  private void add(String label, boolean masked, int sampleWeight) {
+  /** The recently refused keys that have this label, as text that their store takes. */
+  public List<String> keysLabelled(String label) {
+    lock.lock();
+    try {
+      dropBefore(currentMinute());
+      return byMinute.values().stream()
+          .flatMap(minute -> Stream.ofNullable(minute.get(label)))
+          .map(counter -> counter.key)
+          .distinct()
+          .toList();
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  private void add(String key, String label, boolean masked, int sampleWeight) {
     long minute = currentMinute();
     dropBefore(minute);
     Map<String, Counter> counters = byMinute.computeIfAbsent(minute, unused -> new HashMap<>());
@@ -122,7 +140,7 @@ public final class MostRefused {
         counters.remove(least.label);
         inherited = least.rank();
       }
-      counter = new Counter(label, masked, inherited);
+      counter = new Counter(labels.compact(key), label, masked, inherited);
       counters.put(label, counter);
     }
     counter.own += sampleWeight;

@@ -3,7 +3,11 @@ package dev.slidegate.internal.policy;
 import dev.slidegate.TimeSource;
 import dev.slidegate.internal.budget.MemoryAccount;
 import dev.slidegate.internal.budget.MemoryBudget;
+import dev.slidegate.internal.limit.Limit;
 import dev.slidegate.internal.memory.MemoryStore;
+import dev.slidegate.internal.policy.keys.Events;
+import dev.slidegate.internal.shared.LocalState;
+import dev.slidegate.internal.shared.SharedState;
 import dev.slidegate.internal.store.RemoteStores;
 import dev.slidegate.internal.store.StoreKind;
 import dev.slidegate.internal.time.Clocks;
@@ -17,9 +21,12 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
+import java.util.function.Function;
 
 /** The catalogue: every policy of the application, and the timer and budgets that they share. */
 public final class Policies implements AutoCloseable {
+  private static final System.Logger LOG = System.getLogger(Policies.class.getName());
+
   private final TimeSource time;
   private final Timer timer;
   private final RemoteStores remoteStores;
@@ -27,20 +34,32 @@ public final class Policies implements AutoCloseable {
   private final RequestThreads requestThreads;
   private final boolean enabled;
   private final Sweeper sweeper = new Sweeper();
-  private final KeyLabels labels = new KeyLabels();
+  private final SharedState localState;
+  private final Function<TimeSource, SharedState> remoteState;
+  private final Events events;
   private final List<Policy> all = new CopyOnWriteArrayList<>();
   private final List<Consumer<Policy>> observers = new ArrayList<>();
 
-  /** When not enabled, every policy is off and kept in memory, whatever it says itself. */
+  /**
+   * Creates an empty catalogue.
+   *
+   * @param remoteState gives the state that policies on Redis share, the same each time
+   * @param enabled if false, every policy is off and kept in memory, whatever it says itself
+   */
   public Policies(
       TimeSource time,
       RemoteStores remoteStores,
+      Function<TimeSource, SharedState> remoteState,
+      Consumer<Object> publisher,
       MemoryBudget memory,
       RequestThreads requestThreads,
       boolean enabled) {
     this.time = Clocks.monotonic(time);
     this.timer = new Timer(this.time);
     this.remoteStores = remoteStores;
+    this.localState = new LocalState(this.time);
+    this.remoteState = remoteState;
+    this.events = new Events(publisher);
     this.memory = memory;
     this.requestThreads = requestThreads;
     this.enabled = enabled;
@@ -48,26 +67,58 @@ public final class Policies implements AutoCloseable {
 
   public synchronized Policy add(PolicySettings settings) {
     PolicySettings.Storage storage = settings.storage();
-    Integer maxKeys = storage.maxKeys();
-    MemoryAccount account = maxKeys == null ? memory.newAccount() : MemoryAccount.UNBOUNDED;
-    MemoryStore local =
-        new MemoryStore(
-            settings.name(), maxKeys == null ? Integer.MAX_VALUE : maxKeys, account, time);
+    MemoryAccount account =
+        storage.maxKeys() == null ? memory.newAccount() : MemoryAccount.UNBOUNDED;
+    MemoryStore local = new MemoryStore(settings.name(), storage.keyBound(), account, time);
+    if (settings.perKey().ownLimits()) {
+      local.expectOwnLimits();
+    }
     Counts counts = new Counts();
+    boolean remote = enabled && storage.kind() == StoreKind.REDIS;
     Policy policy =
         new Policy(
-            enabled ? settings : settings.with(settings.limit(), Mode.OFF),
-            enabled && storage.kind() == StoreKind.REDIS
-                ? remoteStores.create(settings.limit(), storage.onFailure(), local, counts)
-                : local,
-            local,
-            counts,
-            new MostRefused(time, labels),
-            new WaitQueues(new WaitBounds(settings.waiting(), account, requestThreads), timer));
+            asRun(settings),
+            new Policy.Parts(
+                remote
+                    ? remoteStores.create(settings.limit(), storage.onFailure(), local, counts)
+                    : local,
+                local,
+                remote ? remoteState.apply(time) : localState,
+                account,
+                counts,
+                new WaitQueues(new WaitBounds(settings.waiting(), account, requestThreads), timer),
+                timer,
+                events));
+    policy.start();
+    if (enabled && !remote) {
+      warnOfCalendars(settings);
+    }
     all.add(policy);
     sweeper.keep(policy);
     observers.forEach(observer -> observer.accept(policy));
     return policy;
+  }
+
+  private PolicySettings asRun(PolicySettings settings) {
+    return enabled ? settings : settings.with(settings.limit(), Mode.OFF);
+  }
+
+  private static void warnOfCalendars(PolicySettings settings) {
+    if (settings.limit().hasCalendar()
+        || settings.tiers().asWritten().values().stream().anyMatch(Limit::hasCalendar)) {
+      LOG.log(
+          System.Logger.Level.WARNING,
+          "Policy "
+              + settings.name()
+              + " counts by the calendar in memory, so a restart forgets what was used. Set store: redis to keep it.");
+    }
+  }
+
+  /**
+   * Applies the limit, the tiers and the mode of a refreshed configuration, and keeps the counts.
+   */
+  public void reconfigure(Policy policy, PolicySettings refreshed) {
+    policy.live().reconfigure(asRun(refreshed));
   }
 
   /** Shows an observer every policy: those there are now, and those that are added later. */
@@ -82,10 +133,6 @@ public final class Policies implements AutoCloseable {
 
   public Timer timer() {
     return timer;
-  }
-
-  public KeyLabels labels() {
-    return labels;
   }
 
   public MemoryBudget memory() {
@@ -105,5 +152,6 @@ public final class Policies implements AutoCloseable {
   public void close() {
     timer.close();
     sweeper.close();
+    events.close();
   }
 }

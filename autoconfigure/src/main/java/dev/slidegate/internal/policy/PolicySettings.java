@@ -3,6 +3,7 @@ package dev.slidegate.internal.policy;
 import dev.slidegate.internal.limit.Algorithm;
 import dev.slidegate.internal.limit.AlgorithmSettings;
 import dev.slidegate.internal.limit.Limit;
+import dev.slidegate.internal.policy.keys.PerKeySettings;
 import dev.slidegate.internal.store.OnStoreFailure;
 import dev.slidegate.internal.store.StoreKind;
 import dev.slidegate.internal.waiting.WaitSettings;
@@ -16,13 +17,18 @@ public record PolicySettings(
     Tiers tiers,
     Mode mode,
     WaitSettings waiting,
-    Storage storage) {
+    Storage storage,
+    PerKeySettings perKey) {
   /**
    * Where windows are kept.
    *
    * @param maxKeys how many this instance holds, or null for as many as {@code max-memory} allows
    */
-  public record Storage(StoreKind kind, @Nullable Integer maxKeys, OnStoreFailure onFailure) {}
+  public record Storage(StoreKind kind, @Nullable Integer maxKeys, OnStoreFailure onFailure) {
+    int keyBound() {
+      return maxKeys != null ? maxKeys : Integer.MAX_VALUE;
+    }
+  }
 
   /** A policy with nothing set but its limit. */
   public static PolicySettings plain(String name, String limitText, StoreKind store) {
@@ -34,7 +40,8 @@ public record PolicySettings(
         Tiers.NONE,
         Mode.ENFORCE,
         WaitSettings.DEFAULT,
-        new Storage(store, null, OnStoreFailure.LOCAL));
+        new Storage(store, null, OnStoreFailure.LOCAL),
+        PerKeySettings.DEFAULT);
   }
 
   /** The limit of a tier, or the policy's own for a null or unlisted one. */
@@ -44,6 +51,10 @@ public record PolicySettings(
   }
 
   public PolicySettings with(Limit newLimit, Mode newMode) {
-    return new PolicySettings(name, algorithm, newLimit, tiers, newMode, waiting, storage);
+    return new PolicySettings(name, algorithm, newLimit, tiers, newMode, waiting, storage, perKey);
+  }
+
+  PolicySettings with(Tiers newTiers) {
+    return new PolicySettings(name, algorithm, limit, newTiers, mode, waiting, storage, perKey);
   }
 }

@@ -30,8 +30,7 @@ final class Sweeper {
 
   private void tidy(Policy policy) {
     try {
-      policy.mostRefused().restoreSampling();
-      policy.store().sweep();
+      policy.sweep();
     } catch (RuntimeException e) {
       LOG.log(System.Logger.Level.ERROR, "Could not sweep policy " + policy.name(), e);
     } finally {

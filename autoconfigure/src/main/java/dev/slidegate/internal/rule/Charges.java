@@ -5,14 +5,19 @@ import dev.slidegate.internal.admission.Charge;
 import dev.slidegate.internal.call.Call;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 
 /** Collects the charges of one call, from the rules that apply to it. */
-public final class Charges {
+public final class Charges implements Rule.Collector {
   private final List<Charge> charges;
   private final List<Item> items;
+  private List<Later> later = List.of();
 
   /** A rule that applies, and the index of the charge that it is part of. */
   private record Item(Rule rule, int charge) {}
+
+  private record Later(Rule rule, Rule.LaterCharge charge) {}
 
   public Charges(int expected) {
     this.charges = new ArrayList<>(expected);
@@ -26,10 +31,17 @@ public final class Charges {
 
   /** The same, for a charge that may have to be given back on any status but 401. */
   public void add(Rule rule, Call call, boolean onlyFailedSignIn) {
-    Charge charge = rule.charge(call, onlyFailedSignIn);
-    if (charge != null) {
-      items.add(new Item(rule, place(charge)));
-    }
+    rule.charge(call, onlyFailedSignIn, this);
+  }
+
+  @Override
+  public void add(Rule rule, Charge charge) {
+    items.add(new Item(rule, place(charge)));
+  }
+
+  @Override
+  public void addLater(Rule rule, Rule.LaterCharge charge) {
+    later = Stream.concat(later.stream(), Stream.of(new Later(rule, charge))).toList();
   }
 
   private int place(Charge charge) {
@@ -43,7 +55,41 @@ public final class Charges {
     return charges.size() - 1;
   }
 
+  /** False while a {@code tier} or {@code limit-from} has given only a promise of its value. */
+  public boolean isComplete() {
+    return later.isEmpty();
+  }
+
+  /** The charges with every limit looked up, without blocking. This one stays as it is. */
+  public CompletableFuture<Charges> completed(LaterValues.Subscriber subscriber) {
+    if (isComplete()) {
+      return CompletableFuture.completedFuture(this);
+    }
+    Charges all = new Charges(charges.size() + later.size());
+    all.charges.addAll(charges);
+    all.items.addAll(items);
+    CompletableFuture<Charges> result = CompletableFuture.completedFuture(all);
+    for (Later each : later) {
+      result =
+          result.thenCombine(
+              each.charge.resolve(subscriber),
+              (unused, charge) -> {
+                charge.ifPresent(found -> all.add(each.rule, found));
+                return all;
+              });
+    }
+    return result;
+  }
+
+  /** Blocks for the limits that are still being looked up, unless it {@link #isComplete}. */
   public List<Charge> list() {
+    if (!isComplete()) {
+      Charges all = LaterValues.await(completed(LaterValues.PLAIN));
+      charges.clear();
+      charges.addAll(all.charges);
+      items.addAll(all.items.subList(items.size(), all.items.size()));
+      later = List.of();
+    }
     return charges;
   }
 

@@ -34,7 +34,7 @@ final class Costs {
   }
 
   /** A number past a long comes out as the largest long, which no limit holds. */
-  private static long wholeOrNegative(@Nullable Object wrapped) {
+  static long wholeOrNegative(@Nullable Object wrapped) {
     Object value = ObjectUtils.unwrapOptional(wrapped);
     if (value instanceof Integer || value instanceof Long) {
       return ((Number) value).longValue();

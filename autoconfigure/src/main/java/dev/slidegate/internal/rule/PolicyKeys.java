@@ -2,11 +2,14 @@ package dev.slidegate.internal.rule;
 
 import dev.slidegate.internal.admission.SuppliedKeys;
 import dev.slidegate.internal.call.Call;
+import dev.slidegate.internal.call.Exchange;
 import dev.slidegate.internal.expression.Expressions;
-import dev.slidegate.internal.expression.ParsedExpression;
 import dev.slidegate.internal.expression.Variables;
 import dev.slidegate.internal.key.Addresses;
 import dev.slidegate.internal.key.KeyForm;
+import dev.slidegate.internal.policy.LimitChoice;
+import dev.slidegate.internal.policy.Policy;
+import dev.slidegate.internal.text.KeyDigests;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -17,18 +20,30 @@ final class PolicyKeys implements SuppliedKeys {
   private final String policy;
   private final KeyForm form;
   private final boolean isAddress;
-  private final @Nullable ParsedExpression tier;
-  private final boolean decideTier;
+  private final LimitLookup lookup;
+  private final boolean needsRequest;
+  private final boolean needsArguments;
   private final Addresses addresses;
+  private final Exchange.Finder exchanges;
 
-  PolicyKeys(String policy, RuleSettings text, Expressions expressions, Addresses addresses) {
+  PolicyKeys(
+      Policy policy,
+      RuleSettings text,
+      Expressions expressions,
+      Addresses addresses,
+      Exchange.Finder exchanges) {
     Variables anywhere = Variables.ofAnywhere();
-    this.policy = policy;
+    Set<String> used = new LimitLookup(policy, text.lookup(), expressions, anywhere).variables();
+    this.policy = policy.name();
     this.form = text.keyForm(expressions, anywhere);
     this.isAddress = form.isAddress();
-    this.tier = text.tierExpression(expressions, anywhere);
-    this.decideTier = tier == null || Set.of("key").containsAll(tier.variables());
+    this.needsRequest = !Variables.ofKey().has(used);
+    this.needsArguments = !Variables.ofRequest().forTier().has(used);
+    this.lookup =
+        new LimitLookup(
+            policy, text.lookup(), expressions, needsArguments ? anywhere : Variables.ofRequest());
     this.addresses = addresses;
+    this.exchanges = exchanges;
   }
 
   @Override
@@ -54,24 +69,16 @@ final class PolicyKeys implements SuppliedKeys {
   }
 
   @Override
-  public boolean decideTier() {
-    return decideTier;
-  }
-
-  @Override
-  public @Nullable String tier(String countedKey) {
-    if (tier == null) {
+  public @Nullable LimitChoice choose(String countedKey, boolean inRequest) {
+    if (lookup.isFixed()) {
+      return LimitChoice.NONE;
+    }
+    Exchange exchange = inRequest && needsRequest ? exchanges.current() : null;
+    if (needsArguments || (needsRequest && exchange == null) || KeyDigests.isStandIn(countedKey)) {
       return null;
     }
-    if (!decideTier) {
-      throw new IllegalStateException(
-          "The tier of policy "
-              + policy
-              + " needs a request or a method's arguments, so code"
-              + " cannot acquire from it. Make the tier depend on #key alone.");
-    }
     try {
-      return tier.text(Call.of(null).withKey(countedKey));
+      return lookup.choose(Call.of(exchange), countedKey).await();
     } catch (RuntimeException e) {
       throw Rule.failure(policy, "tier", e);
     }

@@ -7,15 +7,13 @@ import dev.slidegate.internal.expression.Expressions;
 import dev.slidegate.internal.expression.ParsedExpression;
 import dev.slidegate.internal.expression.Variables;
 import dev.slidegate.internal.key.KeyForm;
+import dev.slidegate.internal.policy.LimitChoice;
 import dev.slidegate.internal.policy.Mode;
 import dev.slidegate.internal.policy.Policy;
-import dev.slidegate.internal.store.CallKind;
-import dev.slidegate.internal.text.Names;
-import dev.slidegate.internal.text.SettingException;
-import java.util.List;
-import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.Predicate;
+import java.util.function.Function;
 import java.util.function.ToLongFunction;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -29,12 +27,21 @@ public final class Rule {
   private final KeyForm key;
   private final ToLongFunction<Call> cost;
   private final @Nullable ParsedExpression condition;
-  private final @Nullable ParsedExpression tier;
-
-  /** Whether an ended call keeps its permits. Null if every call does. */
-  private final @Nullable Predicate<Call> keeps;
-
+  private final LimitLookup lookup;
+  private final FinalCosts finalCosts;
   private final AtomicBoolean warned = new AtomicBoolean();
+
+  /** A charge whose limit is still being looked up. It comes out empty if the policy is skipped. */
+  interface LaterCharge {
+    CompletableFuture<Optional<Charge>> resolve(LaterValues.Subscriber subscriber);
+  }
+
+  /** Takes what a rule charges. */
+  interface Collector {
+    void add(Rule rule, Charge charge);
+
+    void addLater(Rule rule, LaterCharge charge);
+  }
 
   Rule(Policy policy, RuleSettings text, Expressions expressions, Variables variables) {
     this.policy = policy;
@@ -48,24 +55,8 @@ public final class Rule {
         text.condition() == null
             ? null
             : text.condition().read(test -> expressions.parse(test, variables));
-    this.tier = text.tierExpression(expressions, variables);
-    this.keeps =
-        text.count() == null
-            ? null
-            : text.count().read(count -> keeps(count, expressions, variables));
-  }
-
-  private static Predicate<Call> keeps(String count, Expressions expressions, Variables variables) {
-    if (KeyForm.isExpression(count)) {
-      return expressions.parse(count, variables.forCount())::isTrue;
-    }
-    if (count.equalsIgnoreCase("failures")) {
-      return call -> !Objects.requireNonNull(call.ending()).isSuccess();
-    }
-    throw new SettingException(
-        "is no way to count",
-        Names.suggest(count, List.of("all", "failures"))
-            + " Or write an expression, such as \"#status == 401\".");
+    this.lookup = new LimitLookup(policy, text.lookup(), expressions, variables);
+    this.finalCosts = new FinalCosts(policy, text, expressions, variables);
   }
 
   public Policy policy() {
@@ -76,68 +67,77 @@ public final class Rule {
     return key;
   }
 
-  /** What the call owes, or null if the policy does not apply to it. */
-  @Nullable Charge charge(Call call, boolean onlyFailedSignIn) {
-    Mode mode = policy.settings().mode();
-    if (mode == Mode.OFF || call.isExempt()) {
-      return null;
+  /** Hands over what the call owes, or nothing if the policy does not apply to it. */
+  void charge(Call call, boolean onlyFailedSignIn, Collector charges) {
+    if (policy.settings().mode() == Mode.OFF || call.isExempt()) {
+      return;
     }
     String setting = "condition";
     try {
       if (condition != null && !condition.isTrue(call)) {
-        return null;
+        return;
       }
       setting = "key";
       String counted = key.of(call);
       setting = "tier";
-      String tierName = tier == null ? null : tier.text(call.withKey(counted));
+      LimitLookup.Result found = lookup.choose(call, counted);
       setting = "cost";
       long permits = cost.applyAsLong(call);
-      Charge charge = Charge.of(policy, counted, key.isSecret(), tierName, permits);
-      return keeps == null
-          ? charge
-          : charge.until(
-              CallKind.OPEN,
-              ending ->
-                  (onlyFailedSignIn && !ending.isFailedSignIn()) || givesBack(call, ending)
-                      ? 0
-                      : permits);
-    } catch (RuntimeException e) {
-      if (mode == Mode.SHADOW) {
-        warnOnce(setting, "The policy is in shadow mode, so such calls are skipped.", e);
-        return null;
+      LimitChoice choice = found.choice();
+      if (choice != null) {
+        charges.add(this, charge(call, counted, choice, permits, onlyFailedSignIn));
+      } else {
+        charges.addLater(
+            this, later(found, chosen -> charge(call, counted, chosen, permits, onlyFailedSignIn)));
       }
-      throw e instanceof InvalidCostException ? e : failure(policy.name(), setting, e);
+    } catch (RuntimeException e) {
+      failUnlessShadow(setting, e);
     }
+  }
+
+  private Charge charge(
+      Call call, String counted, LimitChoice choice, long permits, boolean onlyFailedSignIn) {
+    return finalCosts.applyTo(
+        Charge.of(policy, counted, key.isSecret(), choice, permits), call, onlyFailedSignIn);
+  }
+
+  private LaterCharge later(LimitLookup.Result found, Function<LimitChoice, Charge> charge) {
+    return subscriber ->
+        found
+            .later()
+            .apply(subscriber)
+            .thenApply(charge.andThen(Optional::of))
+            .exceptionally(
+                failure -> {
+                  failUnlessShadow("tier", Ending.unwrap(failure));
+                  return Optional.empty();
+                });
   }
 
   /** Whether the policy counts only certain endings, as one for failed logins does. */
   public boolean awaitsEnding() {
-    return keeps != null;
+    return finalCosts.countsSomeEndingsOnly();
   }
 
-  /** An expression that fails here keeps the permits, since the call has already been answered. */
-  private boolean givesBack(Call call, Ending ending) {
-    try {
-      return keeps != null && (ending.refused() || !keeps.test(call.endedBy(ending)));
-    } catch (RuntimeException e) {
-      warnOnce("count", "Such calls stay counted.", e);
-      return false;
+  private void failUnlessShadow(String setting, Throwable cause) {
+    if (policy.settings().mode() == Mode.ENFORCE) {
+      throw cause instanceof InvalidCostException invalid
+          ? invalid
+          : failure(policy.name(), setting, cause);
+    }
+    if (!warned.getAndSet(true)) {
+      LOG.warn(
+          failed(policy.name(), setting)
+              + ". The policy is in shadow mode, so such calls are skipped. This is logged once.",
+          cause);
     }
   }
 
-  static IllegalStateException failure(String policy, String setting, RuntimeException cause) {
+  static IllegalStateException failure(String policy, String setting, Throwable cause) {
     return new IllegalStateException(failed(policy, setting), cause);
   }
 
-  private static String failed(String policy, String setting) {
+  static String failed(String policy, String setting) {
     return "Could not work out the " + setting + " of rate limit policy " + policy;
-  }
-
-  private void warnOnce(String setting, String consequence, RuntimeException cause) {
-    if (!warned.getAndSet(true)) {
-      LOG.warn(
-          failed(policy.name(), setting) + ". " + consequence + " This is logged once.", cause);
-    }
   }
 }

@@ -1,7 +1,6 @@
 package dev.slidegate.internal.rule;
 
 import dev.slidegate.internal.expression.Expressions;
-import dev.slidegate.internal.expression.ParsedExpression;
 import dev.slidegate.internal.expression.Variables;
 import dev.slidegate.internal.key.KeyForm;
 import dev.slidegate.internal.text.Setting;
@@ -12,20 +11,31 @@ import org.jspecify.annotations.Nullable;
 public record RuleSettings(
     @Nullable Setting key,
     @Nullable Setting cost,
+    @Nullable Setting finalCost,
     @Nullable Setting condition,
     @Nullable Setting count,
-    @Nullable Setting tier) {
+    LookupSettings lookup) {
 
-  public static final RuleSettings DEFAULTS = new RuleSettings(null, null, null, null, null);
+  public static final RuleSettings DEFAULTS = ofAnnotation(null, null, null, null);
+
+  /** Those that an annotation can set. */
+  public static RuleSettings ofAnnotation(
+      @Nullable Setting key,
+      @Nullable Setting cost,
+      @Nullable Setting finalCost,
+      @Nullable Setting condition) {
+    return new RuleSettings(key, cost, finalCost, condition, null, LookupSettings.NONE);
+  }
 
   /** These settings, with an annotation's on top. */
   RuleSettings overriddenBy(RuleSettings top) {
     return new RuleSettings(
         top.key != null ? top.key : key,
         top.cost != null ? top.cost : cost,
+        top.finalCost != null ? top.finalCost : finalCost,
         top.condition != null ? top.condition : condition,
         count,
-        tier);
+        lookup);
   }
 
   KeyForm keyForm(Expressions expressions, Variables variables) {
@@ -34,15 +44,11 @@ public record RuleSettings(
         : key.read(form -> KeyForm.parse(form, expressions, variables));
   }
 
-  @Nullable ParsedExpression tierExpression(Expressions expressions, Variables variables) {
-    return tier == null
-        ? null
-        : tier.read(choice -> expressions.parse(choice, variables.forTier()));
-  }
-
   /** Those that are set. */
   public Stream<Setting> settings() {
-    return Stream.of(key, cost, condition, count, tier).flatMap(Stream::ofNullable);
+    return Stream.concat(
+        Stream.of(key, cost, finalCost, condition, count).flatMap(Stream::ofNullable),
+        lookup.settings());
   }
 
   public boolean mentionsPrincipal() {

@@ -3,6 +3,7 @@ package dev.slidegate.internal.rule;
 import dev.slidegate.RateLimited;
 import dev.slidegate.internal.admission.Limiter;
 import dev.slidegate.internal.admission.Registry;
+import dev.slidegate.internal.call.Exchange;
 import dev.slidegate.internal.expression.Expressions;
 import dev.slidegate.internal.expression.Variables;
 import dev.slidegate.internal.key.Addresses;
@@ -28,6 +29,7 @@ public final class Rules {
   private final Registry registry;
   private final Expressions expressions;
   private final Addresses addresses;
+  private final Exchange.Finder exchanges;
   private final StoreKind inlineStore;
   private final Map<String, Entry> entries = new ConcurrentHashMap<>();
   private final List<Routed> routes = new CopyOnWriteArrayList<>();
@@ -43,7 +45,12 @@ public final class Rules {
   public record Origin(Method method, RateLimited annotation, int repeat) {}
 
   public Rules(
-      Registry registry, Expressions expressions, Addresses addresses, StoreKind inlineStore) {
+      Registry registry,
+      Expressions expressions,
+      Addresses addresses,
+      Exchange.Finder exchanges,
+      StoreKind inlineStore) {
+    this.exchanges = exchanges;
     this.registry = registry;
     this.expressions = expressions;
     this.addresses = addresses;
@@ -127,9 +134,13 @@ public final class Rules {
 
   private Policy add(PolicyDefinition definition, @Nullable Origin origin) {
     PolicySettings spec = definition.settings();
-    PolicyKeys keys = new PolicyKeys(spec.name(), definition.rule(), expressions, addresses);
+
     entries.put(spec.name(), new Entry(definition, origin, new ConcurrentSkipListSet<>()));
-    return registry.add(spec, keys).policy();
+    return registry
+        .add(
+            spec,
+            policy -> new PolicyKeys(policy, definition.rule(), expressions, addresses, exchanges))
+        .policy();
   }
 
   private Rule rule(Policy policy, RuleSettings overrides, Variables variables, String place) {

@@ -10,4 +10,13 @@ public interface Receipt {
    * called at most once for each admission, and does not throw when a store fails.
    */
   void giveBack(Limit limit, long cost, long takenNanos);
+
+  /**
+   * Frees the call's place under {@code concurrent}. It is called at most once, and does not throw.
+   */
+  default void releasePlace() {}
+
+  default boolean holdsPlace() {
+    return false;
+  }
 }

@@ -1,6 +1,7 @@
 package dev.slidegate.internal.store;
 
 import dev.slidegate.internal.limit.Limit;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,13 +37,16 @@ public interface Store {
    */
   void charge(String key, Limit limit, long cost);
 
+  /** Reads what a key has used of each part, and changes nothing. The result never fails. */
+  CompletableFuture<KeyUsage> usage(String key, Limit limit);
+
   /** False while decisions are made by the policy's {@code on-store-failure}. */
   boolean isAvailable();
 
-  /** Forgets a key, and throws if it could not. It may block. */
+  /** Forgets a key but for its places, and throws if it could not. It may block. */
   void reset(String key);
 
-  /** Forgets every key, and throws if it could not. It may block. */
+  /** Forgets every key but for its places, and throws if it could not. It may block. */
   void resetAll();
 
   /** Drops what has expired from this instance's memory. */

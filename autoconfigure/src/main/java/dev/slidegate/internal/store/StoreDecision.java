@@ -4,6 +4,7 @@ import dev.slidegate.Decision;
 import dev.slidegate.Reason;
 import dev.slidegate.internal.limit.Limit;
 import java.time.Duration;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,11 +16,14 @@ import org.jspecify.annotations.Nullable;
 public final class StoreDecision implements Decision {
   private static final long[] NO_MORE = {};
 
+  /** Nobody knows when a place will be free, so a caller is told to come back soon. */
+  private static final long PLACE_RETRY_NANOS = 1_000_000_000;
+
   private final Limit limit;
   private final long firstRemaining;
   private final long firstResetNanos;
   private final long[] more;
-  private final @Nullable Reason reason;
+  private final @Nullable Cause cause;
   private final @Nullable Receipt receipt;
 
   /** When the permits were taken if there is a receipt, and otherwise the time to retry after. */
@@ -30,14 +34,14 @@ public final class StoreDecision implements Decision {
       long firstRemaining,
       long firstResetNanos,
       long[] more,
-      @Nullable Reason reason,
+      @Nullable Cause cause,
       @Nullable Receipt receipt,
       long nanos) {
     this.limit = limit;
     this.firstRemaining = firstRemaining;
     this.firstResetNanos = firstResetNanos;
     this.more = more;
-    this.reason = reason;
+    this.cause = cause;
     this.receipt = receipt;
     this.nanos = nanos;
   }
@@ -65,8 +69,8 @@ public final class StoreDecision implements Decision {
   /** Nothing was taken. The limit refuses the call if there is a wait, and has room otherwise. */
   public static StoreDecision untaken(
       Limit limit, long remaining, long resetNanos, long[] more, long waitNanos) {
-    Reason reason = waitNanos > 0 ? Reason.LIMIT : null;
-    return new StoreDecision(limit, remaining, resetNanos, more, reason, null, waitNanos);
+    Cause cause = waitNanos > 0 ? Cause.LIMIT : null;
+    return new StoreDecision(limit, remaining, resetNanos, more, cause, null, waitNanos);
   }
 
   /** A limit of one rate has no permit left until a wait is over. */
@@ -86,10 +90,69 @@ public final class StoreDecision implements Decision {
     return untaken(limit, limit.quota(0).capacity(), 0, more, 0);
   }
 
+  /** A closed key has nothing left under any part of its limit until the wait is over. */
+  public static StoreDecision closed(Limit limit, Cause cause, long waitNanos) {
+    long[] more = limit.isUnlimited() ? NO_MORE : newMore(limit);
+    for (int rate = 1; rate < limit.size(); rate++) {
+      note(more, rate, 0, waitNanos);
+    }
+    return new StoreDecision(limit, 0, waitNanos, more, cause, null, waitNanos);
+  }
+
+  /**
+   * Turns a decision on a limit's rates into one on the whole limit, for a call that holds no
+   * place. If the rates have room and no place is free, it is refused, and must have taken no
+   * permits.
+   */
+  public StoreDecision withFreePlaces(Limit whole, long free) {
+    return free <= 0 && allowed()
+        ? onWhole(whole, free, Cause.CONCURRENT, null, PLACE_RETRY_NANOS)
+        : onWhole(
+            whole, free, cause, receipt == null ? null : new WholeReceipt(receipt, null), nanos);
+  }
+
+  /** The same for an admitted call that holds a place, with so many left beside it. */
+  public StoreDecision withPlace(Limit whole, long free, Runnable release) {
+    return onWhole(whole, free, null, new WholeReceipt(receipt, release), nanos);
+  }
+
+  private StoreDecision onWhole(
+      Limit whole, long free, @Nullable Cause why, @Nullable Receipt taken, long time) {
+    long resetNanos = why == Cause.CONCURRENT ? PLACE_RETRY_NANOS : 0;
+    if (whole.size() == 1) {
+      return new StoreDecision(whole, Math.max(0, free), resetNanos, NO_MORE, why, taken, time);
+    }
+    long[] all = Arrays.copyOf(more, more.length + 2);
+    note(all, whole.size() - 1, Math.max(0, free), resetNanos);
+    return new StoreDecision(whole, firstRemaining, firstResetNanos, all, why, taken, time);
+  }
+
+  private record WholeReceipt(@Nullable Receipt rates, @Nullable Runnable release)
+      implements Receipt {
+    @Override
+    public void giveBack(Limit limit, long cost, long takenNanos) {
+      if (rates != null) {
+        rates.giveBack(limit.withoutPlaces(), cost, takenNanos);
+      }
+    }
+
+    @Override
+    public boolean holdsPlace() {
+      return release != null;
+    }
+
+    @Override
+    public void releasePlace() {
+      if (release != null) {
+        release.run();
+      }
+    }
+  }
+
   /** The same readings as a refusal. Not for a decision that took permits. */
   public StoreDecision refusedFor(Reason why, long retryAfterNanos) {
     return new StoreDecision(
-        limit, firstRemaining, firstResetNanos, more, why, null, retryAfterNanos);
+        limit, firstRemaining, firstResetNanos, more, Cause.of(why), null, retryAfterNanos);
   }
 
   /** The same readings with the call let through, and nothing to give back. */
@@ -109,6 +172,22 @@ public final class StoreDecision implements Decision {
     }
   }
 
+  public boolean holdsPlace() {
+    return receipt != null && receipt.holdsPlace();
+  }
+
+  /** Frees the place that this decision took, if any. Call it at most once. */
+  public void releasePlace() {
+    if (receipt != null) {
+      receipt.releasePlace();
+    }
+  }
+
+  /** Why the call was refused, or null if it was allowed. */
+  public @Nullable Cause cause() {
+    return cause;
+  }
+
   public Limit rates() {
     return limit;
   }
@@ -126,10 +205,16 @@ public final class StoreDecision implements Decision {
     return rate == 0 ? firstResetNanos : more[2 * rate - 1];
   }
 
-  /** The rate with the fewest permits left and, among equals, the longest wait for more. */
+  /**
+   * The rate with the fewest permits left and, among equals, the longest wait for more. Places are
+   * no permits, so {@code concurrent} is that only if it refused or stands alone.
+   */
   public int fullestRate() {
+    if (cause == Cause.CONCURRENT) {
+      return limit.size() - 1;
+    }
     int fullest = 0;
-    for (int rate = 1; rate < limit.size(); rate++) {
+    for (int rate = 1; rate < limit.withoutPlaces().size(); rate++) {
       if (remaining(rate) < remaining(fullest)
           || (remaining(rate) == remaining(fullest) && resetNanos(rate) > resetNanos(fullest))) {
         fullest = rate;
@@ -139,12 +224,12 @@ public final class StoreDecision implements Decision {
   }
 
   public long retryAfterNanos() {
-    return reason == null ? 0 : nanos;
+    return cause == null ? 0 : nanos;
   }
 
   @Override
   public boolean allowed() {
-    return reason == null;
+    return cause == null;
   }
 
   @Override
@@ -169,13 +254,13 @@ public final class StoreDecision implements Decision {
 
   @Override
   public @Nullable Reason reason() {
-    return reason;
+    return cause == null ? null : cause.reason();
   }
 
   @Override
   public String toString() {
     return allowed()
         ? policy() + ": allowed, " + remaining() + " remaining"
-        : policy() + ": refused (" + reason + "), retry after " + retryAfter();
+        : policy() + ": refused (" + reason() + "), retry after " + retryAfter();
   }
 }

@@ -20,6 +20,7 @@ public final class Timer implements AutoCloseable {
   private static final long FOREIGN_CLOCK_POLL_NANOS = 10_000_000;
 
   private final TimeSource time;
+  private final WallClock wallClock;
   private final long originNanos;
   private final TimerWheel wheel = new TimerWheel();
   private final ReentrantLock wheelLock = new ReentrantLock();
@@ -41,6 +42,7 @@ public final class Timer implements AutoCloseable {
 
   public Timer(TimeSource time) {
     this.time = time;
+    this.wallClock = new WallClock(time);
     this.originNanos = time.nanos();
     if (time instanceof ManualTimeSource manual) {
       manual.onAdvance(this::runDue);
@@ -49,6 +51,10 @@ public final class Timer implements AutoCloseable {
 
   public long nowNanos() {
     return time.nanos();
+  }
+
+  public WallClock wallClock() {
+    return wallClock;
   }
 
   public Alarm at(long dueNanos, Runnable action) {

@@ -100,6 +100,11 @@ abstract class Bucket extends Window {
   }
 
   @Override
+  public final long clearNanos(Quota quota, long nowNanos) {
+    return untilLevel(quota, 0, nowNanos);
+  }
+
+  @Override
   public final long bytes() {
     return ObjectSizes.of(24, 3) + (recent == null ? 0 : RecentAdmissions.BYTES);
   }

@@ -52,6 +52,11 @@ final class FixedWindow extends Window {
   }
 
   @Override
+  public long clearNanos(Quota quota, long nowNanos) {
+    return resetNanos(quota, nowNanos);
+  }
+
+  @Override
   public long bytes() {
     return ObjectSizes.of(16, 2);
   }

@@ -145,6 +145,11 @@ final class SlidingWindow extends Window {
   }
 
   @Override
+  public long clearNanos(Quota quota, long nowNanos) {
+    return slots == 0 ? 0 : Math.max(0, newestNanos + quota.windowNanos() - nowNanos);
+  }
+
+  @Override
   public long bytes() {
     return ObjectSizes.of(56, 3) + ringBytes();
   }

@@ -25,6 +25,9 @@ public abstract class Window {
 
   /** An empty window. */
   public static Window of(Algorithm algorithm, Quota quota) {
+    if (quota.kind().isCalendar()) {
+      return new CalendarWindow(quota);
+    }
     return switch (algorithm) {
       case SLIDING_WINDOW, SLIDING_LOG -> new SlidingWindow(quota);
       case FIXED_WINDOW -> new FixedWindow(quota);
@@ -47,7 +50,7 @@ public abstract class Window {
   }
 
   /** Whether forgetting this window would change no answer from now on. */
-  public final boolean isEmpty(long nowNanos) {
+  public boolean isEmpty(long nowNanos) {
     return used(quota, nowNanos) == 0;
   }
 
@@ -69,6 +72,9 @@ public abstract class Window {
 
   /** The time until some of what counts now stops counting, or zero if nothing counts. */
   public abstract long resetNanos(Quota quota, long nowNanos);
+
+  /** The time until nothing counts any more. */
+  public abstract long clearNanos(Quota quota, long nowNanos);
 
   /**
    * Counts permits, whether or not there is room.

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.jayway.jsonpath.JsonPath;
 import dev.slidegate.RateLimited;
+import dev.slidegate.internal.policy.LiveSettings;
 import dev.slidegate.internal.rule.Rules;
 import dev.slidegate.support.App;
 import java.net.URLEncoder;
@@ -83,7 +84,7 @@ class EndpointTest {
         .registry()
         .policies()
         .all()
-        .forEach(policy -> policy.change(now -> policy.configured()));
+        .forEach(policy -> policy.live().changeInstance(change -> LiveSettings.Change.NONE));
   }
 
   private static Map<String, Object> report(String path) {

@@ -393,7 +393,7 @@ class AnnotatedCallsTest {
               .allMatch(Decision::allowed);
           assertThat(limiter.policy().counts().shadowRejections()).isOne();
 
-          limiter.policy().change(now -> now.with(now.limit(), Mode.ENFORCE));
+          limiter.policy().live().changeInstance(change -> change.withMode(Mode.ENFORCE));
           assertThatIllegalStateException().isThrownBy(() -> limiter.tryAcquire("k"));
         });
   }

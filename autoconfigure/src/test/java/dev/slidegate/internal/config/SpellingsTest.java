@@ -73,7 +73,7 @@ class SpellingsTest {
                             + " "
                             + policy.route()
                             + " "
-                            + policy.rule().tier().text())
+                            + policy.rule().lookup().tier().text())
                 .collect(Collectors.joining()))
         .toLowerCase(Locale.ROOT)
         .replace('_', '-');

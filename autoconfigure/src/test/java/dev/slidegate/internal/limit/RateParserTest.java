@@ -72,7 +72,7 @@ class RateParserTest {
       5/1.5s                  | fraction or thousands
       100/1M                  | minutes or months
       100/M                   | minutes or months
-      100/month               | months or years
+          100/2 months            | months or years
       100/P1M                 | ISO-8601
       100/1 fortnight         | unknown time unit
       100/1h30m               | not one number and one unit

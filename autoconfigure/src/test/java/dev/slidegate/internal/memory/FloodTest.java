@@ -39,7 +39,7 @@ class FloodTest {
     public static void main(String[] args) {
       try (Rig rig = new Rig()) {
         PolicySettings spec = PolicySettings.plain("flooded", "5/1h", StoreKind.MEMORY);
-        Limiter limiter = rig.registry.add(spec, new PlainKeys());
+        Limiter limiter = rig.registry.add(spec, unused -> new PlainKeys());
         boolean before = Rig.admitted(limiter, 6) == 5;
         String padding = "x".repeat(4096);
         for (int key = 0; key < 10_000_000; key++) {

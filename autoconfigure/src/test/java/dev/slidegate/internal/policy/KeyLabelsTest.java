@@ -2,10 +2,11 @@ package dev.slidegate.internal.policy;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.slidegate.internal.shared.LocalState;
 import org.junit.jupiter.api.Test;
 
 class KeyLabelsTest {
-  private final KeyLabels labels = new KeyLabels();
+  private final KeyLabels labels = new KeyLabels(new LocalState(() -> 0));
 
   @Test
   void anOpenKeyIsItsOwnLabel() {
@@ -23,7 +24,7 @@ class KeyLabelsTest {
     assertThat(labels.of("alice", true))
         .isEqualTo(labels.of("alice", true))
         .isNotEqualTo(labels.of("bob", true))
-        .isNotEqualTo(new KeyLabels().of("alice", true));
+        .isNotEqualTo(new KeyLabels(new LocalState(() -> 0)).of("alice", true));
   }
 
   @Test

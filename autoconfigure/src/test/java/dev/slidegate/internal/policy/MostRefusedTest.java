@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import dev.slidegate.ManualTimeSource;
+import dev.slidegate.internal.shared.LocalState;
 import java.time.Duration;
 import java.util.List;
 import java.util.Random;
@@ -12,7 +13,7 @@ import org.openjdk.jol.info.GraphLayout;
 
 class MostRefusedTest {
   private final ManualTimeSource time = new ManualTimeSource();
-  private final KeyLabels labels = new KeyLabels();
+  private final KeyLabels labels = new KeyLabels(new LocalState(() -> 0));
   private final Random random = new Random(1);
   private final MostRefused refused = new MostRefused(time, labels, () -> random);
 

@@ -2,11 +2,13 @@ package dev.slidegate.internal.redis;
 
 import dev.slidegate.internal.limit.Limit;
 import dev.slidegate.internal.store.CallKind;
+import dev.slidegate.internal.store.KeyUsage;
 import dev.slidegate.internal.store.RemoteStore;
 import dev.slidegate.internal.store.Store;
 import dev.slidegate.internal.store.StoreDecision;
 import dev.slidegate.internal.store.StoreRequest;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 
 /** A remote store that waits for its round trips, so that a test reads like one of memory. */
 record BlockingStore(RemoteStore remote) implements Store {
@@ -33,6 +35,11 @@ record BlockingStore(RemoteStore remote) implements Store {
   @Override
   public void charge(String key, Limit limit, long cost) {
     remote.charge(key, limit, cost);
+  }
+
+  @Override
+  public CompletableFuture<KeyUsage> usage(String key, Limit limit) {
+    return remote.usage(key, limit);
   }
 
   @Override

@@ -7,6 +7,7 @@ import dev.slidegate.Reason;
 import dev.slidegate.internal.admission.Charge;
 import dev.slidegate.internal.admission.Limiter;
 import dev.slidegate.internal.limit.Algorithm;
+import dev.slidegate.internal.policy.LimitChoice;
 import dev.slidegate.internal.policy.Policy;
 import dev.slidegate.internal.redis.Instance.Client;
 import dev.slidegate.internal.store.Store;
@@ -137,8 +138,8 @@ class FleetTest {
                   .admitter()
                   .admit(
                       List.of(
-                          Charge.of(all, "global", false, null, 1),
-                          Charge.of(each, user, false, null, 1)))
+                          Charge.of(all, "global", false, LimitChoice.NONE, 1),
+                          Charge.of(each, user, false, LimitChoice.NONE, 1)))
                   .allowed();
 
       assertThat(Collections.nCopies(20, "a").stream().filter(passes)).hasSize(1);

@@ -13,6 +13,7 @@ import dev.slidegate.internal.policy.Mode;
 import dev.slidegate.internal.policy.PolicySettings;
 import dev.slidegate.internal.policy.PolicySettings.Storage;
 import dev.slidegate.internal.policy.Tiers;
+import dev.slidegate.internal.policy.keys.PerKeySettings;
 import dev.slidegate.internal.store.OnStoreFailure;
 import dev.slidegate.internal.store.StoreCounts;
 import dev.slidegate.internal.store.StoreKind;
@@ -83,7 +84,8 @@ final class Instance implements AutoCloseable {
   Limiter limiter(String policy, Algorithm algorithm, String limit) {
     Registry registry = Rig.registry(Clocks.system(), stores, MemoryBudget.defaultBytes());
     registries.add(registry);
-    return registry.add(spec(policy, AlgorithmSettings.of(algorithm), limit), new PlainKeys());
+    return registry.add(
+        spec(policy, AlgorithmSettings.of(algorithm), limit), unused -> new PlainKeys());
   }
 
   /** A store that remembers nothing yet. */
@@ -103,7 +105,8 @@ final class Instance implements AutoCloseable {
         Tiers.NONE,
         Mode.ENFORCE,
         WaitSettings.DEFAULT,
-        storage);
+        storage,
+        PerKeySettings.DEFAULT);
   }
 
   @Override

@@ -16,6 +16,7 @@ import dev.slidegate.internal.limit.AlgorithmSettings;
 import dev.slidegate.internal.policy.Mode;
 import dev.slidegate.internal.policy.PolicySettings;
 import dev.slidegate.internal.policy.Tiers;
+import dev.slidegate.internal.policy.keys.PerKeySettings;
 import dev.slidegate.internal.redis.Instance.Client;
 import dev.slidegate.internal.store.CallKind;
 import dev.slidegate.internal.store.OnStoreFailure;
@@ -422,8 +423,9 @@ class RedisStoreTest {
                 Tiers.NONE,
                 Mode.ENFORCE,
                 WaitSettings.DEFAULT,
-                new PolicySettings.Storage(StoreKind.REDIS, 5, OnStoreFailure.LOCAL)),
-            new PlainKeys());
+                new PolicySettings.Storage(StoreKind.REDIS, 5, OnStoreFailure.LOCAL),
+                PerKeySettings.DEFAULT),
+            unused -> new PlainKeys());
 
     assertThat(IntStream.range(0, 200)).allMatch(key -> limiter.tryAcquire("key-" + key).allowed());
 

@@ -1,0 +1,13 @@
+package dev.slidegate.internal.policy.keys;
+
+/**
+ * A key as it is counted, and as operators see it.
+ *
+ * @param key the counted text, or a {@linkplain KeyDigests stand-in} if only a label led here
+ */
+public record LabelledKey(String key, String label) {
+  @Override
+  public String toString() {
+    return label;
+  }
+}

@@ -1,0 +1,128 @@
+package dev.slidegate.internal.policy.keys;
+
+import dev.slidegate.TimeSource;
+import dev.slidegate.internal.limit.AlgorithmSettings;
+import dev.slidegate.internal.limit.Limit;
+import dev.slidegate.internal.shared.Item;
+import dev.slidegate.internal.shared.SharedState;
+import dev.slidegate.internal.shared.SharedTable;
+import dev.slidegate.internal.text.SettingException;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** One policy's overrides. Writes block, and throw if the store does not confirm them. */
+public final class Overrides {
+  private static final System.Logger LOG = System.getLogger(Overrides.class.getName());
+
+  private final String policy;
+  private final AlgorithmSettings algorithm;
+  private final SharedState state;
+  private final SharedTable table;
+  private final TimeSource time;
+  private final Map<String, Parsed> parsed = new ConcurrentHashMap<>();
+
+  /** An override's limit, and what it made of the limit that it met last. */
+  private record Parsed(Limit parts, long untilNanos, @Nullable Limit base, Limit result) {}
+
+  public Overrides(String policy, AlgorithmSettings algorithm, SharedState state, TimeSource time) {
+    this.policy = policy;
+    this.algorithm = algorithm;
+    this.state = state;
+    this.table = state.table(policy, "overrides");
+    this.time = time;
+  }
+
+  /** Starts to follow the table. */
+  public void start(Runnable onChange) {
+    table
+        .copy()
+        .listen(
+            id -> {
+              parse(id);
+              onChange.run();
+            });
+    table.copy().items().forEach(item -> parse(item.id()));
+  }
+
+  private void parse(String id) {
+    parsed.compute(id, (unused, before) -> parse(table.copy().find(id)));
+  }
+
+  private @Nullable Parsed parse(@Nullable Item item) {
+    try {
+      Limit parts = item == null ? null : algorithm.limit(policy, item.value());
+      return item == null || parts == null
+          ? null
+          : new Parsed(parts, item.untilNanos(), null, parts);
+    } catch (SettingException e) { // As when an instance with another algorithm wrote it.
+      LOG.log(
+          System.Logger.Level.WARNING,
+          "Policy " + policy + " ignores an override that " + e.getMessage());
+      return null;
+    }
+  }
+
+  public boolean isEmpty() {
+    return parsed.isEmpty();
+  }
+
+  /** The limit with the key's override on top, or null if the key has none. */
+  public @Nullable Limit apply(String key, Limit limit) {
+    String id = state.id(key);
+    Parsed own = parsed.get(id);
+    if (own == null || (own.untilNanos != Item.FOREVER && own.untilNanos <= time.nanos())) {
+      return null;
+    }
+    if (limit.equals(own.base)) {
+      return own.result;
+    }
+    Limit result = algorithm.override(limit, own.parts);
+    parsed.replace(id, own, new Parsed(own.parts, own.untilNanos, limit, result));
+    return result;
+  }
+
+  /**
+   * Sets a key's override.
+   *
+   * @param durationNanos {@link Item#FOREVER} for one that lasts until it is removed
+   * @throws SettingException if the text is no limit, or there is no room for another override
+   */
+  public void put(LabelledKey key, String text, long durationNanos, Remark remark) {
+    Limit parts = SettingException.reading("limit", text, () -> algorithm.limit(policy, text));
+    long untilNanos = durationNanos == Item.FOREVER ? Item.FOREVER : time.nanos() + durationNanos;
+    Item item =
+        new Item(
+            state.id(key.key()),
+            parts.toString(),
+            untilNanos,
+            false,
+            key.label(),
+            remark.note(),
+            remark.by());
+    if (SharedTable.confirmed(table.put(item, false)) == SharedTable.Put.FULL) {
+      throw new SettingException(
+          "Policy " + policy + " already has " + SharedTable.MAX_ITEMS + " overrides",
+          "Remove some, or look limits up with limit-from, which takes any number of keys.");
+    }
+  }
+
+  /** Says whether the key had an override. */
+  public boolean remove(String key) {
+    return SharedTable.confirmed(table.remove(state.id(key)));
+  }
+
+  public void clear() {
+    SharedTable.confirmed(table.clear());
+  }
+
+  /** Each has the override's limit as its value. */
+  public List<Item> items() {
+    return table.copy().items();
+  }
+
+  public void sweep() {
+    table.copy().sweep();
+  }
+}

@@ -1,0 +1,58 @@
+package dev.slidegate.internal.policy.keys;
+
+import dev.slidegate.internal.limit.Algorithm;
+import dev.slidegate.internal.limit.Limit;
+import dev.slidegate.internal.limit.Quota;
+import dev.slidegate.internal.shared.Notices;
+import dev.slidegate.internal.store.Cause;
+import dev.slidegate.internal.store.StoreDecision;
+import java.util.List;
+import java.util.function.IntConsumer;
+
+/** Finds the calls that bring a key to a share of {@code notify-at}. */
+public final class Thresholds {
+  private final List<Integer> percents;
+  private final Notices notices;
+
+  public Thresholds(List<Integer> percents, Notices notices) {
+    this.percents = percents;
+    this.notices = notices;
+  }
+
+  /** Reports each share that this call is the first in the fleet to find reached. */
+  public void check(String key, StoreDecision decision, long cost, IntConsumer reached) {
+    Limit limit = decision.rates().withoutPlaces();
+    Cause cause = decision.cause();
+    if (limit.isUnlimited() || (cause != null && cause != Cause.LIMIT)) {
+      return;
+    }
+    int longest = limit.size() - 1;
+    Quota quota = limit.quota(longest);
+    long remaining = decision.remaining(longest);
+    boolean refusedByIt = cause == Cause.LIMIT && remaining < cost;
+    long usedPercents = 100 * (quota.capacity() - remaining);
+    for (int percent : percents) {
+      if (usedPercents >= percent * quota.capacity() || (percent == 100 && refusedByIt)) {
+        long periodNanos =
+            quota.kind().isCalendar() || limit.algorithm() == Algorithm.FIXED_WINDOW
+                ? decision.resetNanos(longest)
+                : quota.windowNanos();
+        var unused =
+            notices
+                .claim(key, percent + "% of " + quota, periodNanos)
+                .thenAccept(
+                    first -> {
+                      if (first) {
+                        reached.accept(percent);
+                      }
+                    });
+      } else if (percent == percents.get(0)) {
+        notices.recheck(key);
+      }
+    }
+  }
+
+  public Notices notices() {
+    return notices;
+  }
+}

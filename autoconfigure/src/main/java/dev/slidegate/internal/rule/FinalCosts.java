@@ -1,0 +1,100 @@
+package dev.slidegate.internal.rule;
+
+import dev.slidegate.internal.admission.Charge;
+import dev.slidegate.internal.admission.Ending;
+import dev.slidegate.internal.admission.Settlement;
+import dev.slidegate.internal.call.Call;
+import dev.slidegate.internal.expression.Expressions;
+import dev.slidegate.internal.expression.ParsedExpression;
+import dev.slidegate.internal.expression.Variables;
+import dev.slidegate.internal.key.KeyForm;
+import dev.slidegate.internal.limit.Rate;
+import dev.slidegate.internal.policy.Policy;
+import dev.slidegate.internal.store.CallKind;
+import dev.slidegate.internal.text.Names;
+import dev.slidegate.internal.text.SettingException;
+import dev.slidegate.internal.time.RecurringWarning;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+import org.springframework.util.ObjectUtils;
+
+/** {@code count} and {@code final-cost}: what a call comes to once it has ended. */
+final class FinalCosts {
+  private final String policy;
+
+  /** Whether an ended call keeps its permits. Null if every call does. */
+  private final @Nullable Predicate<Call> keeps;
+
+  private final @Nullable ParsedExpression finalCost;
+  private final RecurringWarning failed;
+
+  FinalCosts(Policy policy, RuleSettings text, Expressions expressions, Variables variables) {
+    Variables atEnd = variables.forCount();
+    this.policy = policy.name();
+    this.keeps =
+        text.count() == null ? null : text.count().read(count -> keeps(count, expressions, atEnd));
+    this.finalCost =
+        text.finalCost() == null
+            ? null
+            : text.finalCost().read(cost -> expressions.parse(cost, atEnd));
+    this.failed = new RecurringWarning(FinalCosts.class, policy::nowNanos);
+  }
+
+  private static Predicate<Call> keeps(String count, Expressions expressions, Variables atEnd) {
+    if (KeyForm.isExpression(count)) {
+      return expressions.parse(count, atEnd)::isTrue;
+    }
+    if (count.equalsIgnoreCase("failures")) {
+      return call -> !Objects.requireNonNull(call.ending()).isSuccess();
+    }
+    throw new SettingException(
+        "is no way to count",
+        Names.suggest(count, List.of("all", "failures"))
+            + " Or write an expression, such as \"#status == 401\".");
+  }
+
+  boolean countsSomeEndingsOnly() {
+    return keeps != null;
+  }
+
+  /** Has the charge last until its call ends, if anything depends on that. */
+  Charge applyTo(Charge charge, Call call, boolean onlyFailedSignIn) {
+    if (keeps == null && finalCost == null) {
+      return charge.limit().hasPlaces() ? charge.until(CallKind.OPEN, null) : charge;
+    }
+    long estimate = charge.cost();
+    return charge.until(
+        finalCost == null ? CallKind.OPEN : CallKind.ESTIMATED,
+        new Settlement(
+            ending ->
+                onlyFailedSignIn && !ending.isFailedSignIn()
+                    ? 0
+                    : cost(call.endedBy(ending), ending, estimate),
+            keeps != null));
+  }
+
+  /** What fails here keeps the estimate, since the call has already been answered. */
+  private long cost(Call ended, Ending ending, long estimate) {
+    String setting = "count";
+    try {
+      if (keeps != null && (ending.refused() || !keeps.test(ended))) {
+        return 0;
+      }
+      setting = "final-cost";
+      Object value =
+          finalCost == null || ending.exception() != null
+              ? null
+              : ObjectUtils.unwrapOptional(finalCost.value(ended));
+      long cost = value == null ? estimate : Costs.wholeOrNegative(value);
+      if (cost < 0 || cost > Rate.MAX_COUNT) {
+        throw new IllegalStateException("It gave no whole number from 0 to " + Rate.MAX_COUNT);
+      }
+      return cost;
+    } catch (RuntimeException e) {
+      failed.log(Rule.failed(policy, setting) + ". Such calls stay counted at their cost.", e);
+      return estimate;
+    }
+  }
+}

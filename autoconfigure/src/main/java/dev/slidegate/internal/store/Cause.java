@@ -1,0 +1,34 @@
+package dev.slidegate.internal.store;
+
+import dev.slidegate.Reason;
+
+/** Why a call was refused, in the detail that meters and the endpoint show. */
+public enum Cause {
+  LIMIT(Reason.LIMIT),
+  COST(Reason.COST),
+  QUEUE(Reason.QUEUE),
+  STORE(Reason.STORE),
+  PAUSED(Reason.LIMIT),
+  BANNED(Reason.LIMIT),
+  CONCURRENT(Reason.QUEUE);
+
+  private final Reason reason;
+
+  Cause(Reason reason) {
+    this.reason = reason;
+  }
+
+  /** The cause that has the reason's name. */
+  public static Cause of(Reason reason) {
+    return switch (reason) {
+      case LIMIT -> LIMIT;
+      case COST -> COST;
+      case QUEUE -> QUEUE;
+      case STORE -> STORE;
+    };
+  }
+
+  public Reason reason() {
+    return reason;
+  }
+}
