@@ -144,7 +144,10 @@ public abstract class KeyLimitLaws {
         switch (random.nextInt(16)) {
           case 0 -> own = random.nextBoolean() ? text.get() : null;
           case 1 -> tier = Arrays.asList("pro", "max", null).get(random.nextInt(3));
-          case 2 -> limiter.override("k", override = text.get(), null);
+          case 2 -> {
+            override = text.get();
+            limiter.override("k", override, null);
+          }
           case 3 -> {
             limiter.clearOverride("k");
             override = null;

@@ -26,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  * calls. An entry is retired before it leaves the table, so that no permit is
  * added where the next look-up would miss it.
  */
+@SuppressWarnings("ReferenceEquality") // Comparing limits is only a short cut here.
 final class Entry extends SeqLock implements Receipt {
   /** An entry, and its share of a segment's array, which is between a quarter and half full. */
   static final int BYTES = ObjectSizes.of(36, 3) + 4 * ObjectSizes.REFERENCE_BYTES;

@@ -61,7 +61,7 @@ final class RefusalCache {
     Note nearest = null;
     int alike = 0;
     for (Note note : known) {
-      if (note.answer.limit == limit && note.ahead == ahead && note.isLive(nowNanos)) {
+      if (note.answer.limit.equals(limit) && note.ahead == ahead && note.isLive(nowNanos)) {
         if (note.cost == cost) {
           return note.decision(nowNanos);
         }
@@ -125,7 +125,7 @@ final class RefusalCache {
     kept.add(newest);
     for (Note note : known) {
       boolean replaced =
-          note.answer.limit == newest.answer.limit
+          note.answer.limit.equals(newest.answer.limit)
               && note.ahead == newest.ahead
               && note.cost == newest.cost;
       if (kept.size() < MAX_ANSWERS && !replaced && note.isLive(nowNanos)) {
