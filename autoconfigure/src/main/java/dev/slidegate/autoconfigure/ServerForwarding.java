@@ -24,11 +24,22 @@ final class ServerForwarding {
       List.of("server.request.header.forwarded.strategy", "server.forward-headers-strategy");
 
   private final boolean active;
-  private final String header;
+
   private final HttpSettings settings;
   private final Supplier<String> server;
 
   ServerForwarding(Environment environment, HttpSettings settings, Supplier<String> server) {
+    this.active = header(environment) != null;
+    this.settings = settings;
+    this.server = server;
+  }
+
+  /** The header that the server applies, if it does. */
+  static @Nullable String header(Environment environment) {
+    String named = environment.getProperty("server.tomcat.remoteip.remote-ip-header", "");
+    if (!named.isBlank()) {
+      return named.strip();
+    }
     CloudPlatform platform = CloudPlatform.getActive(environment);
     boolean chosen =
         STRATEGIES.stream()
@@ -37,21 +48,11 @@ final class ServerForwarding {
             .map(strategy -> Names.canonical(strategy).matches("native|webserver"))
             .findFirst()
             .orElse(platform != null && platform.isUsingForwardHeaders());
-    this.active =
-        chosen
+    return chosen
             || StringUtils.hasText(
-                environment.getProperty("server.tomcat.remoteip.remote-ip-header"))
-            || StringUtils.hasText(
-                environment.getProperty("server.tomcat.remoteip.protocol-header"));
-    String named = environment.getProperty("server.tomcat.remoteip.remote-ip-header", "");
-    this.header = named.isBlank() ? "X-Forwarded-For" : named.strip();
-    this.settings = settings;
-    this.server = server;
-  }
-
-  /** The header that the server applies, if it does. */
-  @Nullable String header() {
-    return active ? header : null;
+                environment.getProperty("server.tomcat.remoteip.protocol-header"))
+        ? "X-Forwarded-For"
+        : null;
   }
 
   /** Tomcat has a list of proxies of its own. Other servers believe every client. */
@@ -76,7 +77,7 @@ final class ServerForwarding {
               + " server.tomcat.remoteip.internal-proxies, by default all private addresses. A client"
               + " in those ranges can choose its own address. Narrow that list, or: "
               + remedy);
-    } else if (!name.contains("Mock")) {
+    } else {
       throw new SettingException(
           name
               + " applies forwarding headers from any client before Slidegate sees a request, so anyone could choose the address that is limited",

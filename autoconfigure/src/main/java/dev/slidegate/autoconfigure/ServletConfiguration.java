@@ -2,38 +2,53 @@ package dev.slidegate.autoconfigure;
 
 import dev.slidegate.internal.config.Settings;
 import dev.slidegate.internal.http.FilterPass;
+import dev.slidegate.internal.http.FilterStage;
 import dev.slidegate.internal.http.HttpSupport;
 import dev.slidegate.internal.http.route.ActuatorPaths;
 import dev.slidegate.internal.rule.Rules;
-import dev.slidegate.internal.servlet.MvcRefusals;
+import dev.slidegate.internal.servlet.Mvc;
 import dev.slidegate.internal.servlet.RateLimitFilter;
 import dev.slidegate.internal.servlet.RefusalWriter;
 import dev.slidegate.internal.servlet.ServletExchanges;
+import dev.slidegate.internal.servlet.form.FormLimits;
+import dev.slidegate.internal.servlet.mvc.MvcApiVersions;
+import dev.slidegate.internal.servlet.mvc.MvcRefusals;
+import dev.slidegate.internal.servlet.mvc.SpringMvc;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.ServletContext;
-import java.util.List;
-import java.util.Optional;
-import java.util.function.Supplier;
-import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnNotWarDeployment;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
+import org.springframework.boot.web.servlet.FilterRegistration;
 import org.springframework.boot.web.servlet.FilterRegistrationBean;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.core.env.Environment;
-import org.springframework.util.function.SingletonSupplier;
+import org.springframework.util.ClassUtils;
+import org.springframework.web.context.WebApplicationContext;
 import org.springframework.web.servlet.DispatcherServlet;
 import org.springframework.web.util.pattern.PathPatternParser;
 
-/** The filter's two passes, and the answer to a refusal. */
+/** The filter's stages on the servlet stack, and the answer to a refusal. */
 @Configuration(proxyBeanMethods = false)
 @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.SERVLET)
 final class ServletConfiguration {
   private static final int SECURITY_ORDER = -100;
+  private static final boolean VERSIONS_PRESENT =
+      ClassUtils.isPresent(
+          "org.springframework.web.accept.ApiVersionStrategy",
+          ServletConfiguration.class.getClassLoader());
 
   @Bean
+  HttpSupport slidegateHttp(Settings settings, Rules rules, Environment environment) {
+    return new HttpSupport(settings.http(), ServerForwarding.header(environment), rules);
+  }
+
+  /** Boot's settings for forwarding act only on a server that Boot starts itself. */
+  @Bean
+  @ConditionalOnNotWarDeployment
   ServerForwarding slidegateServerForwarding(
       Environment environment, Settings settings, ObjectProvider<ServletContext> context) {
     return new ServerForwarding(
@@ -41,70 +56,78 @@ final class ServletConfiguration {
   }
 
   @Bean
-  ServletExchanges slidegateExchanges(Settings settings, ServerForwarding forwarding) {
-    return new ServletExchanges(new HttpSupport(settings.http(), forwarding.header()));
+  ServletExchanges slidegateExchanges(HttpSupport http, ObjectProvider<Mvc> mvc) {
+    return new ServletExchanges(http, () -> mvc.getIfAvailable(() -> Mvc.NONE));
   }
 
   @Bean
-  RefusalWriter slidegateRefusals(
-      ServletExchanges exchanges,
-      ListableBeanFactory beans,
-      ObjectProvider<RefusalWriter.Mvc> mvc) {
-    SingletonSupplier<Optional<RefusalWriter.Mvc>> found =
-        SingletonSupplier.of(() -> Optional.ofNullable(mvc.getIfAvailable()));
-    return new RefusalWriter(exchanges, beans, () -> found.obtain().orElse(null));
+  RefusalWriter slidegateRefusals(ServletExchanges exchanges, ApplicationContext context) {
+    return new RefusalWriter(exchanges, context);
   }
 
   @Bean
   FilterRegistrationBean<RateLimitFilter> slidegateFilter(
-      Rules rules, ServletExchanges exchanges, RefusalWriter refusals, ApplicationContext context) {
-    return pass(false, rules, exchanges, refusals, context);
+      Rules rules, RefusalWriter refusals, ApplicationContext context) {
+    return besideSecurity(
+        filter(FilterStage.BEFORE_SECURITY, rules, refusals, context), -1, context);
   }
 
   @Bean
   FilterRegistrationBean<RateLimitFilter> slidegateAuthenticatedFilter(
-      Rules rules, ServletExchanges exchanges, RefusalWriter refusals, ApplicationContext context) {
-    return pass(true, rules, exchanges, refusals, context);
+      Rules rules, RefusalWriter refusals, ApplicationContext context) {
+    return besideSecurity(filter(FilterStage.AFTER_SECURITY, rules, refusals, context), 1, context);
   }
 
-  private static FilterRegistrationBean<RateLimitFilter> pass(
-      boolean afterAuthentication,
-      Rules rules,
-      ServletExchanges exchanges,
-      RefusalWriter refusals,
-      ApplicationContext context) {
-    List<Rules.Routed> routes =
-        rules.routes().stream()
-            .filter(routed -> routed.route().afterAuthentication() == afterAuthentication)
-            .toList();
+  /** Among filters of the lowest precedence, Boot puts plain beans after registrations. */
+  @Bean
+  @FilterRegistration(
+      matchAfter = true,
+      dispatcherTypes = {DispatcherType.REQUEST, DispatcherType.FORWARD})
+  RateLimitFilter slidegateLastFilter(
+      Rules rules, RefusalWriter refusals, ApplicationContext context) {
+    return filter(FilterStage.LAST, rules, refusals, context);
+  }
+
+  private static RateLimitFilter filter(
+      FilterStage stage, Rules rules, RefusalWriter refusals, ApplicationContext context) {
     Environment environment = context.getEnvironment();
-    Supplier<PathPatternParser> parser =
-        () ->
-            context
-                .getBeanProvider(PathPatternParser.class)
-                .getIfUnique(() -> PathPatternParser.defaultInstance);
-    FilterRegistrationBean<RateLimitFilter> registration =
-        new FilterRegistrationBean<>(
-            new RateLimitFilter(
-                new FilterPass(routes, parser, ActuatorPaths.of(environment)),
-                rules.registry().admitter(),
-                exchanges,
-                refusals));
-    long securityOrder =
-        environment.getProperty("spring.security.filter.order", Integer.class, SECURITY_ORDER);
-    long order = securityOrder + (afterAuthentication ? 1 : -1);
-    registration.setOrder((int) Math.max(Integer.MIN_VALUE, Math.min(Integer.MAX_VALUE, order)));
+    FilterPass pass =
+        new FilterPass(
+            stage.routes(rules),
+            ActuatorPaths.of(environment),
+            () ->
+                context
+                    .getBeanProvider(PathPatternParser.class)
+                    .getIfUnique(() -> PathPatternParser.defaultInstance),
+            () -> VERSIONS_PRESENT ? MvcApiVersions.find(context) : null);
+    return new RateLimitFilter(
+        stage, pass, rules.registry().admitter(), refusals, FormLimits.of(environment));
+  }
+
+  private static FilterRegistrationBean<RateLimitFilter> besideSecurity(
+      RateLimitFilter filter, int offset, ApplicationContext context) {
+    FilterRegistrationBean<RateLimitFilter> registration = new FilterRegistrationBean<>(filter);
+    long security =
+        context
+            .getEnvironment()
+            .getProperty("spring.security.filter.order", Integer.class, SECURITY_ORDER);
+    registration.setOrder(
+        (int) Math.max(Integer.MIN_VALUE, Math.min(Integer.MAX_VALUE, security + offset)));
     registration.setDispatcherTypes(DispatcherType.REQUEST, DispatcherType.FORWARD);
-    registration.setEnabled(!afterAuthentication || !routes.isEmpty());
     return registration;
   }
 
   @Configuration(proxyBeanMethods = false)
   @ConditionalOnClass(DispatcherServlet.class)
-  static final class Mvc {
+  static final class WithMvc {
     @Bean
-    MvcRefusals slidegateMvcRefusals(RefusalWriter refusals, ListableBeanFactory beans) {
-      return new MvcRefusals(refusals, beans);
+    SpringMvc slidegateMvc(WebApplicationContext context) {
+      return new SpringMvc(context);
+    }
+
+    @Bean
+    MvcRefusals slidegateMvcRefusals(HttpSupport http, RefusalWriter writer, SpringMvc mvc) {
+      return new MvcRefusals(http.refusals(), writer, mvc);
     }
   }
 }

@@ -37,13 +37,14 @@ import org.springframework.util.function.SingletonSupplier;
 
 /**
  * Sets up Slidegate: the {@link WindowRegistry} bean, the aspect and, where their libraries are
- * present, the servlet filter, the meters and the actuator endpoint. Excluding it removes the Redis
- * store too. Its beans, other than the registry, are internal.
+ * present, the filter for servlets or WebFlux, the meters and the actuator endpoint. Excluding it
+ * removes the Redis store too. Its beans, other than the registry, are internal.
  */
 @AutoConfiguration
 @Import({
   AspectConfiguration.class,
   ServletConfiguration.class,
+  ReactiveConfiguration.class,
   MetersConfiguration.class,
   EndpointConfiguration.class
 })
@@ -135,12 +136,15 @@ public final class SlidegateAutoConfiguration {
       RegistryLifecycle lifecycle,
       Expressions expressions,
       ObjectProvider<Exchange.Finder> exchanges) {
+    // The web stacks need the rules in turn.
+    SingletonSupplier<Exchange.Finder> finder =
+        SingletonSupplier.of(() -> exchanges.getIfAvailable(() -> Exchange.Finder.NONE));
     Rules rules =
         new Rules(
             lifecycle.registry(),
             expressions,
             settings.http().addresses(),
-            exchanges.getIfAvailable(() -> Exchange.Finder.NONE),
+            () -> finder.obtain().current(),
             settings.store());
     settings.policies().forEach(rules::define);
     return rules;

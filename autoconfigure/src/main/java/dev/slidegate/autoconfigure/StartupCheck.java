@@ -9,6 +9,7 @@ import dev.slidegate.internal.policy.Mode;
 import dev.slidegate.internal.policy.Policy;
 import dev.slidegate.internal.rule.Rules;
 import dev.slidegate.internal.text.SettingException;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.context.ConfigurableApplicationContext;
@@ -19,7 +20,7 @@ final class StartupCheck implements SmartInitializingSingleton {
   private final Rules rules;
   private final LimitedMethods methods;
 
-  /** Null if this is no servlet application. */
+  /** Null unless Boot starts a servlet container. */
   private final @Nullable ServerForwarding forwarding;
 
   private final ConfigurableApplicationContext context;
@@ -37,21 +38,16 @@ final class StartupCheck implements SmartInitializingSingleton {
 
   @Override
   public void afterSingletonsInstantiated() {
-    // The type of a reactive context moved between Boot 3 and 4, but its name did not.
-    boolean webFlux =
-        ClassUtils.getAllInterfacesAsSet(context).stream()
-            .anyMatch(type -> type.getSimpleName().endsWith("ReactiveWebApplicationContext"));
-    new AnnotationCheck(
-            context.getBeanFactory(), methods, webFlux && rules.registry().policies().isEnabled())
-        .run();
+    new AnnotationCheck(context.getBeanFactory(), methods).run();
     new RouteWarnings(context).log(rules, context.getBean(SlidegateProperties.class));
     StartupSummary.log(rules);
     if (forwarding != null) {
       forwarding.check(rules);
-      return;
     }
-    if (!webFlux && ClassUtils.isPresent("jakarta.servlet.Filter", context.getClassLoader())) {
-      return; // A servlet application that serves no HTTP this time, as in a test or a batch job.
+    // A web application may serve no HTTP this time, as in a test or a batch job.
+    if (Stream.of("jakarta.servlet.Filter", "org.springframework.web.reactive.DispatcherHandler")
+        .anyMatch(name -> ClassUtils.isPresent(name, context.getClassLoader()))) {
+      return;
     }
     for (Rules.Routed routed : rules.routes()) {
       Policy policy = routed.rule().policy();
@@ -59,8 +55,8 @@ final class StartupCheck implements SmartInitializingSingleton {
         throw new SettingException(
             "slidegate.policies."
                 + policy.name()
-                + ".paths is set, but this application has no servlet stack to filter",
-            "Use Spring MVC, or remove the paths and apply the policy with @RateLimited on a service. ");
+                + ".paths is set, but this application has no web stack to filter",
+            "Use Spring MVC or WebFlux, or remove the paths and apply the policy with @RateLimited on a service.");
       }
     }
   }

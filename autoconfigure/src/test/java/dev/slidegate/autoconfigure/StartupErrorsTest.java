@@ -135,19 +135,20 @@ class StartupErrorsTest {
   }
 
   @Test
-  void pathsNeedAServletStackButNotARunningServer() {
+  void pathsNeedAWebStackButNotARunningServer() {
     var runner =
         Contexts.with(
             "slidegate.policies.p.limit=1/s\nslidegate.policies.p.key=ip\nslidegate.policies.p.paths=/**");
 
     runner.run(context -> assertThat(context).hasNotFailed());
     runner
-        .withClassLoader(new FilteredClassLoader("jakarta.servlet"))
+        .withClassLoader(
+            new FilteredClassLoader("jakarta.servlet", "org.springframework.web.reactive"))
         .run(
             context ->
                 assertThat(context)
                     .getFailure()
-                    .hasMessageContainingAll("slidegate.policies.p.paths", "no servlet stack"));
+                    .hasMessageContainingAll("slidegate.policies.p.paths", "no web stack"));
   }
 
   @Test

@@ -178,6 +178,21 @@ public final class App implements AutoCloseable, BeforeEachCallback, AfterAllCal
     }
   }
 
+  /**
+   * Sends a request's head, such as {@code GET /x} and its header lines, and leaves the rest open.
+   */
+  public Socket open(String methodAndPath, String... lines) throws IOException {
+    Socket socket = new Socket(InetAddress.getLoopbackAddress(), port());
+    socket.setSoTimeout(30_000);
+    String head =
+        methodAndPath
+            + " HTTP/1.1\r\nHost: localhost\r\n"
+            + Stream.of(lines).map(line -> line + "\r\n").collect(Collectors.joining())
+            + "\r\n";
+    socket.getOutputStream().write(head.getBytes(StandardCharsets.ISO_8859_1));
+    return socket;
+  }
+
   /** All lines of a header, joined, or null. */
   public static String header(HttpResponse<?> response, String name) {
     List<String> lines = response.headers().allValues(name);

@@ -24,15 +24,13 @@ import org.springframework.util.ClassUtils;
 public final class AnnotationCheck {
   private final ConfigurableListableBeanFactory beans;
   private final LimitedMethods methods;
-  private final boolean webFlux;
+
   private final InstantiatedBeans instantiated;
 
-  public AnnotationCheck(
-      ConfigurableListableBeanFactory beans, LimitedMethods methods, boolean webFlux) {
+  public AnnotationCheck(ConfigurableListableBeanFactory beans, LimitedMethods methods) {
     this.beans = beans;
     this.instantiated = beans.getBean(InstantiatedBeans.class);
     this.methods = methods;
-    this.webFlux = webFlux;
   }
 
   public void run() {
@@ -86,7 +84,7 @@ public final class AnnotationCheck {
    * Such a key would always be missing, so that all callers shared one window or went by address.
    */
   private void requireKeyAtHand(Rule rule, Method method, Class<?> type) {
-    if (rule.key().readsRequest() && (webFlux || Annotations.isAsync(method, type))) {
+    if (rule.key().readsRequest() && Annotations.isAsync(method, type)) {
       throw new SettingException(
           on(method, type)
               + "has a key from the request, but runs where there is no servlet request",
@@ -131,11 +129,6 @@ public final class AnnotationCheck {
       throw new SettingException(
           annotated + "is a Kotlin suspend function, and Spring needs a library to advise one",
           "Add kotlinx-coroutines-reactor and kotlin-reflect.");
-    }
-    if (webFlux && Annotations.isHandler(method)) {
-      throw new SettingException(
-          annotated + "is a WebFlux handler, and HTTP limits need the servlet stack",
-          "Annotate a service that the handler calls, or use Spring MVC.");
     }
   }
 

@@ -12,6 +12,7 @@ import dev.slidegate.internal.rule.HostPattern;
 import dev.slidegate.internal.rule.LookupSettings;
 import dev.slidegate.internal.rule.OutboundSettings;
 import dev.slidegate.internal.rule.PolicyDefinition;
+import dev.slidegate.internal.rule.RefusalSettings;
 import dev.slidegate.internal.rule.Route;
 import dev.slidegate.internal.rule.RuleSettings;
 import dev.slidegate.internal.store.StoreKind;
@@ -75,7 +76,20 @@ final class PolicyReader {
             PerKeyReader.read(typed, this::setting, rule.lookup())),
         rule,
         outbound == null ? route(rule) : null,
-        outbound);
+        outbound,
+        refusal(outbound != null));
+  }
+
+  private RefusalSettings refusal(boolean outbound) {
+    if (outbound && (typed.status() != null || typed.message() != null)) {
+      throw new SettingException(
+          where(typed.status() != null ? "status" : "message")
+              + " is set, but a client always gets a 503 for an outbound policy",
+          "Remove it.");
+    }
+    return new RefusalSettings(
+        number("status", typed.status(), 400, 599, RefusalSettings.DEFAULT.status()),
+        typed.message());
   }
 
   private AlgorithmSettings counting() {

@@ -40,8 +40,8 @@ public record SlidegateProperties(
    * @param algorithm How calls are counted.
    * @param subWindows Slots in a sliding-window, from 1 to 10000. The default is 20.
    * @param burst A token-bucket's capacity, as a count or as a time such as 2s.
-   * @param key Who is counted: global, ip, principal, path, path:variable, header:name, param:name,
-   *     several joined with +, or an expression.
+   * @param key Who is counted: global, ip, principal, claim:name, method, path, path:variable,
+   *     header:name, param:name, several joined with +, or an expression.
    * @param paths Path patterns to which the filter applies this policy.
    * @param excludePaths Path patterns that the filter leaves out.
    * @param methods HTTP methods to which the filter applies this policy. GET covers HEAD.
@@ -72,6 +72,8 @@ public record SlidegateProperties(
    * @param maxKeys How many keys are kept apart. By default the policy shares slidegate.max-memory.
    * @param store Where this policy's windows are kept.
    * @param onStoreFailure How calls are decided while Redis is slow or gone.
+   * @param status The HTTP status of a refusal, from 400 to 599. The default is 429.
+   * @param message What a refused client is told, in the problem details or on the page.
    */
   public record Policy(
       @Nullable String limit,
@@ -106,7 +108,9 @@ public record SlidegateProperties(
       @DefaultValue("enforce") Mode mode,
       @Nullable String maxKeys,
       @Nullable StoreKind store,
-      @DefaultValue("local") OnStoreFailure onStoreFailure) {}
+      @DefaultValue("local") OnStoreFailure onStoreFailure,
+      @Nullable String status,
+      @Nullable String message) {}
 
   /**
    * Settings for HTTP.

@@ -76,7 +76,7 @@ final class ClientAddresses {
   private @Nullable IPAddress named(Peer peer) {
     String header = settings.clientIpHeader();
     IPAddress client = null;
-    for (String hop : ForwardedHops.nearestFirst(header, peer.headerLines(header))) {
+    for (String hop : ForwardedHops.nearestFirst(header, peer.forwardingLines())) {
       IPAddress earlier = Addresses.parse(hop);
       if (earlier == null) {
         break;
@@ -90,9 +90,7 @@ final class ClientAddresses {
   }
 
   private void warnIfForwarded(Peer peer) {
-    if (!warned.get()
-        && !peer.headerLines(settings.clientIpHeader()).isEmpty()
-        && !warned.getAndSet(true)) {
+    if (!warned.get() && !peer.forwardingLines().isEmpty() && !warned.getAndSet(true)) {
       LOG.warn(
           "Ignoring "
               + settings.clientIpHeader()

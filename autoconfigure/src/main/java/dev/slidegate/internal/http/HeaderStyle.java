@@ -4,6 +4,8 @@ package dev.slidegate.internal.http;
 public enum HeaderStyle {
   /** {@code RateLimit} and {@code RateLimit-Policy}. */
   STANDARD,
+  /** The same two, as draft 12 spells them. */
+  DRAFT_12,
   /** {@code X-RateLimit-Limit}, {@code -Remaining} and {@code -Reset}. */
   LEGACY,
   BOTH,

@@ -1,16 +1,17 @@
 package dev.slidegate.internal.http;
 
-import dev.slidegate.Decision;
 import dev.slidegate.RateLimitExceededException;
-import dev.slidegate.Reason;
 import dev.slidegate.internal.admission.Admission;
 import dev.slidegate.internal.admission.Ending;
 import dev.slidegate.internal.call.Exchange;
+import dev.slidegate.internal.http.handler.MappedHandler;
 import dev.slidegate.internal.http.route.PathSpelling;
 import java.lang.reflect.Method;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.support.AopUtils;
 import org.springframework.http.HttpHeaders;
@@ -18,6 +19,8 @@ import org.springframework.web.method.HandlerMethod;
 
 /** A request that this application serves. A web stack supplies the few parts that are its own. */
 public abstract class IncomingExchange implements Exchange {
+  private static final Log LOG = LogFactory.getLog(IncomingExchange.class);
+
   private final RequestState state;
   private final HttpSupport http;
 
@@ -30,6 +33,11 @@ public abstract class IncomingExchange implements Exchange {
   protected abstract List<PathSpelling> spellings();
 
   protected abstract Peer peer();
+
+  protected abstract @Nullable String rawParam(String name);
+
+  /** Looks for the request's handler, which costs about as much as routing it does. */
+  protected abstract @Nullable MappedHandler findHandler();
 
   /** An attribute that Spring's HandlerMapping has set, by its simple name. */
   protected abstract @Nullable Object mappingAttribute(String name);
@@ -68,6 +76,24 @@ public abstract class IncomingExchange implements Exchange {
     return mappingAttribute("uriTemplateVariables") instanceof Map<?, ?> variables
         ? (String) variables.get(name)
         : null;
+  }
+
+  @Override
+  public final String usualPathValue(String name, String value) {
+    MappedHandler handler = MappedHandler.mayBeUnusual(value) ? findHandler() : null;
+    return handler == null ? value : handler.usualPathValue(name, value);
+  }
+
+  /** Trimmed as Spring Security trims a user name, so that padding buys no fresh key. */
+  @Override
+  public final @Nullable String param(String name) {
+    String raw = rawParam(name);
+    if (raw == null) {
+      return null;
+    }
+    String value = raw.trim();
+    MappedHandler handler = MappedHandler.mayBeUnusual(value) ? findHandler() : null;
+    return handler == null ? value : handler.usualParam(name, value);
   }
 
   @Override
@@ -110,8 +136,13 @@ public abstract class IncomingExchange implements Exchange {
   /** Lets a page from another origin read the headers, if CORS lets it read the response at all. */
   private void exposeToPages() {
     if (isCrossOrigin()) {
-      expose(http.headers.names());
+      expose(headerNames());
     }
+  }
+
+  /** The names of the headers that a client may get, as a list. */
+  public final String headerNames() {
+    return http.headers.names();
   }
 
   @Override
@@ -120,19 +151,19 @@ public abstract class IncomingExchange implements Exchange {
   }
 
   /** Sets a refusal's headers, which an application's own handler keeps or replaces. */
-  public final void refused(Throwable cause) {
+  public final void refused(Refusal refusal) {
+    if (LOG.isDebugEnabled()) {
+      LOG.debug(refusal.cause().getMessage());
+    }
     state.noteRefusal();
     setHeader(HttpHeaders.CACHE_CONTROL, "no-store");
-    if (cause instanceof RateLimitExceededException refusal) {
-      Decision decision = refusal.decision();
-      if (decision instanceof Admission admission) {
-        report(admission);
-      }
-      if (decision.reason() != Reason.COST) {
-        long seconds = Math.max(1, LimitHeaders.seconds(decision.retryAfter().toNanos()));
-        setHeader(HttpHeaders.RETRY_AFTER, Long.toString(seconds));
-      }
-      exposeToPages();
+    RateLimitExceededException exception = refusal.exception();
+    if (exception != null && exception.decision() instanceof Admission admission) {
+      report(admission);
     }
+    if (refusal.retryAfterSeconds() > 0) {
+      setHeader(HttpHeaders.RETRY_AFTER, Long.toString(refusal.retryAfterSeconds()));
+    }
+    exposeToPages();
   }
 }

@@ -1,31 +1,43 @@
 package dev.slidegate.internal.http;
 
+import dev.slidegate.RateLimitExceededException;
 import dev.slidegate.Reason;
 import dev.slidegate.internal.admission.Admission;
-import dev.slidegate.internal.limit.Durations;
+import dev.slidegate.internal.admission.Charge;
 import dev.slidegate.internal.limit.Limit;
 import dev.slidegate.internal.limit.Quota;
+import dev.slidegate.internal.limit.Rate;
+import dev.slidegate.internal.policy.Policy;
 import dev.slidegate.internal.store.StoreDecision;
 import java.nio.charset.StandardCharsets;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
 import org.springframework.web.util.UriUtils;
 
 /**
  * Writes the {@code RateLimit} and {@code RateLimit-Policy} fields of
- * draft-ietf-httpapi-ratelimit-headers-10, and their legacy forms. The draft may still change, so
- * nothing else knows its syntax.
+ * draft-ietf-httpapi-ratelimit-headers-10 or -12, and their legacy forms. The draft may still
+ * change, so nothing else knows its syntax.
  */
 final class LimitHeaders {
   private static final long SECOND_NANOS = 1_000_000_000;
 
   private final boolean standard;
+  private final boolean draft12;
   private final boolean legacy;
+  private final Predicate<Policy> shown;
   private final String exposed;
 
-  LimitHeaders(HeaderStyle style) {
-    this.standard = style == HeaderStyle.STANDARD || style == HeaderStyle.BOTH;
+  /** Takes the style, and the policies whose limits are the client's to know. */
+  LimitHeaders(HeaderStyle style, Predicate<Policy> shown) {
+    this.shown = shown;
+    this.draft12 = style == HeaderStyle.DRAFT_12;
+    this.standard = draft12 || style == HeaderStyle.STANDARD || style == HeaderStyle.BOTH;
     this.legacy = style == HeaderStyle.LEGACY || style == HeaderStyle.BOTH;
     this.exposed =
         "Retry-After"
@@ -55,12 +67,13 @@ final class LimitHeaders {
     StoreDecision tightest = null;
     for (Admission admission : admissions) {
       for (int i = 0; i < admission.charges().size(); i++) {
+        Charge charge = admission.charges().get(i);
         StoreDecision decision = admission.decision(i);
-        Limit limit = decision != null ? decision.rates() : admission.charges().get(i).limit();
-        if (!admission.charges().get(i).isEnforced() || limit.isUnlimited()) {
+        Limit limit = charge.limit();
+        if (!charge.isEnforced() || limit.isUnlimited() || !shown.test(charge.policy())) {
           continue;
         }
-        appendPolicy(policies, limit);
+        appendPolicy(policies, charge);
         if (decision != null && decision.reason() != Reason.STORE) {
           appendReadings(readings, decision, maxResetSeconds);
           tightest = tightest == null || isTighter(decision, tightest) ? decision : tightest;
@@ -85,24 +98,32 @@ final class LimitHeaders {
         : (other.allowed() || decision.retryAfterNanos() > other.retryAfterNanos());
   }
 
-  private static void appendPolicy(StringBuilder field, Limit limit) {
+  private static void appendPolicy(StringBuilder field, Charge charge) {
+    Limit limit = charge.limit();
     for (int rate = 0; rate < limit.size(); rate++) {
       Quota quota = limit.quota(rate);
       appendName(field, limit, rate).append(";q=").append(quota.count());
-      if (quota.windowNanos() % SECOND_NANOS == 0) { // The draft has no fractions of a second.
-        field.append(";w=").append(quota.windowNanos() / SECOND_NANOS);
+      long windowNanos = charge.windowNanos(rate);
+      if (quota.kind() == Rate.Kind.CONCURRENT) {
+        field.append(";qu=\"concurrent-requests\"");
+      } else if (windowNanos % SECOND_NANOS == 0) { // The draft has no fractions of a second.
+        field.append(";w=").append(windowNanos / SECOND_NANOS);
       }
     }
   }
 
-  /** A reset later than Retry-After would contradict it, and is left out. */
-  private static void appendReadings(
-      StringBuilder field, StoreDecision decision, long maxResetSeconds) {
+  /**
+   * A reset later than Retry-After would contradict it, and nobody knows when a place comes free.
+   */
+  private void appendReadings(StringBuilder field, StoreDecision decision, long maxResetSeconds) {
     for (int rate = 0; rate < decision.rates().size(); rate++) {
-      appendName(field, decision.rates(), rate).append(";r=").append(decision.remaining(rate));
+      appendName(field, decision.rates(), rate)
+          .append(draft12 ? ";a=" : ";r=")
+          .append(decision.remaining(rate));
       long resetSeconds = resetSeconds(decision, rate);
-      if (resetSeconds <= maxResetSeconds) {
-        field.append(";t=").append(resetSeconds);
+      if (resetSeconds <= maxResetSeconds
+          && decision.rates().quota(rate).kind() != Rate.Kind.CONCURRENT) {
+        field.append(draft12 ? ";w=" : ";t=").append(resetSeconds);
       }
     }
   }
@@ -111,21 +132,53 @@ final class LimitHeaders {
   private static long resetSeconds(StoreDecision decision, int rate) {
     long resetNanos = decision.resetNanos(rate);
     Quota quota = decision.rates().quota(rate);
-    if (decision.allowed() && decision.rates().algorithm().isBucket() && quota.count() > 0) {
+    if (decision.allowed()
+        && decision.rates().algorithm().isBucket()
+        && quota.kind() == Rate.Kind.ROLLING
+        && quota.count() > 0) {
       double paceNanos = (double) quota.windowNanos() / quota.count();
       resetNanos = Math.max(resetNanos, (long) (paceNanos * decision.remaining(rate)));
     }
     return seconds(resetNanos);
   }
 
-  /** A structured string holds only ASCII, and a Java method's name need not. */
   private static StringBuilder appendName(StringBuilder field, Limit limit, int rate) {
-    field.append(field.isEmpty() ? "\"" : ", \"");
-    field.append(UriUtils.encodePath(limit.policy(), StandardCharsets.UTF_8));
-    if (limit.size() > 1) {
-      field.append('-').append(Durations.format(limit.quota(rate).windowNanos()));
+    return field.append(field.isEmpty() ? "\"" : ", \"").append(itemName(limit, rate)).append('"');
+  }
+
+  /** A structured string holds only ASCII, and a Java method's name need not. */
+  private static String itemName(Limit limit, int rate) {
+    String policy = UriUtils.encodePath(limit.policy(), StandardCharsets.UTF_8);
+    return limit.size() > 1 ? policy + '-' + limit.quota(rate).rate().window() : policy;
+  }
+
+  /** What {@code violated-policies} lists: the policies or, by draft 12, the exceeded items. */
+  List<String> violated(RateLimitExceededException refusal) {
+    if (!draft12 || !(refusal.decision() instanceof Admission admission)) {
+      return refusal.policies();
     }
-    return field.append('"');
+    Set<String> items = new LinkedHashSet<>();
+    for (int i = 0; i < admission.charges().size(); i++) {
+      StoreDecision decision = admission.decision(i);
+      if (decision != null && admission.refuses(i)) {
+        items.addAll(exceeded(decision, admission.charges().get(i).cost()));
+      }
+    }
+    return items.isEmpty() ? refusal.policies() : List.copyOf(items);
+  }
+
+  /** A refusal that no one rate explains, as in a queue, goes to the fullest. */
+  private static List<String> exceeded(StoreDecision refusal, long cost) {
+    return IntStream.range(0, refusal.rates().size())
+        .filter(
+            rate ->
+                refusal.remaining(rate)
+                        < (refusal.rates().quota(rate).kind() == Rate.Kind.CONCURRENT
+                            ? 1
+                            : Math.max(1, cost))
+                    || rate == refusal.fullestRate())
+        .mapToObj(rate -> itemName(refusal.rates(), rate))
+        .toList();
   }
 
   private static void writeLegacy(StoreDecision decision, BiConsumer<String, String> response) {

@@ -14,5 +14,6 @@ public interface Peer {
     return null;
   }
 
-  List<String> headerLines(String name);
+  /** The lines of the header in which trusted proxies name the client. */
+  List<String> forwardingLines();
 }

@@ -59,6 +59,10 @@ public final class RequestState {
     return !met.contains(policy) && met.add(policy);
   }
 
+  synchronized boolean hasMet(Policy policy) {
+    return met.contains(policy);
+  }
+
   /** Adds an admission to the headers, unless the response is gone and may be another's by now. */
   synchronized void report(Admission admission, Consumer<List<Admission>> headers) {
     refused |= !admission.allowed();

@@ -183,6 +183,11 @@ public final class KeyForm {
     return value.startsWith(MISSING) ? MISSING + "\\" + value : value;
   }
 
+  /** Whether a key that this gave outside a request has a part with no value. */
+  public boolean lacksPart(String key) {
+    return parts.length == 1 ? key.equals(MISSING) : key.contains(MISSING);
+  }
+
   public boolean isSecret() {
     return secret;
   }

@@ -8,9 +8,10 @@ public record PolicyDefinition(
     PolicySettings settings,
     RuleSettings rule,
     @Nullable Route route,
-    @Nullable OutboundSettings outbound) {
+    @Nullable OutboundSettings outbound,
+    RefusalSettings refusal) {
 
   public PolicyDefinition(PolicySettings settings, RuleSettings rule, @Nullable Route route) {
-    this(settings, rule, route, null);
+    this(settings, rule, route, null, RefusalSettings.DEFAULT);
   }
 }

@@ -30,6 +30,7 @@ public final class Rule {
   private final LimitLookup lookup;
   private final FinalCosts finalCosts;
   private final AtomicBoolean warned = new AtomicBoolean();
+  private final AtomicBoolean warnedOfSharing = new AtomicBoolean();
 
   /** A charge whose limit is still being looked up. It comes out empty if the policy is skipped. */
   interface LaterCharge {
@@ -79,6 +80,9 @@ public final class Rule {
       }
       setting = "key";
       String counted = key.of(call);
+      if (call.exchange() == null && key.lacksPart(counted)) {
+        warnOfSharing();
+      }
       setting = "tier";
       LimitLookup.Result found = lookup.choose(call, counted);
       setting = "cost";
@@ -117,6 +121,16 @@ public final class Rule {
   /** Whether the policy counts only certain endings, as one for failed logins does. */
   public boolean awaitsEnding() {
     return finalCosts.countsSomeEndingsOnly();
+  }
+
+  private void warnOfSharing() {
+    if (!warnedOfSharing.get() && !warnedOfSharing.getAndSet(true)) {
+      LOG.warn(
+          "Policy "
+              + policy.name()
+              + " found no value for its key in a call outside a request, so all such callers share one key."
+              + " Pass the value in as an argument, and use an expression such as key = \"#client\". This is logged once.");
+    }
   }
 
   private void failUnlessShadow(String setting, Throwable cause) {

@@ -1,97 +1,130 @@
 package dev.slidegate.internal.servlet;
 
 import dev.slidegate.RateLimitExceededException;
-import dev.slidegate.internal.http.Problem;
+import dev.slidegate.internal.http.Refusal;
+import dev.slidegate.internal.http.RefusalPage;
+import dev.slidegate.internal.http.handler.ErrorPages;
 import jakarta.servlet.ServletOutputStream;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
-import java.util.function.Supplier;
-import org.apache.commons.logging.Log;
-import org.apache.commons.logging.LogFactory;
-import org.jspecify.annotations.Nullable;
-import org.springframework.beans.factory.ListableBeanFactory;
-import org.springframework.util.ConcurrentLruCache;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import org.springframework.context.ApplicationContext;
+import org.springframework.http.HttpHeaders;
+import org.springframework.http.MediaType;
 
 /** Answers a refusal, and Slidegate's other errors, the same way wherever they come from. */
 public final class RefusalWriter {
-  private static final Log LOG = LogFactory.getLog(RefusalWriter.class);
-  private static final int MAX_CACHED_BODIES = 256;
+  final ServletExchanges exchanges;
+  private final SkippedFilters skipped;
+  private final ErrorPages pages;
 
-  private final ServletExchanges exchanges;
-  private final CorsFilters corsFilters;
-  private final Supplier<@Nullable Mvc> mvc;
-  private final ConcurrentLruCache<Problem, byte[]> bodies =
-      new ConcurrentLruCache<>(MAX_CACHED_BODIES, Problem::toJson);
-
-  /** What Spring MVC adds to an answer, in applications that have it. */
-  public interface Mvc {
-    /** Sets the CORS headers that the request's handler would have got. */
-    void applyCors(HttpServletRequest request, HttpServletResponse response);
-
-    /** Lets the application's own handler for refusals answer, and says whether one did. */
-    boolean reshape(
-        HttpServletRequest request,
-        HttpServletResponse response,
-        RateLimitExceededException refusal);
-  }
-
-  public RefusalWriter(
-      ServletExchanges exchanges, ListableBeanFactory beans, Supplier<@Nullable Mvc> mvc) {
+  public RefusalWriter(ServletExchanges exchanges, ApplicationContext context) {
     this.exchanges = exchanges;
-    this.corsFilters = new CorsFilters(beans);
-    this.mvc = mvc;
+    this.skipped = new SkippedFilters(context);
+    this.pages = new ErrorPages(context);
   }
 
   /**
    * Answers in a filter, where neither CORS nor exception handlers have run. Says whether it did.
    */
-  boolean answerInFilter(Throwable thrown, HttpServletRequest request, HttpServletResponse response)
+  boolean answerInFilter(Throwable thrown, ServletExchange exchange, HttpServletResponse response)
       throws IOException {
-    Throwable cause = RequestEnd.unwrap(thrown);
-    Problem problem = Problem.of(cause);
-    if (problem == null || response.isCommitted()) {
+    Refusal refusal = exchanges.http.refusals().of(thrown);
+    if (refusal == null || response.isCommitted()) {
       return false;
     }
-    Mvc spring = mvc.get();
-    if (request.getHeader("Origin") != null) {
-      HttpServletResponse headersOnly = new HeadersOnlyResponse(response);
-      corsFilters.apply(request, headersOnly);
-      if (spring != null) {
-        spring.applyCors(request, headersOnly);
-      }
+    HttpServletRequest request = exchange.request();
+    if (refusal.cause() != thrown) {
+      forgetBody(response);
     }
-    begin(problem, cause, request, response);
-    if (!(spring != null
-        && cause instanceof RateLimitExceededException refusal
-        && spring.reshape(request, response, refusal))) {
-      finish(problem, response);
+    if (exchange.isCrossOrigin()) {
+      HttpServletResponse headersOnly = new HeadersOnlyResponse(response);
+      skipped.applyCors(request, headersOnly);
+      exchanges.mvc().applyCors(request, headersOnly);
+    }
+    begin(refusal, request, response);
+    skipped.applySecurityHeaders(request, response);
+    RateLimitExceededException exception = refusal.exception();
+    if (exception == null
+        || !isAnsweredBy(
+            () -> exchanges.mvc().askOwnHandler(request, response, exception), response)) {
+      finish(refusal, request, response);
     }
     return true;
   }
 
   /** Sets the status and the headers, which an application's own handler keeps or replaces. */
-  void begin(
-      Problem problem, Throwable cause, HttpServletRequest request, HttpServletResponse response) {
-    if (LOG.isDebugEnabled()) {
-      LOG.debug(cause.getMessage());
-    }
-
+  public void begin(Refusal refusal, HttpServletRequest request, HttpServletResponse response) {
     response.resetBuffer();
-    response.setStatus(problem.status());
-    exchanges.of(request, response).refused(cause);
+    response.setStatus(refusal.status());
+    exchanges.inFilter(request, response).refused(refusal);
   }
 
-  void finish(Problem problem, HttpServletResponse response) throws IOException {
-    byte[] body = bodies.get(problem);
-    response.setContentType("application/problem+json");
-    try {
-      ServletOutputStream out = response.getOutputStream();
-      response.setContentLength(body.length);
-      out.write(body);
-    } catch (IllegalStateException writerTaken) { // As by a handler that has a Writer parameter.
-      response.getWriter().write(new String(body, StandardCharsets.UTF_8));
+  /** Writes the body: a page for a browser, and JSON for all others. */
+  public void finish(Refusal refusal, HttpServletRequest request, HttpServletResponse response)
+      throws IOException {
+    if (!RefusalPage.isWanted(request.getHeader(HttpHeaders.ACCEPT))) {
+      write(refusal.json(), MediaType.APPLICATION_PROBLEM_JSON_VALUE, response);
+      return;
     }
+    ErrorPages.Page page = pages.of(refusal.status());
+    String view = page.view();
+    Map<String, Object> model = RefusalPage.model(refusal, request.getRequestURI());
+    if (view == null
+        || !isAnsweredBy(() -> exchanges.mvc().render(view, model, request, response), response)) {
+      write(
+          page.content() != null ? page.content() : RefusalPage.plain(refusal),
+          RefusalPage.CONTENT_TYPE,
+          response);
+    }
+  }
+
+  /** A view of the application's that fails must not make a 500 of a refusal. */
+  private boolean isAnsweredBy(Callable<Boolean> application, HttpServletResponse response) {
+    try {
+      return application.call();
+    } catch (Exception e) {
+      pages.failed(e);
+      if (!response.isCommitted()) {
+        forgetBody(response);
+      }
+      return response.isCommitted();
+    }
+  }
+
+  /** Takes back a body that was begun, with its writer and its content headers. */
+  private static void forgetBody(HttpServletResponse response) {
+    int status = response.getStatus();
+    Map<String, List<String>> kept = new LinkedHashMap<>();
+    for (String name : response.getHeaderNames()) {
+      if (!name.matches("(?i)content-(type|length|language|disposition)")) {
+        kept.put(name, List.copyOf(response.getHeaders(name)));
+      }
+    }
+    response.reset();
+    response.setStatus(status);
+    kept.forEach(
+        (name, values) -> {
+          values.stream().limit(1).forEach(value -> response.setHeader(name, value));
+          values.stream().skip(1).forEach(value -> response.addHeader(name, value));
+        });
+  }
+
+  private static void write(byte[] body, String contentType, HttpServletResponse response)
+      throws IOException {
+    ServletOutputStream out;
+    try {
+      out = response.getOutputStream();
+    } catch (IllegalStateException writerTaken) { // As by a handler that has a Writer parameter.
+      forgetBody(response);
+      out = response.getOutputStream();
+    }
+    response.setContentType(contentType);
+    response.setContentLength(body.length);
+    out.write(body);
   }
 }

@@ -47,7 +47,7 @@ final class RequestEnd implements AsyncListener {
     }
   }
 
-  static Throwable unwrap(Throwable thrown) {
+  private static Throwable unwrap(Throwable thrown) {
     Throwable cause = thrown.getCause();
     return Ending.unwrap(thrown instanceof ServletException && cause != null ? cause : thrown);
   }

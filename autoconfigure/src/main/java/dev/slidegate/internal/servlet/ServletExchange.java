@@ -1,12 +1,13 @@
 package dev.slidegate.internal.servlet;
 
 import dev.slidegate.internal.call.CurrentUser;
-import dev.slidegate.internal.http.HttpSupport;
 import dev.slidegate.internal.http.IncomingExchange;
 import dev.slidegate.internal.http.Peer;
 import dev.slidegate.internal.http.RequestState;
+import dev.slidegate.internal.http.handler.MappedHandler;
 import dev.slidegate.internal.http.route.PathSpelling;
 import dev.slidegate.internal.policy.Policy;
+import dev.slidegate.internal.servlet.form.BodySparingRequest;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
@@ -23,9 +24,17 @@ final class ServletExchange extends IncomingExchange {
   final HttpServletRequest request;
   private final @Nullable HttpServletResponse response;
 
+  private final boolean inFilter;
+  private final ServletExchanges shared;
+
   ServletExchange(
-      HttpServletRequest request, @Nullable HttpServletResponse response, HttpSupport http) {
-    super(stateOf(request), http);
+      HttpServletRequest request,
+      @Nullable HttpServletResponse response,
+      boolean inFilter,
+      ServletExchanges shared) {
+    super(stateOf(request), shared.http);
+    this.inFilter = inFilter;
+    this.shared = shared;
     this.request = request;
     this.response = response;
   }
@@ -40,8 +49,8 @@ final class ServletExchange extends IncomingExchange {
   }
 
   @Override
-  public Object request() {
-    return request;
+  public HttpServletRequest request() {
+    return BodySparingRequest.of(request, inFilter);
   }
 
   @Override
@@ -66,11 +75,14 @@ final class ServletExchange extends IncomingExchange {
     return request.getHeader(name);
   }
 
-  /** Trimmed as Spring Security trims a user name, so that padding buys no fresh key. */
   @Override
-  public @Nullable String param(String name) {
-    String value = request.getParameter(name);
-    return value == null ? null : value.trim();
+  protected @Nullable String rawParam(String name) {
+    return request().getParameter(name);
+  }
+
+  @Override
+  protected @Nullable MappedHandler findHandler() {
+    return shared.mvc().findHandler(request());
   }
 
   @Override
@@ -85,7 +97,7 @@ final class ServletExchange extends IncomingExchange {
 
   @Override
   protected Peer peer() {
-    return ServletPeer.of(request);
+    return ServletPeer.of(request, shared.http.settings().clientIpHeader());
   }
 
   @Override

@@ -15,14 +15,14 @@ import org.springframework.util.ReflectionUtils;
  * The peer by the container's own request. Spring's ForwardedHeaderFilter puts the leftmost entry,
  * which anyone can write, in the peer's place, and hides the headers.
  */
-record ServletPeer(HttpServletRequest request) implements Peer {
+record ServletPeer(HttpServletRequest request, String header) implements Peer {
   private static final String TOMCAT_FACADE = "org.apache.catalina.connector.RequestFacade";
 
-  static ServletPeer of(HttpServletRequest request) {
+  static ServletPeer of(HttpServletRequest request, String header) {
     return request instanceof ServletRequestWrapper wrapper
             && wrapper.getRequest() instanceof HttpServletRequest inner
-        ? of(inner)
-        : new ServletPeer(request);
+        ? of(inner, header)
+        : new ServletPeer(request, header);
   }
 
   @Override
@@ -44,7 +44,7 @@ record ServletPeer(HttpServletRequest request) implements Peer {
   }
 
   @Override
-  public List<String> headerLines(String name) {
-    return Collections.list(request.getHeaders(name));
+  public List<String> forwardingLines() {
+    return Collections.list(request.getHeaders(header));
   }
 }

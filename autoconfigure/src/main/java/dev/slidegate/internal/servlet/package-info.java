@@ -1,4 +1,4 @@
-/** The servlet filter, and refusals in Spring MVC. */
+/** The servlet filter. */
 @NullMarked
 package dev.slidegate.internal.servlet;
 

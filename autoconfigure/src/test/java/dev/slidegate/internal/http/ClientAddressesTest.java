@@ -18,7 +18,7 @@ class ClientAddressesTest {
     }
 
     @Override
-    public List<String> headerLines(String name) {
+    public List<String> forwardingLines() {
       return List.of(line);
     }
   }

@@ -89,4 +89,18 @@ public record PathSpelling(PathContainer path, @Nullable PathContainer withPrefi
     }
     return text.toString();
   }
+
+  /** The same with other text for one element of the path. */
+  PathSpelling with(int element, String decoded) {
+    String changed =
+        path.subPath(0, element).value() + encode(decoded) + path.subPath(element + 1).value();
+    String prefix =
+        withPrefix == null
+            ? null
+            : withPrefix.value().substring(0, withPrefix.value().length() - path.value().length());
+    return new PathSpelling(
+        PathContainer.parsePath(changed),
+        prefix == null ? null : PathContainer.parsePath(prefix + changed),
+        main);
+  }
 }

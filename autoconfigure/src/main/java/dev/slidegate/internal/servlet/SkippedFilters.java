@@ -1,5 +1,6 @@
 package dev.slidegate.internal.servlet;
 
+import dev.slidegate.internal.http.handler.CorsNames;
 import jakarta.servlet.Filter;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.http.HttpServletRequest;
@@ -11,32 +12,33 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
-import java.util.regex.Pattern;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.boot.web.servlet.FilterRegistrationBean;
+import org.springframework.http.HttpHeaders;
 import org.springframework.security.web.SecurityFilterChain;
+import org.springframework.security.web.header.HeaderWriterFilter;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.PatternMatchUtils;
 import org.springframework.util.function.SingletonSupplier;
 
 /**
- * Runs the application's CORS filters for a request that is refused before it reaches them: beans,
- * registrations, and those in Spring Security's chain. A filter counts as one if it has the word
- * "cors" in the name of its class or its bean.
+ * Gives a refusal the headers of the filters that its request never reached: the application's CORS
+ * filters, and Spring Security's header writers.
  */
-final class CorsFilters {
-  static final String ALLOW_ORIGIN = "Access-Control-Allow-Origin";
+final class SkippedFilters {
 
-  private static final Log LOG = LogFactory.getLog(CorsFilters.class);
-  private static final Pattern CORS = Pattern.compile("^cors|Cors|CORS");
+  private static final Log LOG = LogFactory.getLog(SkippedFilters.class);
+
   private static final boolean SECURITY_PRESENT =
       ClassUtils.isPresent(
           "org.springframework.security.web.SecurityFilterChain",
-          CorsFilters.class.getClassLoader());
+          SkippedFilters.class.getClassLoader());
 
   private final ListableBeanFactory beans;
+  private final @Nullable Security security;
   private final SingletonSupplier<List<Mapped>> standalone =
       SingletonSupplier.of(this::findStandalone);
 
@@ -53,26 +55,39 @@ final class CorsFilters {
     }
   }
 
-  CorsFilters(ListableBeanFactory beans) {
+  SkippedFilters(ListableBeanFactory beans) {
     this.beans = beans;
+    this.security = SECURITY_PRESENT ? new Security(beans) : null;
   }
 
-  void apply(HttpServletRequest request, HttpServletResponse response) {
+  void applyCors(HttpServletRequest request, HttpServletResponse response) {
     try {
       List<Filter> filters = new ArrayList<>();
-      if (SECURITY_PRESENT) {
-        filters.addAll(Security.corsFilters(beans, request));
+      if (security != null) {
+        security.filters(request).stream()
+            .filter(filter -> CorsNames.isCors("", filter))
+            .forEach(filters::add);
       }
       standalone.obtain().stream()
           .filter(mapped -> mapped.covers(request))
           .forEach(mapped -> filters.add(mapped.filter));
       for (Filter filter : filters) {
-        if (!response.containsHeader(ALLOW_ORIGIN)) {
+        if (!response.containsHeader(HttpHeaders.ACCESS_CONTROL_ALLOW_ORIGIN)) {
           filter.doFilter(request, response, (unusedRequest, unusedResponse) -> {});
         }
       }
     } catch (IOException | ServletException | RuntimeException e) {
       LOG.debug("A refusal goes without its CORS headers", e);
+    }
+  }
+
+  void applySecurityHeaders(HttpServletRequest request, HttpServletResponse response) {
+    try {
+      if (security != null) {
+        security.writeHeaders(request, response);
+      }
+    } catch (IOException | ServletException | RuntimeException e) {
+      LOG.debug("A refusal goes without Spring Security's headers", e);
     }
   }
 
@@ -83,7 +98,7 @@ final class CorsFilters {
       FilterRegistrationBean<?> registration = beans.getBean(name, FilterRegistrationBean.class);
       Filter filter = registration.getFilter();
       registered.add(filter);
-      if (filter != null && registration.isEnabled() && isCors(name, filter)) {
+      if (filter != null && registration.isEnabled() && CorsNames.isCors(name, filter)) {
         found.add(new Mapped(filter, registration.getUrlPatterns()));
       }
     }
@@ -91,28 +106,39 @@ final class CorsFilters {
         .getBeansOfType(Filter.class, false, false)
         .forEach(
             (name, filter) -> {
-              if (!registered.contains(filter) && isCors(name, filter)) {
+              if (!registered.contains(filter) && CorsNames.isCors(name, filter)) {
                 found.add(new Mapped(filter, List.of()));
               }
             });
     return found;
   }
 
-  private static boolean isCors(String beanName, Filter filter) {
-    return CORS.matcher(beanName).find() || CORS.matcher(filter.getClass().getSimpleName()).find();
-  }
-
   /** Loaded only if Spring Security is there. */
   private static final class Security {
-    static List<Filter> corsFilters(ListableBeanFactory beans, HttpServletRequest request) {
-      return beans
-          .getBeanProvider(SecurityFilterChain.class)
-          .orderedStream()
+    private final SingletonSupplier<List<SecurityFilterChain>> chains;
+
+    Security(ListableBeanFactory beans) {
+      this.chains =
+          SingletonSupplier.of(
+              () -> beans.getBeanProvider(SecurityFilterChain.class).orderedStream().toList());
+    }
+
+    List<Filter> filters(HttpServletRequest request) {
+      return chains.obtain().stream()
           .filter(chain -> chain.matches(request))
-          .limit(1)
-          .flatMap(chain -> chain.getFilters().stream())
-          .filter(filter -> isCors("", filter))
-          .toList();
+          .findFirst()
+          .map(SecurityFilterChain::getFilters)
+          .orElse(List.of());
+    }
+
+    /** The filter does nothing for a request that is inside it already. */
+    void writeHeaders(HttpServletRequest request, HttpServletResponse response)
+        throws IOException, ServletException {
+      for (Filter filter : filters(request)) {
+        if (filter instanceof HeaderWriterFilter) {
+          filter.doFilter(request, response, (unusedRequest, unusedResponse) -> {});
+        }
+      }
     }
   }
 }

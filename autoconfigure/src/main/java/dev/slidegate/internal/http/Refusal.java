@@ -1,0 +1,28 @@
+package dev.slidegate.internal.http;
+
+import dev.slidegate.RateLimitExceededException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The answer to a request that Slidegate stops, whatever form it is sent in.
+ *
+ * @param json the problem details
+ * @param text what a person is told, before the time to wait
+ * @param retryAfterSeconds 0 if waiting does not help
+ * @param policies those that the client may know of
+ */
+@SuppressWarnings("ArrayRecordComponent") // Refusals share their bodies, and are never compared.
+public record Refusal(
+    Throwable cause,
+    int status,
+    byte[] json,
+    String text,
+    long retryAfterSeconds,
+    List<String> policies) {
+
+  /** What an application's handler is given. Null for a bad cost, or a shutdown. */
+  public @Nullable RateLimitExceededException exception() {
+    return cause instanceof RateLimitExceededException refusal ? refusal : null;
+  }
+}

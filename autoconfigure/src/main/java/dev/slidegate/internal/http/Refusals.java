@@ -1,0 +1,124 @@
+package dev.slidegate.internal.http;
+
+import dev.slidegate.Decision;
+import dev.slidegate.RateLimitExceededException;
+import dev.slidegate.Reason;
+import dev.slidegate.internal.admission.Limiter;
+import dev.slidegate.internal.admission.ShutdownException;
+import dev.slidegate.internal.rule.InvalidCostException;
+import dev.slidegate.internal.rule.PolicyDefinition;
+import dev.slidegate.internal.rule.RefusalSettings;
+import dev.slidegate.internal.rule.Rules;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+import org.springframework.core.annotation.AnnotatedElementUtils;
+import org.springframework.util.ConcurrentLruCache;
+import org.springframework.web.ErrorResponse;
+import org.springframework.web.bind.annotation.ResponseStatus;
+
+/** Works out the answer to each of Slidegate's exceptions. */
+public final class Refusals {
+  private static final int MAX_CACHED_BODIES = 256;
+  private static final int MAX_WRAPPERS = 16;
+  private static final String TOO_MANY = "Too many requests.";
+
+  private final Rules rules;
+  private final LimitHeaders headers;
+  private final ConcurrentLruCache<Problem, byte[]> bodies =
+      new ConcurrentLruCache<>(MAX_CACHED_BODIES, Problem::toJson);
+
+  Refusals(Rules rules, LimitHeaders headers) {
+    this.rules = rules;
+    this.headers = headers;
+  }
+
+  /** Null for an exception that is not Slidegate's to answer. */
+  public @Nullable Refusal of(Throwable thrown) {
+    return of(thrown, wrapper -> false);
+  }
+
+  /**
+   * The same, where the application may have wrapped a refusal in order to answer it otherwise. A
+   * wrapper with a status of its own is always such a one.
+   */
+  public @Nullable Refusal of(Throwable thrown, Predicate<Throwable> applicationAnswers) {
+    List<Throwable> wrappers = new ArrayList<>(0);
+    for (Throwable cause = thrown;
+        cause != null && wrappers.size() < MAX_WRAPPERS;
+        cause = cause.getCause()) {
+      Refusal refusal = ofUnwrapped(cause);
+      if (refusal != null) {
+        return wrappers.stream().anyMatch(applicationAnswers.or(Refusals::hasStatus))
+            ? null
+            : refusal;
+      }
+      wrappers.add(cause);
+    }
+    return null;
+  }
+
+  private static boolean hasStatus(Throwable wrapper) {
+    return wrapper instanceof ErrorResponse
+        || AnnotatedElementUtils.hasAnnotation(wrapper.getClass(), ResponseStatus.class);
+  }
+
+  private @Nullable Refusal ofUnwrapped(Throwable cause) {
+    if (cause instanceof RateLimitExceededException refusal) {
+      return ofLimit(refusal);
+    }
+    if (cause instanceof InvalidCostException) {
+      return refusal(cause, Problem.badRequest(cause.getMessage() + "."), 0, List.of());
+    }
+    return cause instanceof ShutdownException
+        ? refusal(
+            cause, Problem.unavailable("The server is shutting down.", List.of()), 0, List.of())
+        : null;
+  }
+
+  private Refusal ofLimit(RateLimitExceededException cause) {
+    Decision decision = cause.decision();
+    long seconds =
+        decision.reason() == Reason.COST
+            ? 0
+            : Math.max(1, LimitHeaders.seconds(decision.retryAfter().toNanos()));
+    // A test may have made the exception, for a policy that does not exist.
+    Limiter limiter = rules.registry().find(decision.policy());
+    PolicyDefinition definition = limiter == null ? null : rules.definition(limiter.policy());
+    if (definition != null && definition.outbound() != null) {
+      Problem busy = Problem.unavailable("The service is busy at the moment.", List.of());
+      return refusal(cause, busy, Math.max(1, seconds), List.of());
+    }
+    List<String> violated = headers.violated(cause);
+    if (decision.reason() == Reason.STORE) {
+      Problem unchecked =
+          Problem.unavailable("The rate limit cannot be checked at the moment.", violated);
+      return refusal(cause, unchecked, seconds, cause.policies());
+    }
+    RefusalSettings own = definition == null ? RefusalSettings.DEFAULT : definition.refusal();
+    if (own.message() != null || decision.reason() == Reason.COST) {
+      String detail = Objects.requireNonNullElse(own.message(), neverPasses(decision));
+      return refusal(
+          cause, Problem.exceeded(own.status(), detail, violated), seconds, cause.policies());
+    }
+    Problem problem =
+        Problem.exceeded(
+            own.status(), TOO_MANY + " Retry-After says how many seconds to wait.", violated);
+    return new Refusal(
+        cause, own.status(), bodies.get(problem), TOO_MANY, seconds, cause.policies());
+  }
+
+  private static String neverPasses(Decision decision) {
+    return (decision.limit() == 0
+            ? "The limit allows nothing"
+            : "This request costs more than the limit ever allows")
+        + ", so trying again will not help.";
+  }
+
+  private Refusal refusal(Throwable cause, Problem problem, long seconds, List<String> policies) {
+    return new Refusal(
+        cause, problem.status(), bodies.get(problem), problem.detail(), seconds, policies);
+  }
+}

@@ -1,0 +1,46 @@
+package dev.slidegate.internal.servlet.form;
+
+import jakarta.servlet.http.HttpServletRequest;
+import java.nio.charset.StandardCharsets;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import org.springframework.util.StringUtils;
+import org.springframework.web.util.WebUtils;
+
+/** A request as keys and expressions see it: reading a parameter leaves the body to the handler. */
+public final class BodySparingRequest extends ParameterRequest {
+  private final @Nullable FormRequest form;
+
+  private BodySparingRequest(HttpServletRequest request, @Nullable FormRequest form) {
+    super(request);
+    this.form = form;
+  }
+
+  /**
+   * Wraps a request whose body holds parameters.
+   *
+   * @param inFilter whether an upload is still unread, so that only its query may be
+   */
+  public static HttpServletRequest of(HttpServletRequest request, boolean inFilter) {
+    if (inFilter && StringUtils.startsWithIgnoreCase(request.getContentType(), "multipart/")) {
+      return new BodySparingRequest(request, null);
+    }
+    FormRequest form = WebUtils.getNativeRequest(request, FormRequest.class);
+    return form == null ? request : new BodySparingRequest(request, form);
+  }
+
+  @Override
+  public Map<String, String[]> getParameterMap() {
+    if (form != null) {
+      form.keepBody();
+      try {
+        return super.getParameterMap();
+      } catch (RuntimeException unreadable) {
+        // The application learns of it when it reads the form, and answers in its own way.
+      }
+    }
+    String query = Objects.requireNonNullElse(getQueryString(), "");
+    return Objects.requireNonNull(Fields.parse(query, StandardCharsets.UTF_8, Integer.MAX_VALUE));
+  }
+}
