@@ -45,6 +45,8 @@ import org.springframework.util.function.SingletonSupplier;
   AspectConfiguration.class,
   ServletConfiguration.class,
   ReactiveConfiguration.class,
+  ClientConfiguration.class,
+  RefreshConfiguration.class,
   MetersConfiguration.class,
   EndpointConfiguration.class
 })

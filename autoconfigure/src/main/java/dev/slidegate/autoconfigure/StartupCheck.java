@@ -3,6 +3,7 @@ package dev.slidegate.autoconfigure;
 import dev.slidegate.internal.aop.AnnotationCheck;
 import dev.slidegate.internal.aop.LimitedMethods;
 import dev.slidegate.internal.config.SlidegateProperties;
+import dev.slidegate.internal.config.startup.ClientWarnings;
 import dev.slidegate.internal.config.startup.RouteWarnings;
 import dev.slidegate.internal.config.startup.StartupSummary;
 import dev.slidegate.internal.policy.Mode;
@@ -40,6 +41,7 @@ final class StartupCheck implements SmartInitializingSingleton {
   public void afterSingletonsInstantiated() {
     new AnnotationCheck(context.getBeanFactory(), methods).run();
     new RouteWarnings(context).log(rules, context.getBean(SlidegateProperties.class));
+    ClientWarnings.log(rules, context);
     StartupSummary.log(rules);
     if (forwarding != null) {
       forwarding.check(rules);

@@ -52,6 +52,7 @@ class StartupErrorsTest {
       hosts=api.example; outbound=false            | slidegate.policies.p.outbound        | makes a policy outbound
       hosts=api.example; after-authentication=true | slidegate.policies.p.after-authentication | no outbound policy
       outbound=true; paths=/v1/**                  | slidegate.policies.p.hosts           | remove outbound
+      hosts=api.example; key=ip                    | slidegate.policies.p.key             | has no client
       max-pause=1m                                 | slidegate.policies.p.max-pause       | answers of hosts
       limit=5/15                                   | slidegate.policies.p.limit is "5/15" | 15m or 15s
       limit=${absent}                              | slidegate.policies.p.limit           | placeholder

@@ -114,6 +114,11 @@ public final class Admitter {
         : follow(first, caller, Waiter.Blocked.NO_THREAD, continuations.forCaller());
   }
 
+  /** Runs one task on {@code slidegateExecutor}, with the context that this thread has now. */
+  public Executor continuation() {
+    return continuations.forCaller();
+  }
+
   private static Attempt attempt(List<Charge> charges) {
     return Attempt.take(charges, Waiter.NEWCOMER, Attempt.NO_TURN, 0);
   }

@@ -17,6 +17,9 @@ final class BlockingCalls implements Calls {
     Exchange exchange = method.exchanges().current();
     boolean mayBlock = !EventLoops.isCurrentThread();
     LimitedCall call = (mayBlock ? method : method.inMemory()).prepare(invocation, exchange);
+    if (!mayBlock && !call.charges().isComplete()) {
+      throw method.wouldBlock("A limit is looked up asynchronously");
+    }
     Admission admission = mayBlock ? call.admit() : call.tryAdmit();
     Consumer<Ending> end = call.begin(admission);
     if (!admission.allowed()) {

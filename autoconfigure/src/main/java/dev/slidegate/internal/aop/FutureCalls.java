@@ -21,24 +21,38 @@ final class FutureCalls implements Calls {
     CompletableFuture<@Nullable Object> result = new CompletableFuture<>();
     try {
       LimitedCall call = method.prepare(invocation, method.exchanges().current());
-      CompletableFuture<Admission> answer =
-          EventLoops.isCurrentThread() ? call.admitNonBlocking(null) : call.admitAsync();
-      cancelWith(result, answer);
+      // After a look-up it is not known which thread goes on.
+      boolean mayBlock = call.charges().isComplete() && !EventLoops.isCurrentThread();
       var unused =
-          answer.whenComplete(
-              (admission, failure) -> {
-                if (failure != null) {
-                  result.completeExceptionally(failure);
-                } else if (result.isDone()) {
-                  admission.withdraw();
-                } else {
-                  run(call, admission, result);
-                }
-              });
+          call.lookedUp()
+              .thenAccept(complete -> admit(complete, mayBlock, result))
+              .exceptionally(
+                  failure -> {
+                    result.completeExceptionally(Ending.unwrap(failure));
+                    return null;
+                  });
     } catch (RuntimeException e) {
       result.completeExceptionally(e);
     }
     return result;
+  }
+
+  private static void admit(
+      LimitedCall call, boolean mayBlock, CompletableFuture<@Nullable Object> result) {
+    CompletableFuture<Admission> answer =
+        mayBlock ? call.admitAsync() : call.admitNonBlocking(null);
+    cancelWith(result, answer);
+    var unused =
+        answer.whenComplete(
+            (admission, failure) -> {
+              if (failure != null) {
+                result.completeExceptionally(failure);
+              } else if (result.isDone()) {
+                admission.withdraw();
+              } else {
+                run(call, admission, result);
+              }
+            });
   }
 
   private static void run(

@@ -5,6 +5,7 @@ import dev.slidegate.internal.admission.Admitter;
 import dev.slidegate.internal.admission.Ending;
 import dev.slidegate.internal.call.Exchange;
 import dev.slidegate.internal.rule.Charges;
+import dev.slidegate.internal.rule.LaterValues;
 import dev.slidegate.internal.rule.Rule;
 import dev.slidegate.internal.waiting.Caller;
 import java.util.Map;
@@ -38,6 +39,22 @@ final class LimitedCall {
     this.handled = handled;
     this.fallbacks = fallbacks;
     this.admitter = admitter;
+  }
+
+  Charges charges() {
+    return charges;
+  }
+
+  /** This call, with its charges once their limits are looked up. */
+  LimitedCall with(Charges complete) {
+    return new LimitedCall(invocation, complete, handled, fallbacks, admitter);
+  }
+
+  /** Goes on at once or, after the look-up of a limit, with the caller's context. */
+  CompletableFuture<LimitedCall> lookedUp() {
+    return charges.isComplete()
+        ? CompletableFuture.completedFuture(this)
+        : charges.completed(LaterValues.PLAIN).thenApplyAsync(this::with, admitter.continuation());
   }
 
   /** Returns an admission or a refusal, after any wait. */

@@ -65,13 +65,20 @@ final class LimitedMethod {
     }
     for (Policy policy : policies) {
       if (policy.isRemote() && policy.settings().mode() == Mode.ENFORCE) {
-        throw new IllegalStateException(
-            "Rate limit policy %s is on Redis, so %s would block the event loop %s. Make the method return a Mono, or call it on Schedulers.boundedElastic()."
-                .formatted(policy.name(), method.getName(), Thread.currentThread().getName()));
+        throw wouldBlock("Rate limit policy " + policy.name() + " is on Redis");
       }
     }
     List<Rule> local = rules().stream().filter(rule -> !rule.policy().isRemote()).toList();
     return new LimitedMethod(method, local, fallbacks, admitter, exchanges, outbound);
+  }
+
+  IllegalStateException wouldBlock(String why) {
+    return new IllegalStateException(
+        "%s, so %s would block the event loop %s. Make the method return a Mono, or call it on Schedulers.boundedElastic()."
+            .formatted(
+                why,
+                LimitedMethods.place(method.getDeclaringClass(), method),
+                Thread.currentThread().getName()));
   }
 
   /** Works out the charges of one call. */

@@ -4,6 +4,7 @@ import dev.slidegate.internal.admission.Admission;
 import dev.slidegate.internal.admission.Ending;
 import dev.slidegate.internal.call.Exchange;
 import dev.slidegate.internal.call.ReactiveAdmission;
+import dev.slidegate.internal.rule.LaterValues;
 import dev.slidegate.internal.waiting.Caller;
 import java.lang.reflect.Method;
 import java.util.Objects;
@@ -78,8 +79,12 @@ final class ReactiveCalls implements Calls {
   }
 
   private Flux<Object> admit(LimitedCall call, @Nullable Caller caller) {
-    return ReactiveAdmission.when(
-        call.admitNonBlocking(caller), admission -> answer(call, admission));
+    return LaterValues.Reactive.complete(call.charges())
+        .map(call::with)
+        .flatMapMany(
+            complete ->
+                ReactiveAdmission.when(
+                    complete.admitNonBlocking(caller), admission -> answer(complete, admission)));
   }
 
   private Publisher<Object> answer(LimitedCall call, Admission admission) {

@@ -54,7 +54,7 @@ public record PolicySettings(
     return new PolicySettings(name, algorithm, newLimit, tiers, newMode, waiting, storage, perKey);
   }
 
-  PolicySettings with(Tiers newTiers) {
+  public PolicySettings with(Tiers newTiers) {
     return new PolicySettings(name, algorithm, limit, newTiers, mode, waiting, storage, perKey);
   }
 }

@@ -57,7 +57,21 @@ public final class LaterValues {
   }
 
   /** Loaded only if Reactor is there. */
-  private static final class Reactive {
+  public static final class Reactive {
+    private Reactive() {}
+
+    /** The charges with every limit looked up, in the subscriber's context. */
+    public static Mono<Charges> complete(Charges charges) {
+      return charges.isComplete()
+          ? Mono.just(charges)
+          : Mono.deferContextual(
+              context ->
+                  Mono.fromFuture(
+                      charges.completed(
+                          value ->
+                              Mono.from((Publisher<?>) value).contextWrite(context).toFuture())));
+    }
+
     static CompletableFuture<?> first(Object publisher) {
       return Mono.from((Publisher<?>) publisher).toFuture();
     }

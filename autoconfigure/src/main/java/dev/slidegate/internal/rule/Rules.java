@@ -33,9 +33,10 @@ public final class Rules {
   private final StoreKind inlineStore;
   private final Map<String, Entry> entries = new ConcurrentHashMap<>();
   private final List<Routed> routes = new CopyOnWriteArrayList<>();
+  private final List<Routed> outboundRoutes = new CopyOnWriteArrayList<>();
   private volatile boolean usesAddresses;
 
-  /** A rule that the filter applies. */
+  /** A rule that the filter applies, or the HTTP clients do. */
   public record Routed(Route route, Rule rule) {}
 
   /** An inline policy has an origin: the annotation that declared it. */
@@ -60,22 +61,39 @@ public final class Rules {
   /** Adds a policy of the configuration, and checks all that does not depend on a method. */
   public void define(PolicyDefinition definition) {
     Policy policy = add(definition, null);
-    Route route = definition.route();
-    if (route == null) {
+    OutboundSettings outbound = definition.outbound();
+    if (definition.route() != null) {
+      Route route = definition.route();
+      routes.add(
+          routed(
+              route, rule(policy, RuleSettings.DEFAULTS, Variables.ofRequest(), route.toString())));
+    } else if (outbound != null && !outbound.hosts().isEmpty()) {
+      Rule rule =
+          rule(policy, RuleSettings.DEFAULTS, Variables.ofOutboundRequest(), outbound.toString());
+      if (rule.key().usesAddress()) {
+        throw new SettingException(
+            "slidegate.policies."
+                + policy.name()
+                + ".key has ip, but an outgoing request has no client",
+            "Count by host, or by a header or parameter of that request.");
+      }
+      outboundRoutes.add(routed(outbound.route(), rule));
+    } else {
       var unused = new Rule(policy, definition.rule(), expressions, Variables.ofAnywhere());
-      return;
     }
-    Rule rule = rule(policy, RuleSettings.DEFAULTS, Variables.ofRequest(), route.toString());
+  }
+
+  private static Routed routed(Route route, Rule rule) {
     for (String path : route.paths()) {
       String variable = rule.key().variableMissingFrom(path);
       if (variable != null) {
         throw new SettingException(
             "slidegate.policies.%s.key uses path:%s, which the pattern %s does not capture"
-                .formatted(policy.name(), variable, path),
+                .formatted(rule.policy().name(), variable, path),
             "Put {" + variable + "} into each of the policy's paths.");
       }
     }
-    routes.add(new Routed(route, rule));
+    return new Routed(route, rule);
   }
 
   /** The rule of an annotation that names a policy. */
@@ -99,6 +117,12 @@ public final class Rules {
       throw new SettingException(
               "has paths, so the filter applies it and calls would count twice",
               "Remove the annotation or the paths, or use a second policy.")
+          .at(name.where(), name.text());
+    }
+    if (outboundRoutes.stream().anyMatch(routed -> routed.rule().policy() == limiter.policy())) {
+      throw new SettingException(
+              "has hosts, so the HTTP clients apply it and calls would count twice",
+              "Remove the annotation, or replace hosts with outbound: true.")
           .at(name.where(), name.text());
     }
     return rule(limiter.policy(), overrides, variables, place);
@@ -167,6 +191,17 @@ public final class Rules {
 
   public List<Routed> routes() {
     return List.copyOf(routes);
+  }
+
+  /** Those of the policies that have hosts. */
+  public List<Routed> outboundRoutes() {
+    return List.copyOf(outboundRoutes);
+  }
+
+  /** An inline policy's limit as its annotation has it, with its placeholders. */
+  public @Nullable String inlineLimit(Policy policy) {
+    Origin origin = entry(policy).origin;
+    return origin == null ? null : origin.annotation.limit();
   }
 
   public PolicyDefinition definition(Policy policy) {

@@ -97,6 +97,11 @@ class AnnotationErrorsTest {
     void call() {}
   }
 
+  static class Sent {
+    @RateLimited("partner")
+    void call() {}
+  }
+
   static class NoFallback {
     @RateLimited(limit = "1/s", fallback = "queud")
     void call(int times) {}
@@ -187,6 +192,7 @@ class AnnotationErrorsTest {
       BareName          | Start an argument with #
       Overloads         | Give it a name of its own
       Filtered          | would count twice
+          Sent              | replace hosts with outbound: true
       Detached          | no servlet request
           BadVariable       | no {ID} in its mapping
           NoFallback        | Did you mean queued? Declare queud(int)
@@ -199,6 +205,8 @@ class AnnotationErrorsTest {
         slidegate.policies.search.key=#tenant
         slidegate.policies.api.limit=1/s
         slidegate.policies.api.key=ip
+        slidegate.policies.partner.limit=1/s
+        slidegate.policies.partner.hosts=partner.example
         slidegate.policies.api.paths=/**
         """,
             Class.forName(getClass().getName() + "$" + type))

@@ -1,6 +1,7 @@
 package dev.slidegate.internal.aop;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.awaitility.Awaitility.await;
 
 import dev.slidegate.RateLimited;
@@ -36,6 +37,8 @@ class EndingsTest {
       slidegate.policies.watched.limit=2/1m
       slidegate.policies.watched.key=global
       slidegate.policies.watched.count=@endings.note(#result, #exception)
+      slidegate.policies.planned.limit=9/1m
+      slidegate.policies.planned.limit-from=#plan
       slidegate.policies.paced.limit=1/1s
       slidegate.policies.paced.max-wait=1s
       """;
@@ -68,6 +71,21 @@ class EndingsTest {
     @RateLimited("watched")
     CompletionStage<Integer> stage(Supplier<CompletionStage<Integer>> body) {
       return body.get();
+    }
+
+    @RateLimited("planned")
+    Mono<String> plannedMono(Mono<String> plan) {
+      return Mono.just("ok");
+    }
+
+    @RateLimited("planned")
+    CompletableFuture<String> plannedFuture(CompletableFuture<String> plan) {
+      return CompletableFuture.completedFuture("ok");
+    }
+
+    @RateLimited("planned")
+    String plannedPlain(Mono<String> plan) {
+      return "ok";
     }
 
     @RateLimited("paced")
@@ -116,9 +134,8 @@ class EndingsTest {
             "NullPointerException"),
         call("a Mono", service -> service.mono(Mono.just(7)).block(), "7"),
         call(
-            "a Mono that times out",
-            service ->
-                service.mono(Mono.never()).timeout(Duration.ofMillis(1), Mono.empty()).block(),
+            "a Mono that is cancelled",
+            service -> service.mono(Mono.never()).subscribe().dispose(),
             cancelled),
         call(
             "another library's type",
@@ -207,6 +224,33 @@ class EndingsTest {
                           .subscribeOn(Schedulers.single())
                           .block())
                   .isOne();
+            });
+  }
+
+  @Test
+  void aLimitThatComesLaterBlocksNoCaller() {
+    runner()
+        .run(
+            context -> {
+              Service service = context.getBean(Service.class);
+              CompletableFuture<String> plan = new CompletableFuture<>();
+              CompletableFuture<String> first = service.plannedFuture(plan);
+              assertThat(first).isNotDone();
+              plan.complete("1/1m");
+              assertThat(first.join()).isEqualTo("ok");
+
+              Mono<String> fromContext =
+                  Mono.deferContextual(view -> Mono.just(view.<String>get("plan")));
+              Mono<String> second =
+                  service.plannedMono(fromContext).contextWrite(view -> view.put("plan", "2/1m"));
+              assertThat(Contexts.passing(3, second::block)).isOne();
+
+              assertThatIllegalStateException()
+                  .isThrownBy(
+                      Mono.fromCallable(() -> service.plannedPlain(Mono.never()))
+                              .subscribeOn(Schedulers.single())
+                          ::block)
+                  .withMessageContaining("Service.plannedPlain would block the event loop");
             });
   }
 }

@@ -3,6 +3,7 @@ package dev.slidegate.internal.config.startup;
 import dev.slidegate.internal.aop.Annotations;
 import dev.slidegate.internal.config.PropertyReader;
 import dev.slidegate.internal.config.SlidegateProperties;
+import dev.slidegate.internal.store.KeyUsage;
 import java.security.Principal;
 import java.util.Arrays;
 import java.util.HashSet;
@@ -29,7 +30,15 @@ final class ReflectionHints implements BeanFactoryInitializationAotProcessor {
   private static final Pattern BEAN_REFERENCE = Pattern.compile("@'([^']+)'|@(\\w+)");
   private static final List<String> WEB_TYPES =
       List.of(
-          "jakarta.servlet.http.HttpServletRequest", "jakarta.servlet.http.HttpServletResponse");
+          "jakarta.servlet.http.HttpServletRequest",
+          "jakarta.servlet.http.HttpServletResponse",
+          "org.springframework.http.server.reactive.ServerHttpRequest",
+          "org.springframework.http.server.reactive.ServerHttpResponse",
+          "org.springframework.http.HttpRequest",
+          "org.springframework.http.client.ClientHttpResponse",
+          "org.springframework.http.HttpHeaders",
+          "org.springframework.web.reactive.function.client.ClientRequest",
+          "org.springframework.web.reactive.function.client.ClientResponse");
 
   @Override
   public BeanFactoryInitializationAotContribution processAheadOfTime(
@@ -43,7 +52,8 @@ final class ReflectionHints implements BeanFactoryInitializationAotProcessor {
     Arrays.stream(SlidegateProperties.class.getNestMembers())
         .forEach(type -> callable(hints, type));
 
-    Set<Class<?>> values = new HashSet<>(List.of(String.class, Principal.class));
+    Set<Class<?>> values =
+        new HashSet<>(List.of(String.class, Principal.class, KeyUsage.class, KeyUsage.Part.class));
     WEB_TYPES.stream()
         .filter(name -> ClassUtils.isPresent(name, beans.getBeanClassLoader()))
         .forEach(name -> values.add(ClassUtils.resolveClassName(name, beans.getBeanClassLoader())));
@@ -69,7 +79,13 @@ final class ReflectionHints implements BeanFactoryInitializationAotProcessor {
                     each ->
                         expressions.append(
                             environment.resolvePlaceholders(
-                                String.join(" ", each.key(), each.cost(), each.condition(), ""))));
+                                String.join(
+                                    " ",
+                                    each.key(),
+                                    each.cost(),
+                                    each.finalCost(),
+                                    each.condition(),
+                                    ""))));
               });
     }
     BEAN_REFERENCE
