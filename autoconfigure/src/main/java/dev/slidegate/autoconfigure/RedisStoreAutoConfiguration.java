@@ -10,9 +10,12 @@ import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.context.ApplicationListener;
+import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.ImportRuntimeHints;
 import org.springframework.context.annotation.Lazy;
+import org.springframework.context.event.ContextStartedEvent;
 import org.springframework.data.redis.connection.RedisConnectionFactory;
 
 /** Offers the Redis store on the application's connection settings. */
@@ -30,7 +33,9 @@ final class RedisStoreAutoConfiguration {
   @Bean
   @Lazy
   RedisStores slidegateRedisStores(
-      Settings settings, ObjectProvider<RedisConnectionFactory> factories) {
+      Settings settings,
+      ObjectProvider<RedisConnectionFactory> factories,
+      ConfigurableApplicationContext context) {
     String prefix = settings.redisPrefix();
     if (prefix == null) {
       throw new SettingException(
@@ -43,7 +48,17 @@ final class RedisStoreAutoConfiguration {
           "A policy has store: redis, but the application has several Redis connection factories",
           "Mark the one that Slidegate should use as @Primary.");
     }
-    return new RedisStores(factory, prefix, settings.redisTimeout());
+    RedisStores stores = new RedisStores(factory, prefix, settings.redisTimeout());
+    // A context that was stopped, as the test framework does with cached ones, has a new client.
+    ApplicationListener<ContextStartedEvent> resume =
+        new ApplicationListener<>() {
+          @Override
+          public void onApplicationEvent(ContextStartedEvent event) {
+            stores.connection().resume();
+          }
+        };
+    context.addApplicationListener(resume);
+    return stores;
   }
 
   static final class Hints implements RuntimeHintsRegistrar {

@@ -24,9 +24,11 @@ import dev.slidegate.internal.limit.Rate;
 import dev.slidegate.internal.store.StoreDecision;
 import dev.slidegate.internal.waiting.WaitSettings;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Queue;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -179,6 +181,61 @@ public abstract class StoreLaws {
     held.withdraw();
 
     assertThat(limiter.peek("k").remaining()).isEqualTo(5);
+  }
+
+  @Test
+  void overlappingCallsThatAreAllGivenBackLeaveNothingInABucket() {
+    Limiter limiter = rig.limiter(TOKEN_BUCKET, "10/1s");
+    Queue<Admission> running = new ArrayDeque<>();
+    for (int call = 0; call < 600; call++) {
+      Admission admission = rig.charge(1, limiter);
+      assertThat(admission.allowed()).as("call %d", call).isTrue();
+      running.add(admission);
+      rig.advance("10ms");
+      if (running.size() == 8) {
+        running.remove().withdraw();
+      }
+    }
+    running.forEach(Admission::withdraw);
+
+    assertThat(limiter.peek("k").remaining()).isEqualTo(10);
+  }
+
+  @Test
+  void aRefundGrantsABucketNoSecondBurst() {
+    Limiter limiter = rig.limiter(TOKEN_BUCKET, "10/10s");
+    Admission slow = rig.charge(10, limiter);
+    rig.advance("9s");
+    assertThat(rig.charge(9, limiter).allowed()).isTrue();
+
+    slow.withdraw();
+
+    assertThat(admitted(limiter, 10)).isOne();
+  }
+
+  @Test
+  void aCallThatEndsAtOnceIsNotLostAmongABucketsOpenOnes() {
+    Limiter limiter = rig.limiter(TOKEN_BUCKET, "10/10s");
+    Admission first = rig.charge(5, limiter);
+    rig.advance("4s");
+    limiter.tryAcquire("k", 6);
+    Admission last = rig.charge(1, limiter);
+
+    first.withdraw();
+    last.withdraw();
+
+    assertThat(limiter.peek("k").remaining()).isEqualTo(4);
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"TOKEN_BUCKET", "LEAKY_BUCKET"})
+  void aBucketOwesAtMostOneWindowBeyondItsCapacity(Algorithm algorithm) {
+    Limiter limiter = rig.limiter(algorithm, "10/10s");
+    limiter.tryAcquire("k", 3);
+
+    limiter.charge("k", 1000);
+
+    assertThat(limiter.usage("k").rates().get(0).used()).isEqualTo(20);
   }
 
   @Test

@@ -137,7 +137,37 @@ final class Entry extends SeqLock implements Receipt {
         Quota quota = limit.quota(rate);
         Window window = linkedWindow(limit, rate, memory);
         long permits = Math.min(cost, window.maxOverdraft(quota, latestNanos));
-        window.add(quota, permits, latestNanos, true, memory);
+        // Even nothing would have a bucket drain a debt from a higher limit at this one's pace.
+        if (permits > 0) {
+          window.add(quota, permits, latestNanos, true, memory);
+        }
+      }
+      return StoreDecision.unused(limit);
+    } finally {
+      unlock(stamp);
+    }
+  }
+
+  /** Tops each window up to a usage, or returns null if the entry is retired. */
+  @Nullable StoreDecision raise(
+      Limit limit, long[] used, long seenNanos, long[] olderNanos, MemoryAccount memory) {
+    int stamp = lock();
+    try {
+      if (isRetired(stamp)) {
+        return null;
+      }
+      long earliestNanos = latestNanos;
+      latestNanos = Math.max(seenNanos, latestNanos);
+      latestLimit = limit;
+      fullUntilNanos = Long.MIN_VALUE;
+      for (int rate = 0; rate < limit.size(); rate++) {
+        Quota quota = limit.quota(rate);
+        Window window = linkedWindow(limit, rate, memory);
+        long missing = used[rate] - window.used(quota, latestNanos);
+        if (missing > 0) {
+          window.add(
+              quota, missing, Math.max(earliestNanos, seenNanos - olderNanos[rate]), false, memory);
+        }
       }
       return StoreDecision.unused(limit);
     } finally {

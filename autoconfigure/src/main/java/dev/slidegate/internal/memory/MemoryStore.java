@@ -11,6 +11,7 @@ import dev.slidegate.internal.store.LocalStore;
 import dev.slidegate.internal.store.StoreDecision;
 import dev.slidegate.internal.store.StoreStatistics;
 import java.security.SecureRandom;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.UnaryOperator;
@@ -122,6 +123,20 @@ public final class MemoryStore implements LocalStore, StoreStatistics {
           false,
           (entry, nowNanos) -> entry.charge(rates, cost, nowNanos, memory));
     }
+  }
+
+  @Override
+  public void raise(String key, Limit rates, long[] used, long ageNanos, long[] olderNanos) {
+    table.enter(
+        prints.of(key),
+        ageNanos + Arrays.stream(olderNanos).max().orElse(0),
+        false,
+        (entry, nowNanos) -> entry.raise(rates, used, nowNanos - ageNanos, olderNanos, memory));
+  }
+
+  @Override
+  public MemoryAccount memory() {
+    return memory;
   }
 
   @Override

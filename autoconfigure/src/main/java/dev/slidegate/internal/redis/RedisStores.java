@@ -2,31 +2,48 @@ package dev.slidegate.internal.redis;
 
 import dev.slidegate.TimeSource;
 import dev.slidegate.internal.limit.Limit;
+import dev.slidegate.internal.redis.link.Connection;
+import dev.slidegate.internal.redis.script.KeyNames;
+import dev.slidegate.internal.redis.script.Requests;
+import dev.slidegate.internal.redis.script.ScriptClock;
 import dev.slidegate.internal.store.LocalStore;
 import dev.slidegate.internal.store.OnStoreFailure;
 import dev.slidegate.internal.store.RemoteStore;
 import dev.slidegate.internal.store.RemoteStores;
 import dev.slidegate.internal.store.Store;
 import dev.slidegate.internal.store.StoreCounts;
+import dev.slidegate.internal.time.Daemons;
 import java.time.Duration;
-import java.util.function.BooleanSupplier;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ThreadPoolExecutor;
 import org.jspecify.annotations.Nullable;
-import org.springframework.context.Lifecycle;
 import org.springframework.data.redis.connection.RedisConnectionFactory;
 
 /** An application's connection to Redis, which the stores of all its policies share. */
 public final class RedisStores implements RemoteStores, AutoCloseable {
   private final String prefix;
-  private final long timeoutNanos;
-  private final Breaker breaker;
+  private final Duration lease;
+  private final Connection connection;
+  private final ScriptClock serverClock = new ScriptClock();
+  private final ScheduledExecutorService thread =
+      new ScheduledThreadPoolExecutor(
+          1, Daemons.named("redis-upkeep"), new ThreadPoolExecutor.DiscardPolicy());
 
   /** Connects, or finds that it cannot yet and goes on trying in the background. */
   public RedisStores(RedisConnectionFactory factory, String prefix, Duration timeout) {
+    this(factory, prefix, timeout, Leases.LENGTH);
+  }
+
+  RedisStores(RedisConnectionFactory factory, String prefix, Duration timeout, Duration lease) {
     this.prefix = prefix;
-    this.timeoutNanos = timeout.toNanos();
-    BooleanSupplier running = () -> !(factory instanceof Lifecycle client) || client.isRunning();
-    this.breaker = new Breaker(() -> Link.open(factory), running, new Probe(prefix, timeoutNanos));
-    breaker.start();
+    this.lease = lease;
+    this.connection =
+        new Connection(
+            factory,
+            timeout,
+            KeyNames.own(prefix),
+            hashTag -> Requests.trial(prefix, serverClock, hashTag));
   }
 
   @Override
@@ -34,24 +51,35 @@ public final class RedisStores implements RemoteStores, AutoCloseable {
     return create(limit, onFailure, local, counts, null);
   }
 
-  /** With a clock, the scripts take their time from it rather than from the server. */
+  /** With a clock, the script takes its time from it rather than from the server. */
   RemoteStore create(
       Limit limit,
       OnStoreFailure onFailure,
       LocalStore local,
       StoreCounts counts,
       @Nullable TimeSource testClock) {
+    ScriptClock clock = testClock == null ? serverClock : serverClock.following(testClock);
+    KeyNames names = new KeyNames(prefix, limit.policy(), limit.algorithm());
+    Requests requests = new Requests(names, limit, clock, lease);
+    RoundTrips redis = new RoundTrips(limit.policy(), connection, counts);
+    Wiring wiring = new Wiring(connection, redis, requests, names, clock, thread);
+    Leases leases = new Leases(wiring, lease);
     return new RedisStore(
-        limit,
-        new KeyNames(prefix, limit.policy(), limit.algorithm()),
+        limit.policy(),
+        wiring,
         local,
-        new RoundTrips(breaker, counts, timeoutNanos),
-        new StoreFallback(onFailure, local, counts),
-        testClock);
+        leases,
+        new StoreFallback(onFailure, local, counts, leases, wiring));
+  }
+
+  /** For other state than counts that instances share. */
+  public Connection connection() {
+    return connection;
   }
 
   @Override
   public void close() {
-    breaker.close();
+    thread.shutdownNow();
+    connection.close();
   }
 }

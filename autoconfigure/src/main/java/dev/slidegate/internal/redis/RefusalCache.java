@@ -2,7 +2,9 @@ package dev.slidegate.internal.redis;
 
 import dev.slidegate.TimeSource;
 import dev.slidegate.internal.limit.Limit;
+import dev.slidegate.internal.redis.script.Reply;
 import dev.slidegate.internal.store.StoreDecision;
+import dev.slidegate.internal.text.KeyDigests;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ConcurrentHashMap;
@@ -25,11 +27,11 @@ final class RefusalCache {
   private static final long MAX_AGE_NANOS = TimeUnit.SECONDS.toNanos(1);
   private static final int MAX_KEYS = 10_000;
   private static final int MAX_ANSWERS = 8;
-  private static final int MAX_PLAIN_LENGTH = 128;
+
   private static final int STAMPS = 256;
 
   private final TimeSource time;
-  private final ConcurrentHashMap<Object, List<Note>> notes = new ConcurrentHashMap<>();
+  private final ConcurrentHashMap<String, List<Note>> notes = new ConcurrentHashMap<>();
   private final AtomicLongArray stamps = new AtomicLongArray(STAMPS);
 
   /** A question on its way to Redis. */
@@ -46,8 +48,6 @@ final class RefusalCache {
     }
   }
 
-  private record LongKey(String digest) {}
-
   RefusalCache(TimeSource time) {
     this.time = time;
   }
@@ -61,12 +61,12 @@ final class RefusalCache {
     Note nearest = null;
     int alike = 0;
     for (Note note : known) {
-      if (note.answer.limit.equals(limit) && note.ahead == ahead && note.isLive(nowNanos)) {
+      if (note.answer.limit().equals(limit) && note.ahead == ahead && note.isLive(nowNanos)) {
         if (note.cost == cost) {
           return note.decision(nowNanos);
         }
         alike++;
-        if (note.answer.waitNanos > 0
+        if (note.answer.waitNanos() > 0
             && note.cost < cost
             && (nearest == null || note.cost > nearest.cost)) {
           nearest = note;
@@ -86,7 +86,7 @@ final class RefusalCache {
     }
     long nowNanos = time.nanos();
     long lifeNanos =
-        answer.waitNanos > 0 ? Math.min(answer.waitNanos, MAX_AGE_NANOS) : MAX_AGE_NANOS;
+        answer.waitNanos() > 0 ? Math.min(answer.waitNanos(), MAX_AGE_NANOS) : MAX_AGE_NANOS;
     Note note =
         new Note(question.ahead, question.cost, answer, nowNanos, question.askedNanos + lifeNanos);
     notes.compute(
@@ -125,7 +125,7 @@ final class RefusalCache {
     kept.add(newest);
     for (Note note : known) {
       boolean replaced =
-          note.answer.limit.equals(newest.answer.limit)
+          note.answer.limit().equals(newest.answer.limit())
               && note.ahead == newest.ahead
               && note.cost == newest.cost;
       if (kept.size() < MAX_ANSWERS && !replaced && note.isLive(nowNanos)) {
@@ -135,8 +135,8 @@ final class RefusalCache {
     return kept;
   }
 
-  private static Object id(String key) {
-    return key.length() <= MAX_PLAIN_LENGTH ? key : new LongKey(KeyNames.digest(key));
+  private static String id(String key) {
+    return KeyDigests.shortened(key);
   }
 
   private static int stripe(String key) {

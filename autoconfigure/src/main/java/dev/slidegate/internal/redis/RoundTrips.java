@@ -1,93 +1,93 @@
 package dev.slidegate.internal.redis;
 
+import dev.slidegate.internal.redis.link.Connection;
+import dev.slidegate.internal.redis.link.Connection.NotConnectedException;
+import dev.slidegate.internal.redis.script.Reply;
+import dev.slidegate.internal.redis.script.Request;
 import dev.slidegate.internal.store.StoreCounts;
 import dev.slidegate.internal.store.StoreCounts.StoreCall;
-import java.nio.ByteBuffer;
+import dev.slidegate.internal.text.SettingException;
+import dev.slidegate.internal.time.RecurringWarning;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
+import org.springframework.core.NestedExceptionUtils;
 
-/** Sends one policy's requests, and tells its meters and the breaker how each ended. */
+/** Sends one policy's requests, and tells its meters and the log how each ended. */
 final class RoundTrips {
-  private final Breaker breaker;
+  private static final long LASTING_NANOS = TimeUnit.SECONDS.toNanos(1);
+  private static final long CALM_NANOS = TimeUnit.MINUTES.toNanos(1);
+
+  private final String policy;
+  private final Connection connection;
   private final StoreCounts counts;
-  private final long timeoutNanos;
+  private final RecurringWarning warning = new RecurringWarning(RoundTrips.class, System::nanoTime);
+  private long firstFailureNanos;
+  private long latestFailureNanos = System.nanoTime() - CALM_NANOS;
 
-  RoundTrips(Breaker breaker, StoreCounts counts, long timeoutNanos) {
-    this.breaker = breaker;
+  /**
+   * How a request ended.
+   *
+   * @param reply null if Redis did not decide it
+   * @param untouched whether it is certain that Redis did nothing, so that it may be sent again
+   */
+  record Result(@Nullable Reply reply, boolean untouched) {}
+
+  RoundTrips(String policy, Connection connection, StoreCounts counts) {
+    this.policy = policy;
+    this.connection = connection;
     this.counts = counts;
-    this.timeoutNanos = timeoutNanos;
   }
 
-  boolean isAvailable() {
-    return breaker.batcher() != null;
+  /** Never blocks or fails. Later requests for the same key come after this one. */
+  CompletableFuture<Result> send(Request request) {
+    CompletableFuture<Result> result = expect(request);
+    connection.submit(request.alone());
+    return result;
   }
 
-  /** Returns the reply, or null if Redis gave none in time. */
-  @Nullable ByteBuffer ask(Request request) {
-    Batcher batcher = breaker.batcher();
-    if (batcher == null) {
-      return null;
+  /** The same for a request that the caller is about to submit. */
+  CompletableFuture<Result> expect(Request request) {
+    long startNanos = System.nanoTime();
+    return request.reply().handle((reply, failure) -> end(reply, failure, startNanos));
+  }
+
+  private Result end(Reply reply, @Nullable Throwable failure, long startNanos) {
+    if (failure instanceof NotConnectedException) {
+      return new Result(null, true);
     }
-    batcher.submit(request);
-    try {
-      ByteBuffer reply = request.await(timeoutNanos);
-      report(batcher, request, null);
-      return reply;
-    } catch (ExecutionException | TimeoutException e) {
-      report(batcher, request, e);
-      return null;
+    boolean decided = failure == null && !reply.isOutOfMemory();
+    StoreCall outcome = failure instanceof TimeoutException ? StoreCall.TIMEOUT : StoreCall.ERROR;
+    counts.storeCalls(decided ? StoreCall.SUCCESS : outcome).record(System.nanoTime() - startNanos);
+    if (decided) {
+      return new Result(reply, false);
     }
-  }
-
-  /** Completes with the reply, or with null if Redis gave none in time. */
-  CompletableFuture<@Nullable ByteBuffer> send(Request request) {
-    Batcher batcher = breaker.batcher();
-    if (batcher == null) {
-      return CompletableFuture.completedFuture(null);
-    }
-    CompletableFuture<@Nullable ByteBuffer> reply =
-        request
-            .reply
-            .orTimeout(timeoutNanos, TimeUnit.NANOSECONDS)
-            .handle(
-                (bytes, failure) -> {
-                  report(batcher, request, failure);
-                  return bytes;
-                });
-    batcher.submit(request);
-    return reply;
-  }
-
-  /** Does not wait. Later requests for the same key still come after this one. */
-  void tell(Request request) {
-    Batcher batcher = breaker.batcher();
-    if (batcher != null) {
-      var unused =
-          request.reply.whenComplete((reply, failure) -> report(batcher, request, failure));
-      batcher.submit(request);
-    }
-  }
-
-  /** Says whether Redis could be asked; throws what the client throws. */
-  boolean deleteAll(String pattern) {
-    Batcher batcher = breaker.batcher();
-    if (batcher != null) {
-      batcher.link().deleteAll(pattern);
-    }
-    return batcher != null;
-  }
-
-  private void report(Batcher batcher, Request request, @Nullable Throwable failure) {
-    StoreCall outcome = StoreCall.SUCCESS;
     if (failure == null) {
-      breaker.succeeded();
-    } else {
-      outcome = failure instanceof TimeoutException ? StoreCall.TIMEOUT : StoreCall.ERROR;
-      breaker.failed(batcher, request, failure);
+      warning.log(
+          "Redis is out of memory (OOM), so policy "
+              + policy
+              + " decides new keys by its on-store-failure. Raise maxmemory.",
+          null);
+    } else if (failuresLast() && connection.isAvailable()) {
+      warning.log(
+          "Some calls to Redis keep failing, and policy "
+              + policy
+              + " decides those by its on-store-failure. Cause: "
+              + SettingException.quote(NestedExceptionUtils.getMostSpecificCause(failure))
+              + ".",
+          null);
     }
-    counts.storeCalls(outcome).record(System.nanoTime() - request.createdNanos);
+    return new Result(null, failure == null);
+  }
+
+  /** Notes a failure. Too few in a row to lose the link would otherwise go unreported for good. */
+  private synchronized boolean failuresLast() {
+    long nowNanos = System.nanoTime();
+    if (nowNanos - latestFailureNanos >= CALM_NANOS) {
+      firstFailureNanos = nowNanos;
+    }
+    latestFailureNanos = nowNanos;
+    return nowNanos - firstFailureNanos >= LASTING_NANOS;
   }
 }

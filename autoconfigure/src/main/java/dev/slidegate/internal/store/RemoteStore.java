@@ -1,9 +1,7 @@
 package dev.slidegate.internal.store;
 
-import dev.slidegate.internal.limit.Limit;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.stream.IntStream;
 
 /** A store that some decisions take a round trip to. */
 public interface RemoteStore extends Store {
@@ -19,25 +17,4 @@ public interface RemoteStore extends Store {
    *     not be blocked.
    */
   CompletableFuture<List<StoreDecision>> decide(List<StoreRequest> requests);
-
-  @Override
-  default CompletableFuture<KeyUsage> usage(String key, Limit limit) {
-    return decide(List.of(new StoreRequest(this, key, limit, 0, null, 0, 0, true)))
-        .thenApply(
-            readings -> {
-              StoreDecision reading = readings.get(0);
-              return new KeyUsage(
-                  IntStream.range(0, limit.size())
-                      .mapToObj(
-                          rate ->
-                              KeyUsage.Part.of(
-                                  limit.quota(rate),
-                                  limit.quota(rate).capacity() - reading.remaining(rate),
-                                  reading.remaining(rate),
-                                  reading.resetNanos(rate)))
-                      .toList(),
-                  null,
-                  !isAvailable());
-            });
-  }
 }

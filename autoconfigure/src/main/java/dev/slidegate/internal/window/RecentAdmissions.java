@@ -1,29 +1,30 @@
 package dev.slidegate.internal.window;
 
 import dev.slidegate.internal.budget.ObjectSizes;
+import java.util.Arrays;
 
 /*
- * What a bucket has admitted since some time, less what was given back: (time, permits) pairs,
+ * What a key has admitted since some time, less what was given back: (time, permits) pairs,
  * oldest first. When it is full, the pair that is closest to the next for its age joins that one.
  * Permits so move only to a later time, which can make a refund smaller and never larger.
  */
-final class RecentAdmissions {
+public final class RecentAdmissions {
   private static final int MAX_PAIRS = 32;
-  static final long BYTES = ObjectSizes.of(12, 1) + ObjectSizes.ofLongs(2 * MAX_PAIRS);
+  public static final long BYTES = ObjectSizes.of(12, 1) + ObjectSizes.ofLongs(2 * MAX_PAIRS);
 
   private final long sinceNanos;
   private final long[] pairs = new long[2 * MAX_PAIRS];
   private int end;
 
-  RecentAdmissions(long sinceNanos) {
+  public RecentAdmissions(long sinceNanos) {
     this.sinceNanos = sinceNanos;
   }
 
-  boolean covers(long nanos) {
+  public boolean covers(long nanos) {
     return nanos >= sinceNanos;
   }
 
-  void add(long cost, long nowNanos) {
+  public void add(long cost, long nowNanos) {
     if (!covers(nowNanos)) {
       return;
     }
@@ -39,7 +40,7 @@ final class RecentAdmissions {
   }
 
   /** Takes permits out, and returns at least those that were admitted after them. */
-  long giveBack(long cost, long addedNanos) {
+  public long giveBack(long cost, long addedNanos) {
     int at = 0;
     while (at < end && pairs[at] < addedNanos) {
       at += 2;
@@ -55,6 +56,11 @@ final class RecentAdmissions {
       later += pairs[at] > addedNanos ? pairs[at + 1] : 0;
     }
     return later;
+  }
+
+  /** Times and permits in turn. */
+  public long[] pairs() {
+    return Arrays.copyOf(pairs, end);
   }
 
   private void mergeClosest(long nowNanos) {

@@ -69,8 +69,16 @@ local function raise(w, permits, parts)
   end
 end
 
-local function add(w, rate, cost, now)
-  if untilLevel(w, rate.count, 0, now) == 0 then
+local function add(w, rate, cost, now, part)
+  local dry = untilLevel(w, rate.count, 0, now) == 0
+  if full or not part.sided or part.action == WRITE_BACK then
+    w.recent = nil
+  else
+    -- An earlier call of this same instant is not in the record, so the instant is left out.
+    w.recent = w.recent or {since = (dry or w.time < now) and now or now + 1}
+    addRecent(w.recent, cost, now)
+  end
+  if dry then
     w.whole, w.fraction = 0, 0
   else
     local drained, parts = divide(now - w.time, rate.count, 0, w.length)
@@ -80,11 +88,32 @@ local function add(w, rate, cost, now)
   w.expires = now + drainTime(w, w.pace, 0)
 end
 
--- What drained before a later call was admitted has been spent by that call, and stays spent.
+-- Leaves the level no lower than had the call not come. Two amounts are surely the call's own: its
+-- cost less all that has drained since, and whatever the level holds beyond the permits admitted
+-- after it. By the second, calls that are all given back leave nothing behind.
 local function refund(w, cost, taken)
+  local later = w.recent and taken >= w.recent.since and refundRecent(w.recent, cost, taken) or EXACT
+  local least, leastParts = max(later, w.whole - cost), w.whole - cost >= later and w.fraction or 0
   local drained, parts = divide(max(0, w.time - taken), w.pace, 0, w.length)
   if drained < cost then
     raise(w, drained - cost, parts)
-    w.expires = w.time + drainTime(w, w.pace, 0)
   end
+  if w.whole > least or (w.whole == least and w.fraction > leastParts) then
+    w.whole, w.fraction = least, leastParts
+  end
+  w.expires = w.time + drainTime(w, w.pace, 0)
+end
+
+local function overdraft(w, rate, now)
+  return max(0, rate.capacity + rate.count - used(w, rate.count, now))
+end
+
+-- The level that these admissions alone would have left.
+local function unexpired(w, rate, admissions, now)
+  local level = 0
+  for i = 1, #admissions, 2 do
+    local drained = ((admissions[i + 2] or now) - admissions[i]) * rate.count / w.length
+    level = max(0, level + admissions[i + 1] - drained)
+  end
+  return ceil(level)
 end

@@ -1,16 +1,15 @@
--- Answers ARGV[i] about KEYS[i], in order. A key is read once and written once, however many
--- requests name it. Times are microseconds, and every number travels as a packed double, because
--- Lua prints only 14 digits. Request.java writes the arguments and Answer.java reads the reply.
--- One more argument is a random number, from which new keys get their generation.
+-- Answers the parts in ARGV, in order. A part asks one thing of one key, and may name a side key
+-- after it. A request is the parts of one policy's limit, and a group is requests that are taken
+-- together or not at all. KEYS[1] only chooses the server, and the last argument is a random number,
+-- from which new keys get their generation. Requests.java writes the parts and Reply.java reads the reply.
 --
--- The files before this one define, for a window w and a rate:
---   blank(key, length), decode(key, value, at), encode(w)
---   wait(w, rate, ahead, cost, now), read(w, rate, now) -> remaining, reset
---   add(w, rate, cost, now), refund(w, cost, taken, now)
---   fetch(key), store(key, value, ttl, previous)
--- Every window has a length, and a time at which it expires with all that it holds.
+-- A key is read once and written once, however many parts name it. Times are microseconds, and every
+-- number travels as a packed double, because Lua prints only 14 digits.
 
-local TAKE, PROBE, REFUND, RESET, CHARGE = 0, 1, 2, 3, 4
+-- What follows a part.
+local NEXT_GROUP, SAME_REQUEST = 0, 1
+-- In place of a wait: the server is full and does not have the request's keys.
+local NO_MEMORY = -1
 -- A key outlives its usage, so that a waiter who is dated back still finds it.
 local GRACE_MILLIS = 200
 -- Redis expires keys by its own clock, which a test's clock does not move.
@@ -18,17 +17,61 @@ local TEST_GRACE_MILLIS = 3600000
 
 local time = redis.call('TIME')
 local serverClock = time[1] * 1000000 + time[2]
-local states, changed, limits, replies = {}, {}, {}, {}
+local seed = tonumber(ARGV[#ARGV])
+local made, parsed, states, changed, resetLives, replies = {}, {}, {}, {}, {}, {}
+
+local function parse(argument)
+  local action, kind, follows, sided, clock, cost, needed, detail, generation, text, at =
+    unpack('<BBBBdddddI4c0', argument)
+  if action > RELEASE then
+    error({err = 'ERR Slidegate does not know the action ' .. action})
+  end
+  made[kind] = made[kind] or kinds[kind]()
+  local rates, size = {}, 32 + (made[kind].restOfRate or 0)
+  for from = 1, #text, size do
+    local length, count, capacity, slot = unpack('<dddd', text, from)
+    rates[#rates + 1] = {
+      length = length, count = count, capacity = capacity, slot = slot,
+      rest = sub(text, from + 32, from + size - 1),
+    }
+  end
+  parsed[argument] = {
+    action = action, kind = made[kind], follows = follows, sided = sided == 1,
+    clock = clock < 0 and serverClock or clock, cost = cost, needed = needed, detail = detail,
+    generation = generation, rates = rates, rest = sub(argument, at),
+  }
+  return parsed[argument]
+end
+
+-- A server checks its memory only for a script's first write, so this one goes first. It stores nothing.
+local function isFull(key, exists)
+  local reply = redis.pcall('SET', key, '', exists and 'NX' or 'XX')
+  local failure = type(reply) == 'table' and reply.err
+  if failure and not string.find(failure, 'OOM', 1, true) then
+    error(reply)
+  end
+  return failure and true or false
+end
 
 -- A key's state is the list of its windows. The generation tells it from those before a reset.
-local function load(key)
-  local value = fetch(key)
-  local state = {false, key = key, value = value, generation = false, latest = 0, clock = false}
+local function load(key, kind)
+  local value
+  if kind.fetch then
+    value = kind.fetch(key)
+  else
+    value = redis.call('GET', key)
+  end
+  if full == nil then
+    full = isFull(key, value)
+  end
+  local state = {
+    false, key = key, kind = kind, value = value, generation = false, latest = 0, clock = false,
+  }
   if value then
     local at, index = 0, 1
     state.generation, state.latest, at = unpack('<dd', value)
     while at <= #value do
-      state[index], at = decode(key, value, at)
+      state[index], at = kind.decode(key, value, at)
       index = index + 1
     end
   end
@@ -36,25 +79,46 @@ local function load(key)
   return state
 end
 
+local function lifeMillis(clock, micros)
+  return ceil(micros / 1000) + (clock == serverClock and GRACE_MILLIS or TEST_GRACE_MILLIS)
+end
+
 local function save(state)
   local value, expires, index = pack('<dd', state.generation, state.latest), state.clock, 1
+  local kind = state.kind
   while state[index] do
     local w = state[index]
     if w.expires > state.latest then
-      value = value .. encode(w)
+      value = value .. kind.encode(w)
       expires = max(expires, w.expires)
     end
     index = index + 1
   end
-  local grace = state.clock == serverClock and GRACE_MILLIS or TEST_GRACE_MILLIS
-  store(state.key, value, ceil((expires - state.clock) / 1000) + grace, state.value)
+  local ttl = lifeMillis(state.clock, expires - state.clock)
+  if kind.store then
+    kind.store(state.key, value, ttl, state.value)
+  else
+    redis.call('SET', state.key, value, 'PX', ttl)
+  end
+  if state.side then
+    kind.storeSide(state, value, ttl)
+  end
 end
 
 local function touch(state, clock)
   if not state.clock then
     changed[#changed + 1] = state
+    if full then
+      -- After a write that needs no memory, the server allows the others. Saving sets the true TTL.
+      redis.call('PEXPIRE', state.key, TEST_GRACE_MILLIS)
+    end
   end
   state.clock = clock
+end
+
+local function advance(state, part, index, now)
+  touch(state, part.clock)
+  state.generation, state.latest = state.generation or seed + index, now
 end
 
 local function window(state, length)
@@ -62,24 +126,19 @@ local function window(state, length)
   while state[index] and state[index].length ~= length do
     index = index + 1
   end
-  state[index] = state[index] or blank(state.key, length)
+  state[index] = state[index] or state.kind.blank(state.key, length)
   return state[index]
 end
 
-local function parse(text)
-  local rates = {}
-  for at = 1, #text, 32 do
-    local length, count, capacity, slot = unpack('<dddd', text, at)
-    rates[#rates + 1] = {length = length, count = count, capacity = capacity, slot = slot}
-  end
-  limits[text] = rates
-  return rates
+-- The server's clock can step back, as after a failover. It then counts as standing still.
+local function nowOf(state, part)
+  return part.clock > state.latest and part.clock or state.latest
 end
 
-local function longestWait(state, rates, ahead, cost, now)
-  local longest = 0
-  for i = 1, #rates do
-    local own = wait(window(state, rates[i].length), rates[i], ahead, cost, now)
+local function longestWait(state, part, ahead, now)
+  local longest, rates, wait = 0, part.rates, part.kind.wait
+  for i = 1, part.needed > 0 and #rates or 0 do
+    local own = wait(window(state, rates[i].length), rates[i], ahead, part.needed, now)
     if own > longest then
       longest = own
     end
@@ -87,94 +146,201 @@ local function longestWait(state, rates, ahead, cost, now)
   return longest
 end
 
--- A rate that holds the call back reports that wait as its reset time.
-local function untaken(state, rates, ahead, cost, now)
-  local longest, readings = 0, ''
-  for i = 1, #rates do
-    local w = window(state, rates[i].length)
-    local own = cost > 0 and wait(w, rates[i], ahead, cost, now) or 0
-    local remaining, reset = read(w, rates[i], now)
-    longest = max(longest, own)
-    readings = readings .. pack('<dd', remaining, own > 0 and own or reset)
-  end
-  return pack('<ddd', longest, 0, 0) .. readings
+-- The earliest time to which a take may be dated.
+local function earliest(state, part, now)
+  return part.detail > 0 and max(now - part.detail, state.latest) or now
 end
 
--- Answers some of a run of equal calls, and says how many: all at once if all fit or none does.
-local function take(state, rates, calls, cost, catchUp, generation, clock, now)
-  local from = catchUp > 0 and max(now - catchUp, state.latest) or now
-  local turn = from
-  if calls == 1 or longestWait(state, rates, (calls - 1) * cost, cost, from) > 0 then
-    turn = from + longestWait(state, rates, 0, cost, from)
-    if turn > now then
-      return untaken(state, rates, 0, cost, now), calls
+-- The reply to a part. A rate that holds the call back reports that wait as its reset time.
+local function answer(state, part, ahead, needed, dated, now)
+  local longest, readings, rates, kind = 0, '', part.rates, part.kind
+  for i = 1, #rates do
+    local w = window(state, rates[i].length)
+    local own = needed > 0 and kind.wait(w, rates[i], ahead, needed, now) or 0
+    local remaining, reset, used, clear = kind.read(w, rates[i], now)
+    if own > longest then
+      longest = own
     end
-    calls = 1
+    clear = used > 0 and (clear or w.expires - now) or 0
+    readings = readings .. pack('<dddd', remaining, own > 0 and own or reset, used, clear)
   end
-  touch(state, clock)
-  state.generation, state.latest = state.generation or generation, turn
-  local reply = pack('<ddd', 0, turn, state.generation)
-  for i = 1, #rates do
-    local w = window(state, rates[i].length)
-    add(w, rates[i], calls * cost, turn)
-    reply = reply .. pack('<dd', read(w, rates[i], now))
-  end
-  return reply, calls
+  return pack('<dddd', longest, dated, state.generation or 0, serverClock) .. readings
 end
 
-local function giveBack(state, rates, cost, taken, generation, clock, now)
-  for i = 1, #rates do
-    local w = window(state, rates[i].length)
-    if generation == state.generation and w.expires > taken then
-      touch(state, clock)
-      refund(w, cost, taken, now)
+local function take(state, part, index, calls, turn)
+  if part.cost > 0 then
+    advance(state, part, index, turn)
+    local rates, add = part.rates, part.kind.add
+    for i = 1, #rates do
+      add(window(state, rates[i].length), rates[i], calls * part.cost, turn, part)
     end
   end
 end
 
-local function equalCalls(first)
-  local after = first + 1
-  while KEYS[after] == KEYS[first] and ARGV[after] == ARGV[first] do
-    after = after + 1
+local function giveBack(state, part, now)
+  for _, rate in ipairs(part.rates) do
+    local w = window(state, rate.length)
+    if part.generation == state.generation and w.expires > part.detail then
+      touch(state, part.clock)
+      part.kind.refund(w, part.cost, part.detail, now, part)
+    end
   end
-  return after - first
 end
 
-local i, seed = 1, tonumber(ARGV[#ARGV])
-while KEYS[i] do
-  local key, answered = KEYS[i], 1
-  local action, clock, cost, detail, generation, limit = unpack('<BddddI4c0', ARGV[i])
-  local state = states[key] or load(key)
-  local rates = limits[limit] or parse(limit)
-  clock = clock < 0 and serverClock or clock
-  -- The server's clock can step back, as after a failover. It then counts as standing still.
-  local now = clock > state.latest and clock or state.latest
-  if action == TAKE then
-    local reply
-    reply, answered = take(state, rates, equalCalls(i), cost, detail, seed + i, clock, now)
-    replies[#replies + 1] = answered == 1 and reply or string.rep(reply, answered)
+local function charge(state, part, index, rate, permits, now)
+  local w, overdraft = window(state, rate.length), part.kind.overdraft
+  permits = overdraft and min(permits, overdraft(w, rate, now)) or permits
+  if permits > 0 then
+    advance(state, part, index, now)
+    part.kind.add(w, rate, permits, now, part)
+  end
+end
+
+-- The part lists the ages and permits of what an instance admitted by itself. Its detail is when the
+-- whole policy was last reset, and its side key says when this key was.
+local function writeBack(state, part, index, side, now)
+  local reset, admissions = max(part.detail, tonumber(redis.call('GET', side) or -1)), {}
+  for at = 1, #part.rest, 16 do
+    local age, permits = unpack('<dd', part.rest, at)
+    if now - age > reset then
+      admissions[#admissions + 1] = now - age
+      admissions[#admissions + 1] = permits
+    end
+  end
+  for _, rate in ipairs(part.rates) do
+    local permits = part.kind.unexpired(window(state, rate.length), rate, admissions, now)
+    charge(state, part, index, rate, permits, now)
+  end
+end
+
+-- The side key notes the time, for as long as a write-back could still matter: the part's detail.
+local function reset(state, part, side, now)
+  local life, index = resetLives[side] or part.detail, 1
+  while state[index] do
+    life, state[index] = max(life, state[index].expires - now), false
+    index = index + 1
+  end
+  resetLives[side] = life
+  redis.call('UNLINK', state.key)
+  state.value, state.generation, state.latest, state.clock = false, false, 0, false
+  redis.call('SET', side, string.format('%.0f', now), 'PX', lifeMillis(part.clock, life))
+end
+
+local function noMemory(part)
+  return pack('<dddd', NO_MEMORY, -1, 0, serverClock) .. string.rep('\0', 32 * #part.rates)
+end
+
+-- By the index of its argument: each part, its key's state, its side key, whether its request is a
+-- newcomer to a full server, and the time at which it could be taken.
+local parts, held, sides, newcomers, turns = {}, {}, {}, {}, {}
+local nextKey = 2
+
+-- Reads the group that starts at an index, and returns the index of its last part.
+local function readGroup(first)
+  local last, request, known = first - 1, first, false
+  repeat
+    last = last + 1
+    local part, key = parsed[ARGV[last]] or parse(ARGV[last]), KEYS[nextKey]
+    local state = states[key] or load(key, part.kind)
+    parts[last], held[last] = part, state
+    nextKey = nextKey + 1
+    if part.sided then
+      sides[last], nextKey = KEYS[nextKey], nextKey + 1
+      if part.action ~= RESET and part.action ~= WRITE_BACK and not state.side then
+        state.side = sides[last]
+        part.kind.fetchSide(state)
+      end
+    end
+    if full then
+      local frees = part.action == RESET or part.action == REFUND or part.action == RELEASE
+      known = known or state.generation or frees
+      if part.follows ~= SAME_REQUEST then
+        for index = request, last do
+          newcomers[index] = not known
+        end
+        request, known = last + 1, false
+      end
+    end
+  until part.follows == NEXT_GROUP
+  return last
+end
+
+local function hasRoom(first, last)
+  local room = true
+  for index = first, last do
+    local part, state = parts[index], held[index]
+    if part.action == TAKE and not newcomers[index] then
+      local now = nowOf(state, part)
+      local from = earliest(state, part, now)
+      turns[index] = from + longestWait(state, part, 0, from)
+      room = room and turns[index] <= now
+    end
+  end
+  return room
+end
+
+-- How many takes in a row equal this one and share its fate: all of them fit, or none does.
+local function equalTakes(index, room)
+  local part, state = parts[index], held[index]
+  local calls, keys = 1, part.sided and 2 or 1
+  while ARGV[index + calls] == ARGV[index] and KEYS[nextKey + (calls - 1) * keys] == state.key do
+    calls = calls + 1
+  end
+  if calls > 1 and room then
+    local from = earliest(state, part, nowOf(state, part))
+    if longestWait(state, part, (calls - 1) * part.cost, from) > 0 then
+      return 1
+    end
+  end
+  nextKey = nextKey + (calls - 1) * keys
+  return calls
+end
+
+local function decide(index, calls, room)
+  local part, state = parts[index], held[index]
+  local action, now = part.action, nowOf(state, part)
+  if newcomers[index] then
+    return noMemory(part)
+  elseif action == TAKE and room then
+    take(state, part, index, calls, turns[index])
+    return answer(state, part, 0, 0, turns[index], now)
+  elseif action == TAKE then
+    return answer(state, part, 0, part.needed, -1, now)
   elseif action == PROBE then
-    replies[#replies + 1] = untaken(state, rates, detail, cost, now)
+    return answer(state, part, part.detail, part.needed, -1, now)
   elseif action == REFUND then
-    giveBack(state, rates, cost, detail, generation, clock, now)
+    giveBack(state, part, now)
   elseif action == CHARGE then
-    touch(state, clock)
-    state.generation, state.latest = state.generation or seed + i, now
-    for _, rate in ipairs(rates) do
-      add(window(state, rate.length), rate, cost, now)
+    for _, rate in ipairs(part.rates) do
+      charge(state, part, index, rate, part.cost, now)
     end
+  elseif action == WRITE_BACK then
+    writeBack(state, part, index, sides[index], now)
   elseif action == RESET then
-    redis.call('UNLINK', key)
-    states[key] = nil
-  else
-    return redis.error_reply('Slidegate does not know the action ' .. action)
+    reset(state, part, sides[index], now)
+  elseif action == RELEASE and state.generation then
+    touch(state, part.clock)
+    part.kind.release(window(state, part.rates[1].length), now, part)
   end
-  i = i + answered
+  return answer(state, part, 0, 0, -1, now)
+end
+
+local first = 1
+while first < #ARGV do
+  local last = readGroup(first)
+  local room = hasRoom(first, last)
+  local calls = first == last and turns[first] and equalTakes(first, room) or 1
+  for index = first, last do
+    local reply = decide(index, calls, room)
+    replies[#replies + 1] = calls == 1 and reply or string.rep(reply, calls)
+  end
+  first = last + calls
 end
 
 for _, state in ipairs(changed) do
-  if states[state.key] == state then
+  if state.clock then
     save(state)
+    state.clock = false
   end
 end
 return table.concat(replies)

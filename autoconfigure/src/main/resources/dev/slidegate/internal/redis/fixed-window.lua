@@ -19,7 +19,7 @@ end
 
 local function read(w, rate, now)
   local used = now < w.expires and w.used or 0
-  return max(0, rate.count - used), used > 0 and w.expires - now or 0
+  return max(0, rate.count - used), used > 0 and w.expires - now or 0, used
 end
 
 local function wait(w, rate, ahead, cost, now)
@@ -42,3 +42,12 @@ local function refund(w, cost, taken)
     w.used = max(0, w.used - cost)
   end
 end
+
+local function unexpired(w, _, admissions, now)
+  return admittedSince(admissions, now - fmod(now, w.length))
+end
+
+return {
+  blank = blank, decode = decode, encode = encode, wait = wait, read = read, add = add,
+  refund = refund, unexpired = unexpired,
+}

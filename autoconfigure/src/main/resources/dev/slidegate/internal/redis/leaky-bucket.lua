@@ -6,5 +6,11 @@ end
 
 local function read(w, rate, now)
   local reset = untilLevel(w, rate.count, 0, now)
-  return reset == 0 and rate.capacity or 0, reset
+  return reset == 0 and rate.capacity or 0, reset, used(w, rate.count, now)
 end
+
+return {
+  blank = blank, decode = decode, encode = encode, wait = wait, read = read, add = add,
+  refund = refund, unexpired = unexpired, overdraft = overdraft,
+  fetchSide = fetchRecent, storeSide = storeRecent,
+}

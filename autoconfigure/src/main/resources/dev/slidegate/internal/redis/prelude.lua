@@ -1,12 +1,35 @@
--- A script is this file, an algorithm's and decide.lua, joined.
+-- The deciding script is this file, a function around each kind of window's files, and decide.lua.
+-- A kind's function runs only if a call needs it, and returns for a window w and a rate:
+--   blank(key, length), decode(key, value, at), encode(w)
+--   wait(w, rate, ahead, cost, now), read(w, rate, now) -> remaining, reset, used[, clear]
+--   add(w, rate, cost, now, part), refund(w, cost, taken, now, part)
+--   unexpired(w, rate, admissions, now): what would still count of permits admitted elsewhere
+-- and, if it needs its own:
+--   fetch(key), store(key, value, ttl, previous), overdraft(w, rate, now)
+--   fetchSide(state), storeSide(state, value, ttl), release(w, now, part)
+--   restOfRate: how many more bytes each rate has
+-- Every window has a length, and a time at which it expires with all that it holds.
 
+local spread = unpack
 local pack, unpack, sub = struct.pack, struct.unpack, string.sub
 local ceil, floor, fmod, max, min = math.ceil, math.floor, math.fmod, math.max, math.min
 
-local function fetch(key)
-  return redis.call('GET', key)
+local TAKE, PROBE, REFUND, RESET, CHARGE, WRITE_BACK, RELEASE = 0, 1, 2, 3, 4, 5, 6
+
+local kinds = {}
+
+-- Whether the server is out of memory. Its keys then take in calls without growing.
+local full
+
+-- Admissions are a list of times and permits in turn, oldest first.
+local function admittedSince(admissions, time)
+  local permits = 0
+  for i = 1, #admissions, 2 do
+    permits = permits + (admissions[i] >= time and admissions[i + 1] or 0)
+  end
+  return permits
 end
 
-local function store(key, value, ttl)
-  redis.call('SET', key, value, 'PX', ttl)
+local function inLastWindow(w, _, admissions, now)
+  return admittedSince(admissions, now - w.length + 1)
 end

@@ -5,6 +5,8 @@
 -- needs expired calls removed, and each admission removes only a few.
 
 local MOST_TRIMMED = 64
+local MOST_CALLS = 100000
+local MOST_ARGUMENTS = 2000
 
 local function fetch(key)
   local first = redis.call('ZRANGE', key, 0, 0)[1]
@@ -86,35 +88,62 @@ end
 
 local function read(w, rate, now)
   local used, oldest, time = live(w, now)
-  return max(0, rate.count - used), oldest and time + w.length - now or 0
+  return max(0, rate.count - used), oldest and time + w.length - now or 0, used
 end
 
-local function add(w, _, cost, now)
-  w.total, w.expires = w.total + cost, now + w.length
-  -- Adding comes first: a full server refuses a script only if its first write needs memory.
-  redis.call('ZADD', w.key, 0, pack('>dddd', w.length, now, w.total, cost))
-  local expired = calls(w, 0, now - w.length + 1, MOST_TRIMMED)
+-- Past its most calls a log keeps one for each cell of a fixed grid, so it grows by half at most.
+local function isCrowded(w, rate, now)
+  local cell = ceil(2 * w.length / MOST_CALLS)
+  return rate.count > MOST_CALLS
+    and floor((w.expires - w.length) / cell) == floor(now / cell)
+    and redis.call('ZLEXCOUNT', w.key, bound(w, 0), bound(w, w.expires)) >= MOST_CALLS
+end
+
+-- Removes the newest call, and returns its permits.
+local function removeNewest(w)
+  local rank = redis.call('ZLEXCOUNT', w.key, '-', bound(w, w.expires)) - 1
+  local newest = rank >= 0 and redis.call('ZRANGE', w.key, rank, rank)[1]
+  if not newest or sub(newest, 1, 8) ~= pack('>d', w.length) then
+    return 0
+  end
+  redis.call('ZREM', w.key, newest)
+  return (unpack('>d', newest, 25))
+end
+
+local function add(w, rate, cost, now)
+  local expired, moved = calls(w, 0, now - w.length + 1, MOST_TRIMMED), 0
   if expired[1] then
     redis.call('ZREMRANGEBYLEX', w.key, bound(w, 0), '[' .. expired[#expired])
+  elseif w.expires > now and (full or isCrowded(w, rate, now)) then
+    moved = removeNewest(w)
   end
+  w.total, w.expires = w.total + cost, now + w.length
+  redis.call('ZADD', w.key, 0, pack('>dddd', w.length, now, w.total, cost + moved))
 end
 
--- Takes the cost from the members of that time, and lowers the total of each one after them.
+-- Takes the cost from the first members since that time, and lowers the total of each one after them.
 local function refund(w, cost, taken, now)
   if taken + w.length <= now then
     return
   end
-  local freed = 0
-  for _, member in ipairs(calls(w, taken, w.expires, -1)) do
+  local freed, members, rewritten = 0, calls(w, taken, w.expires, -1), {}
+  for _, member in ipairs(members) do
     local _, time, total, permits = unpack('>dddd', member)
-    local back = time == taken and min(cost - freed, permits) or 0
+    local back = min(cost - freed, permits)
     freed = freed + back
-    if freed > 0 then
-      redis.call('ZREM', w.key, member)
-      if back < permits then
-        redis.call('ZADD', w.key, 0, pack('>dddd', w.length, time, total - freed, permits - back))
-      end
+    if back < permits then
+      rewritten[#rewritten + 1] = '0'
+      rewritten[#rewritten + 1] = pack('>dddd', w.length, time, total - freed, permits - back)
     end
+  end
+  redis.call('ZREMRANGEBYLEX', w.key, bound(w, taken), bound(w, w.expires))
+  for from = 1, #rewritten, MOST_ARGUMENTS do
+    redis.call('ZADD', w.key, spread(rewritten, from, min(#rewritten, from + MOST_ARGUMENTS - 1)))
   end
   w.total = w.total - freed
 end
+
+return {
+  blank = blank, decode = decode, encode = encode, wait = wait, read = read, add = add,
+  refund = refund, unexpired = inLastWindow, fetch = fetch, store = store,
+}

@@ -15,7 +15,7 @@ local function decode(_, value, at)
     unpack('<ddddddI4c0', value, at)
   return {
     length = length, expires = expires, held = held, since = since,
-    opened = opened, newest = newest, closed = closed,
+    opened = opened, newest = newest, closed = closed, stored = #closed,
   }, after
 end
 
@@ -60,10 +60,24 @@ end
 
 local function read(w, rate, now)
   if w.expires <= now then
-    return rate.count, 0
+    return rate.count, 0, 0
   end
   local used, leaves = live(w, now)
-  return max(0, rate.count - used), leaves - now
+  return max(0, rate.count - used), leaves - now, used
+end
+
+-- Joins the two neighbours among the closed slots that together span the least time.
+local function merge(w)
+  local closed, before, shortest, best = w.closed, w.since, math.huge, 1
+  for at = 1, #closed - SLOT, SLOT do
+    local time, _, later = unpack('<ddd', closed, at)
+    if later - before < shortest then
+      shortest, best = later - before, at
+    end
+    before = time
+  end
+  local _, permits, time, more = unpack('<dddd', closed, best)
+  w.closed = sub(closed, 1, best - 1) .. pack('<dd', time, permits + more) .. sub(closed, best + 2 * SLOT)
 end
 
 local function add(w, rate, cost, now)
@@ -75,8 +89,12 @@ local function add(w, rate, cost, now)
       w.held, w.since, w.closed = used, before + 1, sub(w.closed, at)
     end
     local latest = w.expires - w.length
-    if now - w.opened >= rate.slot and now ~= latest then
+    local room = full and (w.stored or 0) or math.huge
+    if now - w.opened >= rate.slot and now ~= latest and room > 0 then
       w.opened, w.newest, w.closed = now, 0, w.closed .. pack('<dd', latest, w.newest)
+      if #w.closed > room then
+        merge(w)
+      end
     end
   end
   w.held, w.newest, w.expires = w.held + cost, w.newest + cost, now + w.length
@@ -106,3 +124,8 @@ local function refund(w, cost, taken)
   end
   w.expires, w.newest = latest + w.length, newest
 end
+
+return {
+  blank = blank, decode = decode, encode = encode, wait = wait, read = read, add = add,
+  refund = refund, unexpired = inLastWindow,
+}

@@ -6,5 +6,12 @@ end
 
 local function read(w, rate, now)
   local level = used(w, rate.count, now)
-  return max(0, rate.capacity - level), level > 0 and untilLevel(w, rate.count, level - 1, now) or 0
+  local reset = level > 0 and untilLevel(w, rate.count, level - 1, now) or 0
+  return max(0, rate.capacity - level), reset, level
 end
+
+return {
+  blank = blank, decode = decode, encode = encode, wait = wait, read = read, add = add,
+  refund = refund, unexpired = unexpired, overdraft = overdraft,
+  fetchSide = fetchRecent, storeSide = storeRecent,
+}

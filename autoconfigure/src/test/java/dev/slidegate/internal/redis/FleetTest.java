@@ -148,11 +148,11 @@ class FleetTest {
   }
 
   @Test
-  void oneFullNodeCountsAsRedisBeingLostUntilItHasRoom() {
+  void oneNodeThatRefusesWritesCountsAsRedisBeingLost() {
     try (Instance instance = new Instance(Client.LETTUCE, cluster(), "app")) {
       Limiter limiter = instance.limiter("full", Algorithm.SLIDING_WINDOW, "1000/1m");
       Store store = limiter.policy().store();
-      nodes.get(1).call("CONFIG SET maxmemory 1");
+      nodes.get(1).call("CONFIG SET min-replicas-to-write 1");
       try {
         assertThat(
                 IntStream.range(0, 100)
@@ -160,7 +160,7 @@ class FleetTest {
             .isTrue();
         soon().during(Duration.ofMillis(800)).until(() -> !store.isAvailable());
       } finally {
-        nodes.get(1).call("CONFIG SET maxmemory 0");
+        nodes.get(1).call("CONFIG SET min-replicas-to-write 0");
       }
 
       soon().until(store::isAvailable);

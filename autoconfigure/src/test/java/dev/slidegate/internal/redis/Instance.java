@@ -1,5 +1,7 @@
 package dev.slidegate.internal.redis;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.slidegate.ManualTimeSource;
 import dev.slidegate.TimeSource;
 import dev.slidegate.internal.admission.Limiter;
@@ -20,6 +22,7 @@ import dev.slidegate.internal.store.StoreKind;
 import dev.slidegate.internal.time.Clocks;
 import dev.slidegate.internal.waiting.WaitSettings;
 import dev.slidegate.support.PlainKeys;
+import dev.slidegate.support.Relay;
 import dev.slidegate.support.Rig;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -46,6 +49,14 @@ final class Instance implements AutoCloseable {
 
   Instance(RedisServer server, String prefix) {
     this(Client.LETTUCE, server.configuration(), prefix);
+  }
+
+  Instance(Relay relay, String prefix, Duration timeout) {
+    this(
+        Client.LETTUCE,
+        new RedisStandaloneConfiguration(RedisServer.HOST, relay.port()),
+        prefix,
+        timeout);
   }
 
   Instance(Client client, RedisConfiguration configuration, String prefix) {
@@ -86,6 +97,16 @@ final class Instance implements AutoCloseable {
     registries.add(registry);
     return registry.add(
         spec(policy, AlgorithmSettings.of(algorithm), limit), unused -> new PlainKeys());
+  }
+
+  /** The local table keeps the laws too, and would hide a script that fails. */
+  static void assertNoFailures(Rig rig) {
+    assertThat(rig.registry.policies().all())
+        .allSatisfy(
+            policy -> {
+              assertThat(policy.counts().fallbacks()).isZero();
+              assertThat(policy.counts().storeCalls(StoreCounts.StoreCall.ERROR).count()).isZero();
+            });
   }
 
   /** A store that remembers nothing yet. */

@@ -10,7 +10,7 @@ import org.junit.jupiter.api.extension.ExecutionCondition;
 import org.junit.jupiter.api.extension.ExtensionContext;
 
 /** Skips a class where there is no server to start, and says so. In CI it fails instead. */
-final class NeedsRedis implements ExecutionCondition {
+public final class NeedsRedis implements ExecutionCondition {
   /** The build sends {@code System.err} to a file. */
   private static final PrintStream CONSOLE =
       new PrintStream(new FileOutputStream(FileDescriptor.err), true, StandardCharsets.UTF_8);

@@ -73,7 +73,7 @@ class OutageTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"lettuce", "jedis"})
-  void aCrashAFreezeAFullMemoryAndLostScripts(String client) {
+  void aCrashAFreezeAReadOnlyServerAndLostScripts(String client) {
     server.start();
     try (App app = app(server.properties() + "spring.data.redis.client-type=" + client)) {
       assertThat(app.statuses(3, "/deny?user=first")).containsExactly(200, 200, 429);
@@ -92,11 +92,11 @@ class OutageTest {
       double errors = app.meter("store.calls", "load", "outcome", "error");
       survive(
           app,
-          "full",
-          () -> server.call("CONFIG SET maxmemory 1"),
-          () -> server.call("CONFIG SET maxmemory 0"));
+          "read-only",
+          () -> server.call("CONFIG SET min-replicas-to-write 1"),
+          () -> server.call("CONFIG SET min-replicas-to-write 0"));
       assertThat(app.meter("store.calls", "load", "outcome", "error")).isGreaterThan(errors);
-      assertThat(log).contains("OOM");
+      assertThat(log).contains("NOREPLICAS");
     }
     soon()
         .until(

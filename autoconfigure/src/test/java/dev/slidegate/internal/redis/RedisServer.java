@@ -24,18 +24,18 @@ import redis.clients.jedis.Jedis;
 import redis.clients.jedis.util.SafeEncoder;
 
 /** A server process of the test's own, on a free loopback port. */
-final class RedisServer implements AutoCloseable {
+public final class RedisServer implements AutoCloseable {
   static final String PROGRAM = System.getProperty("redis.server", "redis-server");
-  static final String HOST = "127.0.0.1";
+  public static final String HOST = "127.0.0.1";
   static final int CLUSTER_BUS_OFFSET = 10_000;
 
-  final int port = freePort();
+  public final int port = freePort();
   private final Path directory;
   private final boolean sentinel;
   private Process process;
 
   /** Takes lines of a configuration file, and starts nothing yet. */
-  RedisServer(String... settings) {
+  public RedisServer(String... settings) {
     sentinel = Arrays.stream(settings).anyMatch(line -> line.startsWith("sentinel"));
     List<String> lines = new ArrayList<>(List.of("bind " + HOST, "port " + port));
     if (!sentinel) {
@@ -50,7 +50,7 @@ final class RedisServer implements AutoCloseable {
     }
   }
 
-  static ConditionFactory soon() {
+  public static ConditionFactory soon() {
     return await()
         .pollInSameThread()
         .pollDelay(Duration.ZERO)
@@ -58,7 +58,7 @@ final class RedisServer implements AutoCloseable {
         .atMost(Duration.ofSeconds(60));
   }
 
-  RedisServer start() {
+  public RedisServer start() {
     Path log = directory.resolve("log");
     List<String> command =
         new ArrayList<>(List.of(PROGRAM, directory.resolve("redis.conf").toString()));
@@ -81,17 +81,17 @@ final class RedisServer implements AutoCloseable {
     return this;
   }
 
-  void kill() {
+  public void kill() {
     if (process != null) {
       process.destroyForcibly().onExit().join();
     }
   }
 
-  void freeze() {
+  public void freeze() {
     signal("STOP");
   }
 
-  void thaw() {
+  public void thaw() {
     signal("CONT");
   }
 
@@ -104,14 +104,14 @@ final class RedisServer implements AutoCloseable {
     }
   }
 
-  <T> T with(Function<Jedis, T> work) {
+  public <T> T with(Function<Jedis, T> work) {
     try (Jedis jedis = new Jedis(HOST, port, 30_000)) {
       return work.apply(jedis);
     }
   }
 
   /** Runs a command whose words hold no spaces, and returns its reply as text. */
-  String call(String command) {
+  public String call(String command) {
     String[] words = command.split(" ", -1);
     String[] arguments = Arrays.copyOfRange(words, 1, words.length);
     return String.valueOf(
@@ -120,7 +120,7 @@ final class RedisServer implements AutoCloseable {
   }
 
   /** How often these commands ran since {@code CONFIG RESETSTAT}, in scripts too. */
-  long calls(String commandPattern) {
+  public long calls(String commandPattern) {
     return Pattern.compile("cmdstat_(?:" + commandPattern + "):calls=(\\d+)")
         .matcher(call("INFO commandstats"))
         .results()
@@ -128,19 +128,19 @@ final class RedisServer implements AutoCloseable {
         .sum();
   }
 
-  Set<String> keys(String pattern) {
+  public Set<String> keys(String pattern) {
     return with(jedis -> jedis.keys(pattern));
   }
 
-  RedisStandaloneConfiguration configuration() {
+  public RedisStandaloneConfiguration configuration() {
     return new RedisStandaloneConfiguration(HOST, port);
   }
 
-  String address() {
+  public String address() {
     return HOST + ":" + port;
   }
 
-  String properties() {
+  public String properties() {
     return "spring.data.redis.host=" + HOST + "\nspring.data.redis.port=" + port + "\n";
   }
 

@@ -1,8 +1,5 @@
 package dev.slidegate.internal.redis;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
-import dev.slidegate.internal.store.StoreCounts;
 import dev.slidegate.support.Rig;
 import dev.slidegate.support.StoreLaws;
 import org.junit.jupiter.api.AfterAll;
@@ -27,15 +24,9 @@ class RedisStoreLawsTest extends StoreLaws {
     server.close();
   }
 
-  /** The local table keeps the laws too, and would hide a script that fails. */
   @AfterEach
   void redisMadeEveryDecision() {
-    assertThat(rig.registry.policies().all())
-        .allSatisfy(
-            policy -> {
-              assertThat(policy.counts().fallbacks()).isZero();
-              assertThat(policy.counts().storeCalls(StoreCounts.StoreCall.ERROR).count()).isZero();
-            });
+    Instance.assertNoFailures(rig);
   }
 
   @Override

@@ -396,8 +396,8 @@ class RedisStoreTest {
 
   @Test
   void aServerSlowerThanTheTimeoutIsNotUsed() {
-    try (Instance hasty =
-        new Instance(Client.LETTUCE, server.configuration(), "app", Duration.ofNanos(1))) {
+    try (Relay relay = new Relay(server.port).roundTrip(Duration.ofMillis(300));
+        Instance hasty = new Instance(relay, "app", Duration.ofMillis(10))) {
       assertThat(hasty.limiter("p", SLIDING_WINDOW, "2/1h").policy().store().isAvailable())
           .isFalse();
     }

@@ -6,6 +6,11 @@ import dev.slidegate.ManualTimeSource;
 import dev.slidegate.internal.limit.Algorithm;
 import dev.slidegate.internal.limit.AlgorithmSettings;
 import dev.slidegate.internal.limit.Limit;
+import dev.slidegate.internal.redis.script.KeyNames;
+import dev.slidegate.internal.redis.script.Reply;
+import dev.slidegate.internal.redis.script.Request;
+import dev.slidegate.internal.redis.script.Requests;
+import dev.slidegate.internal.redis.script.ScriptClock;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.time.Duration;
@@ -54,7 +59,18 @@ class RefusalCacheTest {
   }
 
   private Reply refusal(double millis) {
-    ByteBuffer reply = ByteBuffer.allocate(Reply.bytes(limit)).order(ByteOrder.LITTLE_ENDIAN);
-    return new Reply(limit, reply.putDouble(0, millis * 1000));
+    Request request =
+        new Requests(
+                new KeyNames("app", "p", limit.algorithm()),
+                limit,
+                new ScriptClock(),
+                Duration.ZERO)
+            .probe("k", limit, 0, 1);
+    request
+        .alone()
+        .reply()
+        .complete(
+            ByteBuffer.allocate(256).order(ByteOrder.LITTLE_ENDIAN).putDouble(0, millis * 1000));
+    return request.reply().join();
   }
 }

@@ -50,7 +50,7 @@ class SameAsMemoryTest {
 
   @ParameterizedTest
   @EnumSource
-  void withCostsTiersRefundsAndResets(Algorithm algorithm) {
+  void withCostsTiersRefundsChargesAndResets(Algorithm algorithm) {
     int refusals = 0;
     for (int seed = 0; seed < SEEDS; seed++) {
       Random random = new Random(seed * 7919L);
@@ -58,6 +58,7 @@ class SameAsMemoryTest {
       time.advance(Duration.ofDays(20_000));
       AlgorithmSettings counting =
           new AlgorithmSettings(algorithm, 1 + random.nextInt(20), Burst.DEFAULT);
+      CallKind kind = seed % 2 == 0 ? CallKind.INSTANT : CallKind.OPEN;
       long millis = WINDOW_MILLIS.get(seed % WINDOW_MILLIS.size());
       PolicySettings spec =
           Instance.spec("seed-" + seed, counting, rates(random, algorithm, millis));
@@ -83,8 +84,8 @@ class SameAsMemoryTest {
         assertThat(redis.probe("k", limit, ahead + 1, cost).retryAfterNanos())
             .as(where)
             .isCloseTo(memory.probe("k", limit, ahead + 1, cost).retryAfterNanos(), within(2000L));
-        StoreDecision expected = memory.take("k", limit, cost, CallKind.INSTANT, 0);
-        StoreDecision actual = redis.take("k", limit, cost, CallKind.INSTANT, 0);
+        StoreDecision expected = memory.take("k", limit, cost, kind, 0);
+        StoreDecision actual = redis.take("k", limit, cost, kind, 0);
         assertThat(micros(actual)).as(where).isEqualTo(micros(expected));
 
         if (expected.allowed()) {
@@ -95,6 +96,10 @@ class SameAsMemoryTest {
         }
         if (!refunds.isEmpty() && random.nextInt(4) == 0) {
           refunds.remove(Math.max(0, refunds.size() - 1 - random.nextInt(6))).run();
+        }
+        if (random.nextInt(25) == 0) {
+          memory.charge("k", limit, 2 * cost);
+          redis.charge("k", limit, 2 * cost);
         }
         if (random.nextInt(60) == 0) {
           memory.reset("k");
@@ -127,8 +132,9 @@ class SameAsMemoryTest {
   }
 
   private static String rates(Random random, Algorithm algorithm, long millis) {
-    long most = algorithm == Algorithm.SLIDING_LOG ? 100_000 : Rate.MAX_COUNT;
-    String first = (1 + random.nextLong(random.nextBoolean() ? 40 : most)) + "/" + millis + "ms";
+
+    String first =
+        (1 + random.nextLong(random.nextBoolean() ? 40 : Rate.MAX_COUNT)) + "/" + millis + "ms";
     boolean alone = algorithm == Algorithm.LEAKY_BUCKET || millis > 60_000 || random.nextBoolean();
     return alone ? first : first + ", " + (1 + random.nextInt(90)) + "/" + 3 * millis + "ms";
   }

@@ -1,4 +1,4 @@
-package dev.slidegate.internal.redis;
+package dev.slidegate.internal.redis.link;
 
 import dev.slidegate.internal.text.SettingException;
 import dev.slidegate.internal.time.Daemons;
@@ -17,6 +17,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -24,9 +25,8 @@ import org.springframework.core.NestedExceptionUtils;
 
 /*
  * Holds the link while Redis works, and none while it does not. Three failures in a row drop the
- * link, and any one has it probed on the node where it happened, since on a cluster or a full
- * server other calls go on succeeding. Calls that were under way together count as one failure, so
- * one pause of this JVM drops nothing.
+ * link, and any one has it probed on the node where it happened, since on a cluster other
+ * calls go on succeeding. Calls that were under way together count as one failure.
  *
  * Recovery makes a new link, so a client's back-off and its idea of the master do not matter. An
  * attempt can hang on a frozen server for the client's whole timeout; the next then starts beside
@@ -39,8 +39,10 @@ final class Breaker {
   private static final long TICK_MILLIS = 250;
   private static final long OVERTAKE_NANOS = TimeUnit.SECONDS.toNanos(2);
   private static final long START_SECONDS = 10;
+  private static final long REMINDER_NANOS = TimeUnit.MINUTES.toNanos(1);
+  private static final long FAREWELL_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
 
-  private final Supplier<Link> links;
+  private final Supplier<Batcher> links;
   private final BooleanSupplier running;
   private final Probe probe;
   private final ScheduledExecutorService ticker =
@@ -56,19 +58,20 @@ final class Breaker {
           new ThreadPoolExecutor.DiscardPolicy());
   private final AtomicInteger failures = new AtomicInteger();
   private final AtomicBoolean doubted = new AtomicBoolean();
-  private final Queue<Link> dropped = new ConcurrentLinkedQueue<>();
+  private final Queue<Batcher> dropped = new ConcurrentLinkedQueue<>();
 
   private volatile @Nullable Batcher current;
-  private volatile String suspectDigest = KeyNames.digest("");
+  private volatile String suspectTag = "probe";
   private long failedNanos = System.nanoTime();
   private boolean reportedLost;
+  private long reportedNanos;
   private boolean closed;
 
-  private Future<?> attempt = CompletableFuture.completedFuture(null);
-  private long attemptNanos;
+  private volatile Future<?> attempt = CompletableFuture.completedFuture(null);
+  private volatile long attemptNanos;
 
   /** While the client is not running, as during shutdown, its silence is not Redis's fault. */
-  Breaker(Supplier<Link> links, BooleanSupplier running, Probe probe) {
+  Breaker(Supplier<Batcher> links, BooleanSupplier running, Probe probe) {
     this.running = running;
     this.links = links;
     this.probe = probe;
@@ -76,9 +79,21 @@ final class Breaker {
 
   /** Waits for the first attempt to connect, so that the first decisions find a healthy Redis. */
   void start() {
-    startAttempt();
+    resume();
+    var unused =
+        ticker.scheduleWithFixedDelay(this::tick, TICK_MILLIS, TICK_MILLIS, TimeUnit.MILLISECONDS);
+  }
+
+  /** The same after the client was stopped and started, unless Redis was lost before that. */
+  void resume() {
+    synchronized (this) {
+      dropIfShutDown();
+      if (current != null || reportedLost || closed) {
+        return;
+      }
+    }
     try {
-      attempt.get(START_SECONDS, TimeUnit.SECONDS);
+      startAttempt().get(START_SECONDS, TimeUnit.SECONDS);
     } catch (ExecutionException e) {
       reportLost(e);
     } catch (TimeoutException e) {
@@ -86,8 +101,6 @@ final class Breaker {
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }
-    var unused =
-        ticker.scheduleWithFixedDelay(this::tick, TICK_MILLIS, TICK_MILLIS, TimeUnit.MILLISECONDS);
   }
 
   /** Null while Redis is lost. */
@@ -101,10 +114,10 @@ final class Breaker {
     }
   }
 
-  synchronized void failed(Batcher batcher, Request request, Throwable failure) {
-    if (batcher == current && request.createdNanos - failedNanos >= 0) {
+  synchronized void failed(Batcher batcher, Command command, Throwable failure) {
+    if (batcher == current && command.createdNanos - failedNanos >= 0) {
       failedNanos = System.nanoTime();
-      suspectDigest = request.target.digest();
+      suspectTag = command.hashTag();
       doubted.set(true);
       if (failures.incrementAndGet() >= MAX_FAILURES) {
         drop(batcher, failure);
@@ -113,6 +126,7 @@ final class Breaker {
   }
 
   private void tick() {
+    dropIfShutDown();
     closeDropped();
     if (!running.getAsBoolean()) {
       return;
@@ -120,39 +134,44 @@ final class Breaker {
     Batcher batcher = current;
     if (batcher == null) {
       if (attempt.isDone() || System.nanoTime() - attemptNanos > OVERTAKE_NANOS) {
-        startAttempt();
+        var unused = startAttempt();
       }
       return;
     }
     try {
-      probe.checkProgress(batcher);
+      batcher.checkProgress();
       if (doubted.getAndSet(false) || !batcher.link().isConnected()) {
-        probe.check(batcher, suspectDigest);
+        probe.check(batcher, suspectTag);
       }
-    } catch (ExecutionException | TimeoutException | RuntimeException e) {
+      if (batcher.link().wasInterrupted()) {
+        batcher.layout(probe.layout(batcher));
+      }
+    } catch (TimeoutException | RuntimeException e) {
       drop(batcher, e);
     }
   }
 
-  private void startAttempt() {
+  private Future<?> startAttempt() {
     attemptNanos = System.nanoTime();
-    attempt = connectors.submit(this::connect);
+    Future<?> started = connectors.submit(this::connect);
+    attempt = started;
+    return started;
   }
 
   private void connect() {
-    Link link = null;
+    Batcher batcher = null;
     try {
-      link = links.get();
-      Batcher batcher = new Batcher(link);
-      probe.check(batcher, suspectDigest);
+      batcher = links.get();
+      probe.check(batcher, suspectTag);
+      batcher.layout(probe.layout(batcher));
       if (adopt(batcher)) {
         return;
       }
-    } catch (ExecutionException | TimeoutException | RuntimeException e) {
+    } catch (RuntimeException e) {
       reportLost(e);
     }
-    if (link != null) {
-      link.close();
+    if (batcher != null) {
+      batcher.close();
     }
   }
 
@@ -173,15 +192,23 @@ final class Breaker {
   private synchronized void drop(Batcher batcher, Throwable failure) {
     if (batcher == current) {
       current = null;
-      dropped.add(batcher.link());
+      dropped.add(batcher);
       reportLost(failure);
     }
   }
 
+  private synchronized void dropIfShutDown() {
+    Batcher batcher = current;
+    if (batcher != null && batcher.link().isShutDown()) {
+      current = null;
+      dropped.add(batcher);
+    }
+  }
+
   private void closeDropped() {
-    for (Link link = dropped.poll(); link != null; link = dropped.poll()) {
+    for (Batcher batcher = dropped.poll(); batcher != null; batcher = dropped.poll()) {
       try {
-        link.close();
+        batcher.close();
       } catch (RuntimeException e) { // Thrown on, it would end the ticks, and recovery with them.
         LOG.log(Level.DEBUG, "A dropped link did not close cleanly", e);
       }
@@ -189,21 +216,30 @@ final class Breaker {
   }
 
   private synchronized void reportLost(Throwable failure) {
-    if (current == null && !reportedLost && !closed) {
-      reportedLost = true;
+    boolean due = !reportedLost || System.nanoTime() - reportedNanos > REMINDER_NANOS;
+    if (current == null && due && !closed && running.getAsBoolean()) {
       LOG.log(
           Level.WARNING,
-          "Redis is lost, so each policy decides by its on-store-failure until it is back. Cause: "
+          (reportedLost ? "Redis is still lost" : "Redis is lost")
+              + ", so each policy decides by its on-store-failure until it is back. Cause: "
               + SettingException.quote(NestedExceptionUtils.getMostSpecificCause(failure)));
+      reportedLost = true;
+      reportedNanos = System.nanoTime();
     }
   }
 
+  /** Gives refunds that are under way a moment to arrive. */
   void close() {
+    Batcher last = current;
+    long startNanos = System.nanoTime();
+    while (last != null && !last.isIdle() && System.nanoTime() - startNanos < FAREWELL_NANOS) {
+      LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(1));
+    }
     synchronized (this) {
       closed = true;
       Batcher batcher = current;
       if (batcher != null) {
-        dropped.add(batcher.link());
+        dropped.add(batcher);
       }
       current = null;
     }

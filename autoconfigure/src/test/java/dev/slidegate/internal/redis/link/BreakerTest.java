@@ -1,13 +1,12 @@
-package dev.slidegate.internal.redis;
+package dev.slidegate.internal.redis.link;
 
 import static dev.slidegate.internal.redis.RedisServer.soon;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.slidegate.internal.limit.Algorithm;
-import dev.slidegate.internal.limit.AlgorithmSettings;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -19,8 +18,9 @@ import org.junit.jupiter.api.Test;
 /** Failures that a real server shows only by chance. */
 class BreakerTest {
   private static final String STUCK = "stuck";
+  private static final long TIMEOUT_NANOS = TimeUnit.SECONDS.toNanos(1);
 
-  private final Probe probe = new Probe("app", TimeUnit.SECONDS.toNanos(1));
+  private final Probe probe = new Probe("app", BreakerTest::command, TIMEOUT_NANOS);
   private Breaker breaker;
 
   /** A cluster that answers at once, except about one key. */
@@ -28,14 +28,35 @@ class BreakerTest {
     volatile boolean closed;
 
     @Override
-    public CompletableFuture<byte[]> run(Script script, byte[][] keys, byte[][] arguments) {
+    public CompletableFuture<byte[]> run(
+        Script script, boolean withText, byte[][] keys, byte[][] arguments) {
       return new String(keys[0], StandardCharsets.US_ASCII).equals(STUCK)
           ? new CompletableFuture<>()
           : CompletableFuture.completedFuture(new byte[1024]);
     }
 
     @Override
-    public void deleteAll(String pattern) {
+    public boolean pipelines() {
+      return true;
+    }
+
+    @Override
+    public Future<?> caughtUp() {
+      return CompletableFuture.completedFuture(null);
+    }
+
+    @Override
+    public boolean wasInterrupted() {
+      return false;
+    }
+
+    @Override
+    public boolean isShutDown() {
+      return false;
+    }
+
+    @Override
+    public void deleteAll(String pattern, String absentKey) {
       throw new UnsupportedOperationException();
     }
 
@@ -64,7 +85,7 @@ class BreakerTest {
   void aCallThatIsNeverAnsweredCostsTheLinkThoughOthersSucceed() {
     Batcher first = start(FakeLink::new);
 
-    first.submit(request(STUCK));
+    first.submit(command(STUCK));
 
     soon().until(() -> breaker.batcher() != null && breaker.batcher() != first);
     assertThat(first.link().isConnected()).isFalse();
@@ -73,13 +94,13 @@ class BreakerTest {
   @Test
   void callsThatFailTogetherCountOnceAndThreeInARowDropTheLink() {
     Batcher first = start(FakeLink::new);
-    List<Request> together = Stream.generate(() -> request("k")).limit(10).toList();
+    List<Command> together = Stream.generate(() -> command("k")).limit(10).toList();
 
-    together.forEach(request -> breaker.failed(first, request, new TimeoutException()));
-    breaker.failed(first, request("k"), new TimeoutException());
+    together.forEach(command -> breaker.failed(first, command, new TimeoutException()));
+    breaker.failed(first, command("k"), new TimeoutException());
     assertThat(breaker.batcher()).isSameAs(first);
 
-    breaker.failed(first, request("k"), new TimeoutException());
+    breaker.failed(first, command("k"), new TimeoutException());
     assertThat(breaker.batcher()).isNotSameAs(first);
   }
 
@@ -104,14 +125,12 @@ class BreakerTest {
   }
 
   private Batcher start(Supplier<Link> links) {
-    breaker = new Breaker(links, () -> true, probe);
+    breaker = new Breaker(() -> new Batcher(links.get(), TIMEOUT_NANOS), () -> true, probe);
     breaker.start();
     return breaker.batcher();
   }
 
-  private static Request request(String name) {
-    Algorithm algorithm = Algorithm.SLIDING_WINDOW;
-    Request.Target target = new Request.Target(Script.of(algorithm), "0", name);
-    return Request.probe(target, AlgorithmSettings.of(algorithm).limit("p", "1/1s"), 0, 0, 0);
+  private static Command command(String route) {
+    return Command.batched(Script.of(""), route, List.of(), List.of(), 0);
   }
 }

@@ -1,26 +1,38 @@
-package dev.slidegate.internal.redis;
+package dev.slidegate.internal.redis.link;
 
 import io.lettuce.core.AbstractRedisClient;
 import io.lettuce.core.KeyScanCursor;
+import io.lettuce.core.LettuceFutures;
 import io.lettuce.core.RedisChannelHandler;
 import io.lettuce.core.RedisClient;
 import io.lettuce.core.RedisConnectionStateListener;
 import io.lettuce.core.RedisFuture;
+import io.lettuce.core.RedisReadOnlyException;
 import io.lettuce.core.ScanArgs;
 import io.lettuce.core.ScriptOutputType;
 import io.lettuce.core.api.StatefulConnection;
 import io.lettuce.core.api.StatefulRedisConnection;
+import io.lettuce.core.api.async.RedisKeyAsyncCommands;
 import io.lettuce.core.api.async.RedisScriptingAsyncCommands;
-import io.lettuce.core.api.sync.RedisKeyCommands;
 import io.lettuce.core.cluster.RedisClusterClient;
 import io.lettuce.core.cluster.api.StatefulRedisClusterConnection;
+import io.lettuce.core.cluster.api.async.RedisClusterAsyncCommands;
 import io.lettuce.core.cluster.models.partitions.RedisClusterNode;
 import io.lettuce.core.codec.ByteArrayCodec;
+import io.netty.channel.EventLoop;
+import io.netty.util.internal.ThreadExecutorMap;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArraySet;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Future;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 import org.springframework.data.redis.connection.RedisConnectionFactory;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
@@ -35,20 +47,22 @@ import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactor
 final class LettuceLink implements Link, RedisConnectionStateListener {
   private final StatefulConnection<byte[], byte[]> connection;
   private final RedisScriptingAsyncCommands<byte[], byte[]> scripts;
-  private final RedisKeyCommands<byte[], byte[]> keyspace;
+  private final RedisKeyAsyncCommands<byte[], byte[]> keyspace;
   private final Set<CompletableFuture<?>> unanswered = ConcurrentHashMap.newKeySet();
+
+  private final Set<Executor> eventLoops = new CopyOnWriteArraySet<>();
+  private final AtomicBoolean interrupted = new AtomicBoolean();
 
   private LettuceLink(
       StatefulConnection<byte[], byte[]> connection,
-      RedisScriptingAsyncCommands<byte[], byte[]> scripts,
-      RedisKeyCommands<byte[], byte[]> keyspace) {
+      RedisClusterAsyncCommands<byte[], byte[]> commands) {
     this.connection = connection;
-    this.scripts = scripts;
-    this.keyspace = keyspace;
+    this.scripts = commands;
+    this.keyspace = commands;
   }
 
-  /** Returns null if the factory has no Lettuce client that can connect by itself. */
-  static @Nullable Link open(RedisConnectionFactory factory) {
+  /** Returns null if the factory has no Lettuce client that can reach the master by itself. */
+  static @Nullable Link open(RedisConnectionFactory factory, String absentKey) {
     if (!(factory instanceof LettuceConnectionFactory lettuce)) {
       return null;
     }
@@ -62,9 +76,28 @@ final class LettuceLink implements Link, RedisConnectionStateListener {
     } catch (IllegalStateException noAddress) {
       return null; // With a static list of master and replicas, only the factory knows them.
     }
-    LettuceLink link = new LettuceLink(connection, connection.async(), connection.sync());
+    if (lettuce.getClientConfiguration().getReadFrom().isPresent()
+        && isReplica(connection, absentKey)) {
+      connection.close();
+      return null; // With read-from, the factory finds the master from any of its replicas.
+    }
+    LettuceLink link = new LettuceLink(connection, connection.async());
     connection.addListener(link);
     return link;
+  }
+
+  /** Tries a write, since asking for the role needs a permission that decisions do not. */
+  private static boolean isReplica(
+      StatefulRedisConnection<byte[], byte[]> connection, String absentKey) {
+    try {
+      connection.sync().unlink(absentKey.getBytes(StandardCharsets.US_ASCII));
+      return false;
+    } catch (RedisReadOnlyException e) {
+      return true;
+    } catch (RuntimeException e) {
+      connection.close();
+      throw e;
+    }
   }
 
   /** Connects to every master now, which the first decision for each would otherwise wait for. */
@@ -72,7 +105,7 @@ final class LettuceLink implements Link, RedisConnectionStateListener {
     client.refreshPartitions();
     StatefulRedisClusterConnection<byte[], byte[]> cluster =
         client.connect(ByteArrayCodec.INSTANCE);
-    LettuceLink link = new LettuceLink(cluster, cluster.async(), cluster.sync());
+    LettuceLink link = new LettuceLink(cluster, cluster.async());
     try {
       for (RedisClusterNode node : cluster.getPartitions()) {
         if (node.is(RedisClusterNode.NodeFlag.UPSTREAM) && !node.hasNoSlots()) {
@@ -87,41 +120,75 @@ final class LettuceLink implements Link, RedisConnectionStateListener {
   }
 
   @Override
-  public CompletableFuture<byte[]> run(Script script, byte[][] keys, byte[][] arguments) {
-    return watch(scripts.evalsha(script.sha1(), ScriptOutputType.VALUE, keys, arguments))
-        .exceptionallyCompose(
-            failure ->
-                Script.isUnknown(failure)
-                    ? watch(scripts.eval(script.text(), ScriptOutputType.VALUE, keys, arguments))
-                    : CompletableFuture.failedFuture(failure));
+  public CompletableFuture<byte[]> run(
+      Script script, boolean withText, byte[][] keys, byte[][] arguments) {
+    return watch(
+        withText
+            ? scripts.eval(script.text(), ScriptOutputType.VALUE, keys, arguments)
+            : scripts.evalsha(script.sha1(), ScriptOutputType.VALUE, keys, arguments));
   }
 
   @SuppressWarnings("CollectionUndefinedEquality") // The very same object is removed.
   private CompletableFuture<byte[]> watch(RedisFuture<byte[]> sent) {
     CompletableFuture<byte[]> command = sent.toCompletableFuture();
     unanswered.add(command);
-    return command.whenComplete((reply, failure) -> unanswered.remove(command));
+    return command.whenComplete(
+        (reply, failure) -> {
+          unanswered.remove(command);
+          noteEventLoop();
+        });
+  }
+
+  /** Lettuce does not say which event loop a connection has, but completes its commands on it. */
+  private void noteEventLoop() {
+    if (ThreadExecutorMap.currentExecutor() instanceof EventLoop loop) {
+      eventLoops.add(loop);
+    }
+  }
+
+  @Override
+  public boolean pipelines() {
+    return true;
+  }
+
+  @Override
+  public Future<?> caughtUp() {
+    try {
+      return CompletableFuture.allOf(
+          eventLoops.stream()
+              .map(loop -> CompletableFuture.runAsync(() -> {}, loop))
+              .toArray(CompletableFuture<?>[]::new));
+    } catch (RejectedExecutionException shutDown) {
+      return CompletableFuture.completedFuture(null);
+    }
   }
 
   @Override
   public void onRedisDisconnected(RedisChannelHandler<?, ?> dropped) {
+    interrupted.set(true);
     IOException lost = new IOException("The connection was closed");
     List.copyOf(unanswered).forEach(command -> command.completeExceptionally(lost));
   }
 
   @Override
-  public void deleteAll(String pattern) {
-    ScanArgs matching = ScanArgs.Builder.matches(pattern).limit(SCAN_STEP);
-    for (KeyScanCursor<byte[]> step = keyspace.scan(matching);
+  public void deleteAll(String pattern, String absentKey) {
+    ScanArgs matching = ScanArgs.Builder.matches(pattern).limit(Scan.STEP);
+    for (KeyScanCursor<byte[]> step = await(keyspace.scan(matching));
         ;
-        step = keyspace.scan(step, matching)) {
-      if (!step.getKeys().isEmpty()) {
-        keyspace.unlink(step.getKeys().toArray(byte[][]::new));
-      }
+        step = await(keyspace.scan(step, matching))) {
+      step.getKeys().stream()
+          .map(key -> keyspace.unlink(key))
+          .toList()
+          .forEach(unlinked -> await(unlinked));
       if (step.isFinished()) {
         return;
       }
     }
+  }
+
+  private <T> T await(RedisFuture<T> reply) {
+    return LettuceFutures.awaitOrCancel(
+        reply, connection.getTimeout().toNanos(), TimeUnit.NANOSECONDS);
   }
 
   @Override
@@ -135,9 +202,19 @@ final class LettuceLink implements Link, RedisConnectionStateListener {
   }
 
   @Override
+  public boolean wasInterrupted() {
+    return interrupted.getAndSet(false);
+  }
+
+  @Override
+  public boolean isShutDown() {
+    return connection instanceof RedisChannelHandler<?, ?> handler && handler.isClosed();
+  }
+
+  @Override
   public void close() {
     // The factory closes its client's connections when it stops, and a second close is logged.
-    if (!(connection instanceof RedisChannelHandler<?, ?> handler && handler.isClosed())) {
+    if (!isShutDown()) {
       connection.close();
     }
   }

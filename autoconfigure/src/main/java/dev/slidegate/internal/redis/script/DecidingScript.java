@@ -1,0 +1,39 @@
+package dev.slidegate.internal.redis.script;
+
+import dev.slidegate.internal.limit.Algorithm;
+import dev.slidegate.internal.redis.link.Script;
+import dev.slidegate.internal.text.Names;
+
+/** The one script that decides for every policy, so that a call's policies share a round trip. */
+final class DecidingScript {
+  private static final int CALENDAR = Algorithm.values().length;
+  private static final int PLACES = CALENDAR + 1;
+
+  static final Script SCRIPT = join();
+
+  private DecidingScript() {}
+
+  /** The script's number for a kind of window. */
+  static int kind(Part part, Algorithm algorithm) {
+    return switch (part) {
+      case ROLLING -> algorithm.ordinal();
+      case CALENDAR -> CALENDAR;
+      case PLACES -> PLACES;
+    };
+  }
+
+  private static Script join() {
+    StringBuilder text = new StringBuilder(Script.source("prelude"));
+    for (Algorithm algorithm : Algorithm.values()) {
+      String shared = algorithm.isBucket() ? Script.source("recent") + Script.source("bucket") : "";
+      text.append(define(algorithm.ordinal(), shared + Script.source(Names.of(algorithm))));
+    }
+    text.append(define(CALENDAR, Script.source("calendar")));
+    text.append(define(PLACES, Script.source("places")));
+    return Script.of(text.append(Script.source("decide")).toString());
+  }
+
+  private static String define(int kind, String source) {
+    return "kinds[" + kind + "] = function()\n" + source + "end\n";
+  }
+}
