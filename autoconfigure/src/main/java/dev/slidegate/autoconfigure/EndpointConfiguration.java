@@ -1,18 +1,14 @@
 package dev.slidegate.autoconfigure;
 
-import dev.slidegate.internal.actuate.CsrfHeader;
 import dev.slidegate.internal.actuate.EndpointHints;
-import dev.slidegate.internal.actuate.ServletCsrf;
 import dev.slidegate.internal.actuate.SlidegateEndpoint;
 import dev.slidegate.internal.rule.Rules;
-import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.actuate.autoconfigure.endpoint.PropertiesEndpointAccessResolver;
 import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
 import org.springframework.boot.actuate.autoconfigure.endpoint.expose.EndpointExposure;
 import org.springframework.boot.actuate.endpoint.Access;
 import org.springframework.boot.actuate.endpoint.EndpointId;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
-import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.ImportRuntimeHints;
@@ -25,10 +21,8 @@ import org.springframework.core.env.Environment;
 final class EndpointConfiguration {
   @Bean
   @ConditionalOnAvailableEndpoint(exposure = EndpointExposure.WEB)
-  SlidegateEndpoint slidegateEndpoint(
-      Rules rules, Environment environment, ObjectProvider<CsrfHeader.Source> csrf) {
-    return new SlidegateEndpoint(
-        rules, isWritable(environment), csrf.getIfAvailable(() -> CsrfHeader.Source.NONE));
+  SlidegateEndpoint slidegateEndpoint(Rules rules, Environment environment) {
+    return new SlidegateEndpoint(rules, isWritable(environment));
   }
 
   /**
@@ -40,12 +34,5 @@ final class EndpointConfiguration {
         && new PropertiesEndpointAccessResolver(environment)
                 .accessFor(EndpointId.of(SlidegateEndpoint.ID), Access.READ_ONLY)
             == Access.UNRESTRICTED;
-  }
-
-  @Bean
-  @ConditionalOnClass(name = "org.springframework.security.web.csrf.CsrfToken")
-  @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.SERVLET)
-  CsrfHeader.Source slidegateCsrf() {
-    return new ServletCsrf();
   }
 }

@@ -1,9 +1,8 @@
 // Draws samples as SVG. A sample has a `time` in milliseconds, and a number for each series.
 // A series is the name of that number, and also the class that gives it its colour.
+// Samples of one `run` are joined by a line, and there is a gap between runs.
 
 const MIN_SPAN_MS = 30_000;
-const MAX_SPAN_MS = 300_000;
-const compact = new Intl.NumberFormat('en', { notation: 'compact', maximumSignificantDigits: 3 });
 
 function svg(tag, attributes, ...children) {
   const node = document.createElementNS('http://www.w3.org/2000/svg', tag);
@@ -22,11 +21,12 @@ function ceiling(samples, series) {
 // Paths in a box of 100 by 100. A series that never leaves zero would only hide the others.
 function curves(samples, series, top, spanMs) {
   const x = sample => (100 - 100 * (samples.at(-1).time - sample.time) / spanMs).toFixed(2);
+  const runs = [...new Set(samples.map(sample => sample.run))].map(run => samples.filter(sample => sample.run === run));
   return series.filter(name => samples.some(sample => sample[name] > 0)).map(name => {
-    const points = samples.map(sample => `${x(sample)},${(100 - 100 * sample[name] / top).toFixed(2)}`);
+    const line = run => `M${run.map(sample => `${x(sample)},${(100 - 100 * sample[name] / top).toFixed(2)}`).join('L')}`;
     return svg('g', { class: name },
-      svg('path', { class: 'area', d: `M${points.join('L')}V100H${x(samples[0])}Z` }),
-      svg('path', { class: 'curve', d: `M${points.join('L')}` }));
+      svg('path', { class: 'area', d: runs.map(run => `${line(run)}V100H${x(run[0])}Z`).join('') }),
+      svg('path', { class: 'curve', d: runs.map(line).join('') }));
   });
 }
 
@@ -49,10 +49,5 @@ function drawChart(target, samples, series) {
       label(`${duration(Math.round(spanMs / 1000))} ago`, { x: 0, y: '100%', dy: 18 }),
       label('now', { x: '100%', y: '100%', dy: 18, 'text-anchor': 'end' })),
     svg('svg', { viewBox: '0 0 100 100', preserveAspectRatio: 'none' }, ...curves(samples, series, top, spanMs)));
-}
-
-function duration(seconds) {
-  const [size, unit] = [[86400, 'd'], [3600, 'h'], [60, 'min'], [1, 's']].find(([each]) => seconds >= each) ?? [0.001, 'ms'];
-  return `${Number((seconds / size).toFixed(1))} ${unit}`;
 }
 

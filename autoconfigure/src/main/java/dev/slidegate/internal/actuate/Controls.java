@@ -1,61 +1,129 @@
 package dev.slidegate.internal.actuate;
 
-import dev.slidegate.internal.admission.Limiter;
 import dev.slidegate.internal.admission.Registry;
 import dev.slidegate.internal.limit.Limit;
 import dev.slidegate.internal.policy.LiveSettings;
 import dev.slidegate.internal.policy.Mode;
 import dev.slidegate.internal.policy.Policy;
+import dev.slidegate.internal.policy.PolicySettings;
+import dev.slidegate.internal.policy.keys.Remark;
 import dev.slidegate.internal.text.Names;
 import dev.slidegate.internal.text.SettingException;
-import java.security.Principal;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
-import org.apache.commons.logging.Log;
-import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
-/** Carries out an operator's changes and resets, logs them, and says what they did. */
+/** Carries out an operator's changes of a whole policy, and says what they did. */
 final class Controls {
-  private static final Log LOG = LogFactory.getLog("dev.slidegate.audit");
-
   private final Registry registry;
 
   Controls(Registry registry) {
     this.registry = registry;
   }
 
-  /** One at a time, or a change of the limit could write back the mode that another replaced. */
+  /** One at a time, so that the log's "from" is the "to" of the line before. */
   synchronized String change(
       Policy policy,
       @Nullable String limitText,
       @Nullable String modeText,
-      @Nullable Principal operator) {
+      @Nullable String scope,
+      Remark remark) {
     if (limitText == null && modeText == null) {
       throw new SettingException(
           "The request has neither a limit nor a mode",
           "Send one or both, as in {\"limit\": \"100/1m\", \"mode\": \"shadow\"}.");
     }
-    Limit limit = limitText == null ? policy.settings().limit() : limit(policy, limitText);
-    Mode mode = modeText == null ? policy.settings().mode() : mode(modeText);
-    String before = state(policy);
-    policy.live().changeInstance(now -> new LiveSettings.Change(limit, mode));
-    String done = "Changed policy %s from %s to %s".formatted(policy.name(), before, state(policy));
-    LOG.info(done + by(operator));
-    return done + ". This holds for this instance until it restarts.";
+    boolean fleet = isFleet(policy, scope);
+    Limit limit = limitText == null ? null : Fields.limit(policy, limitText);
+    Mode mode = modeText == null ? null : mode(modeText);
+    UnaryOperator<LiveSettings.Change> change =
+        now ->
+            new LiveSettings.Change(
+                limitText == null ? now.limit() : limit, modeText == null ? now.mode() : mode);
+
+    Limit before = policy.settings().limit();
+    String answer =
+        fleet ? changeFleet(policy, change, remark) : changeInstance(policy, change, remark);
+    List<String> windows = newWindows(before, policy.settings().limit());
+    return windows.isEmpty()
+        ? answer
+        : answer + " The window " + String.join(" and ", windows) + " is new and starts empty.";
   }
 
-  private static Limit limit(Policy policy, String text) {
-    return SettingException.reading(
-        "limit", text, () -> policy.configured().algorithm().limit(policy.name(), text));
+  private static String changeInstance(
+      Policy policy, UnaryOperator<LiveSettings.Change> change, Remark remark) {
+    String before = state(policy.settings());
+    String done =
+        Audit.write(
+            "change policy " + policy.name(),
+            remark,
+            () -> {
+              policy.live().changeInstance(change);
+              return "Changed policy %s from %s to %s"
+                  .formatted(policy.name(), before, state(policy.settings()));
+            });
+    return done
+        + (policy.live().onInstance().equals(LiveSettings.Change.NONE)
+            ? ". This instance has no change of its own now."
+            : ". This holds for this instance until it restarts.");
   }
 
-  private Mode mode(String text) {
-    List<String> choices = Stream.of(Mode.values()).map(Names::of).toList();
-    String name = Names.canonical(text);
-    if (!choices.contains(name)) {
-      throw Names.noChoice(text, choices).at("mode", text);
+  private static String changeFleet(
+      Policy policy, UnaryOperator<LiveSettings.Change> change, Remark remark) {
+    String before = fleetState(policy);
+    String done =
+        Audit.write(
+            "change policy " + policy.name() + " across the fleet",
+            remark,
+            () -> {
+              policy.live().changeFleet(change, remark.by());
+              return "Changed policy %s across the fleet from %s to %s"
+                  .formatted(policy.name(), before, fleetState(policy));
+            });
+    String here = state(policy.settings());
+    return done
+        + ". Every instance follows within a second."
+        + (here.equals(fleetState(policy))
+            ? ""
+            : " This one has a change of its own, and stays at "
+                + here
+                + " until that is set to default.");
+  }
+
+  /** The windows in which a change of the limit would count from nothing. */
+  static List<String> newWindows(Limit before, Limit after) {
+    List<String> known = windows(before).toList();
+    return windows(after).filter(window -> !known.contains(window)).toList();
+  }
+
+  private static Stream<String> windows(Limit limit) {
+    return limit.withoutPlaces().quotas().stream().map(quota -> quota.rate().window());
+  }
+
+  private static boolean isFleet(Policy policy, @Nullable String scope) {
+    if (scope == null
+        || Fields.choice("scope", scope, List.of("instance", "fleet")).equals("instance")) {
+      return false;
+    }
+    if (!policy.isFleetWide()) {
+      throw new SettingException(
+              "needs Redis, but policy " + policy.name() + " is kept in memory",
+              "Leave scope out and send the change to each instance, or set store: redis.")
+          .at("scope", scope);
+    }
+    return true;
+  }
+
+  /** Null for {@code default}. */
+  private @Nullable Mode mode(String text) {
+    List<String> choices =
+        Stream.concat(Stream.of(Mode.values()).map(Names::of), Stream.of("default")).toList();
+    String name = Fields.choice("mode", text, choices);
+    if (name.equals("default")) {
+      return null;
     }
     Mode mode = Mode.valueOf(name.toUpperCase(Locale.ROOT));
     if (mode != Mode.OFF && !registry.policies().isEnabled()) {
@@ -67,28 +135,16 @@ final class Controls {
     return mode;
   }
 
-  private static String state(Policy policy) {
-    return policy.settings().limit() + " (" + Names.of(policy.settings().mode()) + ")";
+  private static String fleetState(Policy policy) {
+    LiveSettings.Change fleet = policy.live().onFleet();
+    PolicySettings configured = policy.configured();
+    return state(
+        configured.with(
+            Objects.requireNonNullElse(fleet.limit(), configured.limit()),
+            Objects.requireNonNullElse(fleet.mode(), configured.mode())));
   }
 
-  String reset(Limiter limiter, String key, @Nullable Principal operator) {
-    Policy policy = limiter.policy();
-    String label = limiter.labelled(key).label();
-    String subject = "key " + SettingException.quote(label) + " of policy " + policy.name();
-    try {
-      limiter.reset(key);
-    } catch (RuntimeException e) {
-      LOG.warn("Could not reset " + subject + by(operator), e);
-      throw new StoreFailure(
-          "Could not reset " + subject + ", because its store failed. Try again when it is back.");
-    }
-    LOG.info("Reset " + subject + by(operator));
-    return "Reset "
-        + subject
-        + (policy.isRemote() ? ". Every instance follows within a second." : " on this instance.");
-  }
-
-  private static String by(@Nullable Principal operator) {
-    return operator == null ? "" : " for " + SettingException.quote(operator.getName());
+  private static String state(PolicySettings settings) {
+    return settings.limit() + " (" + Names.of(settings.mode()) + ")";
   }
 }

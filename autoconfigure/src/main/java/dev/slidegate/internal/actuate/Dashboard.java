@@ -3,10 +3,10 @@ package dev.slidegate.internal.actuate;
 import dev.slidegate.internal.text.Digests;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.util.Base64;
-import org.jspecify.annotations.Nullable;
+import java.util.List;
+import java.util.stream.Collectors;
 import org.springframework.core.io.ClassPathResource;
 
 /*
@@ -17,12 +17,24 @@ import org.springframework.core.io.ClassPathResource;
 final class Dashboard {
   static final String FOLDER = "dev/slidegate/dashboard/";
 
-  private final String template;
+  /** In the order in which they are joined. They share one scope. */
+  private static final List<String> SCRIPTS =
+      List.of(
+          "page.js",
+          "api.js",
+          "history.js",
+          "chart.js",
+          "policies.js",
+          "keys.js",
+          "change.js",
+          "dashboard.js");
+
+  private final String page;
 
   Dashboard() {
     String style = read("dashboard.css");
-    String script = read("chart.js") + read("api.js") + read("dashboard.js");
-    template =
+    String script = SCRIPTS.stream().map(Dashboard::read).collect(Collectors.joining());
+    page =
         read("dashboard.html")
             .replace("{{style-hash}}", hash(style))
             .replace("{{script-hash}}", hash(script))
@@ -30,9 +42,8 @@ final class Dashboard {
             .replace("{{script}}", script);
   }
 
-  String page(@Nullable CsrfHeader csrf) {
-    String header = csrf == null ? "" : csrf.name() + ":" + csrf.token();
-    return template.replace("{{csrf}}", URLEncoder.encode(header, StandardCharsets.UTF_8));
+  String page() {
+    return page;
   }
 
   private static String read(String name) {

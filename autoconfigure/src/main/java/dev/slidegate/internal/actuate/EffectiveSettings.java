@@ -5,6 +5,7 @@ import dev.slidegate.internal.limit.AlgorithmSettings;
 import dev.slidegate.internal.limit.Burst;
 import dev.slidegate.internal.limit.Durations;
 import dev.slidegate.internal.policy.PolicySettings;
+import dev.slidegate.internal.policy.keys.PerKeySettings;
 import dev.slidegate.internal.rule.PolicyDefinition;
 import dev.slidegate.internal.rule.RuleSettings;
 import dev.slidegate.internal.store.StoreKind;
@@ -13,6 +14,7 @@ import dev.slidegate.internal.text.Setting;
 import dev.slidegate.internal.waiting.WaitSettings;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The settings that bear on a policy and cannot change live, as the YAML would spell them. */
@@ -34,12 +36,12 @@ final class EffectiveSettings {
     settings.put("key", text(rule.key(), "global"));
     settings.put("cost", text(rule.cost(), "1"));
     settings.put("count", text(rule.count(), "all"));
-    if (rule.condition() != null) {
-      settings.put("condition", rule.condition().text());
-    }
-    if (rule.lookup().tier() != null) {
-      settings.put("tier", rule.lookup().tier().text());
-    }
+    putIfSet(settings, "final-cost", rule.finalCost());
+    putIfSet(settings, "condition", rule.condition());
+    putIfSet(settings, "limit-from", rule.lookup().limitFrom());
+    putIfSet(settings, "zone", rule.lookup().zone());
+    putIfSet(settings, "billing-day", rule.lookup().billingDay());
+    putIfSet(settings, "tier", rule.lookup().tier());
     spec.tiers()
         .asWritten()
         .forEach((tier, limit) -> settings.put("tiers." + tier, limit.toString()));
@@ -49,6 +51,7 @@ final class EffectiveSettings {
       settings.put("max-queue", Integer.toString(waiting.maxQueue()));
       settings.put("max-blocked-threads", Integer.toString(waiting.maxBlockedThreads()));
     }
+    putPerKey(settings, spec.perKey(), spec.limit().hasPlaces());
     if (definition.route() != null) {
       settings.put(
           "after-authentication", Boolean.toString(definition.route().afterAuthentication()));
@@ -57,6 +60,35 @@ final class EffectiveSettings {
       settings.put("on-store-failure", Names.of(spec.storage().onFailure()));
     }
     return settings;
+  }
+
+  private static void putPerKey(
+      Map<String, String> settings, PerKeySettings perKey, boolean concurrent) {
+    if (concurrent || perKey.maxHoldNanos() != PerKeySettings.DEFAULT.maxHoldNanos()) {
+      settings.put("max-hold", Durations.format(perKey.maxHoldNanos()));
+    }
+    PerKeySettings.Ban ban = perKey.ban();
+    if (ban != null) {
+      settings.put("ban-after", ban.after().toString());
+      settings.put("ban-for", Durations.format(ban.forNanos()));
+    }
+    if (!perKey.notifyAt().isEmpty()) {
+      settings.put(
+          "notify-at",
+          perKey.notifyAt().stream()
+              .map(percent -> percent + "%")
+              .collect(Collectors.joining(", ")));
+    }
+    if (perKey.showKeys()) {
+      settings.put("show-keys", "true");
+    }
+  }
+
+  private static void putIfSet(
+      Map<String, String> settings, String name, @Nullable Setting setting) {
+    if (setting != null) {
+      settings.put(name, setting.text());
+    }
   }
 
   private static String text(@Nullable Setting setting, String otherwise) {

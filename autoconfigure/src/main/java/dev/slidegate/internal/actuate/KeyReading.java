@@ -1,39 +1,84 @@
 package dev.slidegate.internal.actuate;
 
 import dev.slidegate.Reason;
+import dev.slidegate.Usage;
 import dev.slidegate.internal.admission.Limiter;
-import dev.slidegate.internal.store.StoreDecision;
+import dev.slidegate.internal.policy.LimitChoice;
+import dev.slidegate.internal.text.Names;
+import java.time.Instant;
 import java.util.Comparator;
-import java.util.stream.Stream;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What the next call with one key would meet, and the label by which listings show that key. */
-record KeyReading(String label, StoreDecision decision) {
+record KeyReading(String label, Limiter.Inspection inspection) {
+  /** {@link Usage} in the endpoint's JSON, where times are seconds. */
+  record UsageReport(List<RateReport> rates, @Nullable String closedUntil, boolean degraded) {}
+
+  record RateReport(String window, long limit, long used, long remaining, double resetAfter) {}
+
   /** An address may have been counted in several forms. The fullest explains a refusal. */
-  static KeyReading of(Limiter limiter, String key) {
+  static KeyReading of(Limiter limiter, Subject subject) {
     KeyReading fullest =
-        Stream.concat(Stream.of(limiter.counted(key)), limiter.keys().countedAnywhere(key).stream())
-            .distinct()
-            .map(
-                form ->
-                    new KeyReading(limiter.labelled(form).label(), limiter.inspect(form).next()))
-            .min(Comparator.comparingLong(reading -> reading.decision.remaining()))
+        subject.forms().stream()
+            .map(form -> new KeyReading(form.label(), limiter.inspect(form.key())))
+            .min(
+                Comparator.comparing(KeyReading::isUntouched)
+                    .thenComparingLong(reading -> reading.inspection.next().remaining()))
             .orElseThrow();
-    if (fullest.decision.reason() == Reason.STORE || !limiter.policy().store().isAvailable()) {
+    if (fullest.inspection.next().reason() == Reason.STORE
+        || !limiter.policy().store().isAvailable()) {
       throw new StoreFailure("The key cannot be read, because its store does not answer.");
     }
     return fullest;
   }
 
-  /** Null if the key is unlimited. */
-  @Nullable Long remaining() {
-    return decision.rates().isUnlimited() ? null : decision.remaining();
+  private boolean isUntouched() {
+    return inspection.source() != LimitChoice.Source.OVERRIDE
+        && inspection.usage().closedUntil() == null
+        && inspection.usage().rates().stream().allMatch(rate -> rate.used() == 0);
   }
 
-  /** Rounded up to a millisecond. Null if no wait would help, as under a limit of 0. */
+  /** Null if the key is unlimited. */
+  @Nullable Long remaining() {
+    return inspection.next().rates().isUnlimited() ? null : inspection.next().remaining();
+  }
+
+  /** Null if no wait would help, as under a limit of 0. */
   @Nullable Double retryAfterSeconds() {
-    return decision.reason() == Reason.COST
+    return inspection.next().reason() == Reason.COST
         ? null
-        : Math.ceil(decision.retryAfterNanos() / 1e6) / 1e3;
+        : seconds(inspection.next().retryAfterNanos());
+  }
+
+  String limit() {
+    return inspection.next().rates().toString();
+  }
+
+  String source() {
+    return Names.of(inspection.source());
+  }
+
+  UsageReport usage() {
+    Usage usage = inspection.usage();
+    Instant closedUntil = usage.closedUntil();
+    return new UsageReport(
+        usage.rates().stream()
+            .map(
+                rate ->
+                    new RateReport(
+                        rate.window(),
+                        rate.limit(),
+                        rate.used(),
+                        rate.remaining(),
+                        seconds(rate.resetAfter().toNanos())))
+            .toList(),
+        closedUntil == null ? null : KeyListing.format(closedUntil),
+        usage.degraded());
+  }
+
+  /** Rounded up to a millisecond. */
+  private static double seconds(long nanos) {
+    return Math.ceil(nanos / 1e6) / 1e3;
   }
 }

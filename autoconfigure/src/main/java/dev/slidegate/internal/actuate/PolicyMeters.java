@@ -1,8 +1,8 @@
 package dev.slidegate.internal.actuate;
 
-import dev.slidegate.Reason;
 import dev.slidegate.internal.admission.Registry;
 import dev.slidegate.internal.policy.Policy;
+import dev.slidegate.internal.store.Cause;
 import dev.slidegate.internal.store.KeyStatistics;
 import dev.slidegate.internal.store.StoreCounts;
 import dev.slidegate.internal.store.Timing;
@@ -25,38 +25,50 @@ public final class PolicyMeters implements MeterBinder {
 
   @Override
   public void bindTo(MeterRegistry meters) {
-    registry.policies().observe(policy -> new Meters(policy, meters).register());
+    registry
+        .policies()
+        .observe(
+            policy ->
+                new Meters(
+                        policy,
+                        meters,
+                        new SharedSnapshot(policy.statistics()::snapshot, meters.config().clock()))
+                    .register());
   }
 
-  private record Meters(Policy policy, MeterRegistry meters) {
+  private record Meters(Policy policy, MeterRegistry meters, SharedSnapshot snapshot) {
     void register() {
       counter("admissions", "Calls let through", each -> each.counts().admissions());
-      for (Reason reason : Reason.values()) {
+      for (Cause cause : Cause.values()) {
         counter(
             "rejections",
             "Calls refused",
-            each -> each.counts().rejections(reason),
+            each -> each.counts().rejections(cause),
             "reason",
-            Names.of(reason));
+            Names.of(cause));
       }
       counter(
           "shadow.rejections",
           "Calls that a shadow policy would have refused",
           each -> each.counts().shadowRejections());
-      gauge(
+      keyGauge(
           "queue.length",
           "Permits counted in the longest window, over all keys",
-          each -> each.statistics().snapshot().queueLength());
-      gauge(
+          KeyStatistics::queueLength);
+      keyGauge(
           "queue.longest",
           "Permits counted in the longest window of the fullest key",
-          each -> each.statistics().snapshot().queueLongest());
+          KeyStatistics::queueLongest);
       gauge("queue.waiting", "Callers waiting now", Policy::waiting);
+      gauge(
+          "in.flight",
+          "Calls that hold a place under a concurrent limit",
+          each -> each.inFlight().count());
       fullness("median", KeyStatistics::medianFullness);
       fullness("p99", KeyStatistics::p99Fullness);
       fullness("max", KeyStatistics::maxFullness);
       timer("wait", "Time spent waiting for a turn", policy.counts().waits());
-      gauge("keys", "Live keys", each -> each.statistics().snapshot().keys());
+      keyGauge("keys", "Live keys", KeyStatistics::keys);
       counter(
           "keys.overflow",
           "Decisions made in an overflow window",
@@ -73,6 +85,10 @@ public final class PolicyMeters implements MeterBinder {
           "store.fallbacks",
           "Decisions made by on-store-failure",
           each -> each.counts().fallbacks());
+      counter(
+          "events.dropped",
+          "Events lost because listeners fell behind",
+          each -> each.counts().droppedEvents());
     }
 
     private void counter(
@@ -85,12 +101,12 @@ public final class PolicyMeters implements MeterBinder {
     }
 
     private void fullness(String rank, ToDoubleFunction<KeyStatistics> value) {
-      gauge(
-          "fullness",
-          "The share of its limit that a live key has used",
-          each -> value.applyAsDouble(each.statistics().snapshot()),
-          "rank",
-          rank);
+      keyGauge("fullness", "The share of its limit that a live key has used", value, "rank", rank);
+    }
+
+    private void keyGauge(
+        String name, String description, ToDoubleFunction<KeyStatistics> value, String... tags) {
+      gauge(name, description, each -> value.applyAsDouble(snapshot.readBy(value)), tags);
     }
 
     private void gauge(

@@ -1,11 +1,13 @@
 package dev.slidegate.internal.actuate;
 
-import dev.slidegate.Reason;
 import dev.slidegate.internal.policy.Counts;
+import dev.slidegate.internal.policy.LiveSettings;
+import dev.slidegate.internal.policy.Mode;
 import dev.slidegate.internal.policy.MostRefused;
 import dev.slidegate.internal.policy.Policy;
 import dev.slidegate.internal.policy.PolicySettings;
 import dev.slidegate.internal.rule.Rules;
+import dev.slidegate.internal.store.Cause;
 import dev.slidegate.internal.store.KeyStatistics;
 import dev.slidegate.internal.store.Store;
 import dev.slidegate.internal.store.StoreCounts;
@@ -16,6 +18,8 @@ import dev.slidegate.internal.text.Names;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.actuate.endpoint.OperationResponseBody;
@@ -25,13 +29,16 @@ import org.springframework.boot.actuate.endpoint.OperationResponseBody;
  * are left out.
  *
  * @param configured the limit and mode at start-up, if a live change has replaced either
- * @param label present, like the two after it, only when a key is inspected
+ * @param changes what has been changed live, by {@code instance} and {@code fleet}
+ * @param label present, like the five after it, only when a key is inspected
+ * @param newWindows present only when a limit is tried
  */
 record PolicyReport(
     String name,
     String limit,
     String mode,
     @Nullable Configured configured,
+    @Nullable Map<String, Change> changes,
     Map<String, String> settings,
     List<String> appliesTo,
     long admissions,
@@ -39,17 +46,26 @@ record PolicyReport(
     long shadowRejections,
     Queue queue,
     Times waits,
+    long inFlight,
     Keys keys,
     Fullness fullness,
     StoreState store,
     List<MostRefused.Key> mostRefused,
+    KeyListing overrides,
+    KeyListing closed,
     @Nullable String label,
     @Nullable Long remaining,
-    @Nullable Double retryAfter)
+    @Nullable Double retryAfter,
+    @Nullable String keyLimit,
+    @Nullable String limitSource,
+    KeyReading.@Nullable UsageReport usage,
+    @Nullable List<String> newWindows)
     implements OperationResponseBody {
   private static final int LISTED_KEYS = 10;
 
   record Configured(String limit, String mode) {}
+
+  record Change(@Nullable String limit, @Nullable String mode) {}
 
   record Queue(long length, long longest, int waiting) {}
 
@@ -61,7 +77,8 @@ record PolicyReport(
 
   record StoreState(String type, boolean available, long fallbacks, Map<String, Times> calls) {}
 
-  static PolicyReport of(Policy policy, Rules rules, @Nullable KeyReading key) {
+  static PolicyReport of(
+      Policy policy, Rules rules, @Nullable KeyReading key, @Nullable List<String> newWindows) {
     PolicySettings spec = policy.configured();
     Counts counts = policy.counts();
     Store store = policy.store();
@@ -75,13 +92,15 @@ record PolicyReport(
         now.limit,
         now.mode,
         now.equals(atStart) ? null : atStart,
+        changes(policy.live()),
         EffectiveSettings.of(rules.definition(policy)),
         rules.places(policy),
         counts.admissions(),
-        byName(Reason.values(), counts::rejections),
+        byName(Cause.values(), counts::rejections),
         counts.shadowRejections(),
         new Queue(statistics.queueLength(), statistics.queueLongest(), policy.waiting()),
         times(counts.waits()),
+        policy.inFlight().count(),
         new Keys(statistics.keys(), keys.maxKeys(), keys.overflows()),
         new Fullness(
             statistics.medianFullness(), statistics.p99Fullness(), statistics.maxFullness()),
@@ -91,9 +110,32 @@ record PolicyReport(
             counts.fallbacks(),
             byName(StoreCounts.StoreCall.values(), outcome -> times(counts.storeCalls(outcome)))),
         policy.mostRefused().top(LISTED_KEYS),
+        KeyListing.overrides(policy),
+        KeyListing.closed(policy),
         key == null ? null : key.label(),
         key == null ? null : key.remaining(),
-        key == null ? null : key.retryAfterSeconds());
+        key == null ? null : key.retryAfterSeconds(),
+        key == null ? null : key.limit(),
+        key == null ? null : key.source(),
+        key == null ? null : key.usage(),
+        newWindows);
+  }
+
+  private static @Nullable Map<String, Change> changes(LiveSettings live) {
+    Map<String, Change> changes = new TreeMap<>();
+    Map.of("instance", live.onInstance(), "fleet", live.onFleet())
+        .forEach(
+            (scope, change) -> {
+              Mode mode = change.mode();
+              if (!change.equals(LiveSettings.Change.NONE)) {
+                changes.put(
+                    scope,
+                    new Change(
+                        Objects.toString(change.limit(), null),
+                        mode == null ? null : Names.of(mode)));
+              }
+            });
+    return changes.isEmpty() ? null : changes;
   }
 
   private static Times times(Timing timing) {

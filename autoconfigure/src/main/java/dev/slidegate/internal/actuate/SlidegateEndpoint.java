@@ -3,9 +3,12 @@ package dev.slidegate.internal.actuate;
 import dev.slidegate.internal.admission.Limiter;
 import dev.slidegate.internal.admission.Registry;
 import dev.slidegate.internal.policy.Policy;
+import dev.slidegate.internal.policy.keys.Remark;
 import dev.slidegate.internal.rule.Rules;
 import dev.slidegate.internal.text.SettingException;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 import java.util.function.Function;
 import org.springframework.boot.actuate.endpoint.Access;
@@ -18,6 +21,7 @@ import org.springframework.boot.actuate.endpoint.annotation.WriteOperation;
 import org.springframework.boot.actuate.endpoint.web.WebEndpointResponse;
 import org.springframework.boot.actuate.endpoint.web.annotation.WebEndpoint;
 import org.springframework.lang.Nullable;
+import org.springframework.util.StringUtils;
 
 /** The routes of {@code /actuator/slidegate}, and the status that each failure gets. */
 @WebEndpoint(id = SlidegateEndpoint.ID, defaultAccess = Access.READ_ONLY)
@@ -32,7 +36,7 @@ public final class SlidegateEndpoint {
   private final Registry registry;
   private final Controls controls;
   private final Dashboard dashboard = new Dashboard();
-  private final CsrfHeader.Source csrf;
+
   private final boolean writable;
 
   record Overview(boolean enabled, boolean writable, Map<String, PolicyReport> policies)
@@ -41,19 +45,18 @@ public final class SlidegateEndpoint {
   /** What a write did, or why a request failed. */
   record Message(String message) implements OperationResponseBody {}
 
-  public SlidegateEndpoint(Rules rules, boolean writable, CsrfHeader.Source csrf) {
+  public SlidegateEndpoint(Rules rules, boolean writable) {
     this.rules = rules;
     this.registry = rules.registry();
     this.controls = new Controls(registry);
     this.writable = writable;
-    this.csrf = csrf;
   }
 
   @ReadOperation
   Overview overview() {
     Map<String, PolicyReport> policies = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     for (Policy policy : registry.policies().all()) {
-      policies.put(policy.name(), PolicyReport.of(policy, rules, null));
+      policies.put(policy.name(), PolicyReport.of(policy, rules, null, null));
     }
     return new Overview(registry.policies().isEnabled(), writable, policies);
   }
@@ -61,34 +64,89 @@ public final class SlidegateEndpoint {
   /** Spring prefers the JSON above unless a client names HTML, as a browser does. */
   @ReadOperation(produces = "text/html;charset=UTF-8")
   String dashboard() {
-    return dashboard.page(writable ? csrf.current() : null);
+    return dashboard.page();
   }
 
   @ReadOperation
   WebEndpointResponse<OperationResponseBody> inspect(
-      @Selector String policy, @Nullable String key) {
+      @Selector String policy,
+      @Nullable String key,
+      @Nullable String label,
+      @Nullable String limit) {
     return answer(
         policy,
-        limiter -> {
-          KeyReading reading = key == null ? null : KeyReading.of(limiter, required(key));
-          return PolicyReport.of(limiter.policy(), rules, reading);
-        });
+        limiter ->
+            PolicyReport.of(
+                limiter.policy(),
+                rules,
+                key == null && label == null
+                    ? null
+                    : KeyReading.of(limiter, Subject.of(limiter, key, label)),
+                limit == null ? null : newWindows(limiter.policy(), limit)));
   }
 
+  private static List<String> newWindows(Policy policy, String limit) {
+    return Controls.newWindows(
+        policy.settings().limit(),
+        Objects.requireNonNullElse(Fields.limit(policy, limit), policy.configured().limit()));
+  }
+
+  /** A request that names a key in any way never reaches the change of the whole policy. */
   @WriteOperation
   WebEndpointResponse<OperationResponseBody> change(
       SecurityContext caller,
       @Selector String policy,
       @Nullable String limit,
-      @Nullable String mode) {
+      @Nullable String mode,
+      @Nullable String scope,
+      @Nullable String key,
+      @Nullable String label,
+      @Nullable String duration,
+      @Nullable String pause,
+      @Nullable String note) {
     return write(
-        policy, limiter -> controls.change(limiter.policy(), limit, mode, caller.getPrincipal()));
+        policy,
+        limiter -> {
+          Remark remark = Fields.remark(note, caller.getPrincipal());
+          if (key == null && label == null) {
+            String ignored =
+                ignoredWithoutKey("pause", pause) + ignoredWithoutKey("duration", duration);
+            try {
+              return controls.change(limiter.policy(), limit, mode, scope, remark) + ignored;
+            } catch (SettingException e) {
+              throw new SettingException(
+                  StringUtils.trimTrailingCharacter(e.problem(), '.'), e.remedy() + ignored);
+            }
+          }
+          if (mode != null || scope != null) {
+            throw new SettingException(
+                "A mode or a scope belongs to the whole policy, and this request names a key",
+                "Leave out one or the other.");
+          }
+          return new KeyControls(limiter, Subject.of(limiter, key, label), remark)
+              .change(limit, duration, pause);
+        });
+  }
+
+  private static String ignoredWithoutKey(String field, @Nullable String value) {
+    return value == null ? "" : " The " + field + " was ignored, because it needs a key.";
   }
 
   @DeleteOperation
   WebEndpointResponse<OperationResponseBody> reset(
-      SecurityContext caller, @Selector String policy, @Nullable String key) {
-    return write(policy, limiter -> controls.reset(limiter, required(key), caller.getPrincipal()));
+      SecurityContext caller,
+      @Selector String policy,
+      @Nullable String key,
+      @Nullable String label,
+      @Nullable String note) {
+    return write(
+        policy,
+        limiter ->
+            new KeyControls(
+                    limiter,
+                    Subject.of(limiter, key, label),
+                    Fields.remark(note, caller.getPrincipal()))
+                .reset());
   }
 
   private WebEndpointResponse<OperationResponseBody> write(
@@ -111,15 +169,5 @@ public final class SlidegateEndpoint {
 
   private static WebEndpointResponse<OperationResponseBody> failure(int status, String cause) {
     return new WebEndpointResponse<>(new Message(cause), status);
-  }
-
-  /** A blank key is more likely an unset shell variable than a wish for the shared key. */
-  private static String required(@Nullable String key) {
-    if (key == null || key.isBlank()) {
-      throw new SettingException(
-          "The key is missing",
-          "Name it, as in ?key=203.0.113.7, or ?key=global for a policy with one shared window.");
-    }
-    return key;
   }
 }

@@ -74,7 +74,18 @@ class EndpointAccessTest {
             context -> {
               SlidegateEndpoint endpoint = context.getBean(SlidegateEndpoint.class);
 
-              var answer = endpoint.change(SecurityContext.NONE, "api", "5/1m", "enforce");
+              var answer =
+                  endpoint.change(
+                      SecurityContext.NONE,
+                      "api",
+                      "5/1m",
+                      "enforce",
+                      null,
+                      null,
+                      null,
+                      null,
+                      null,
+                      null);
 
               assertThat(answer.getStatus()).isEqualTo(400);
               assertThat(answer.getBody()).asString().contains("slidegate.enabled is false");

@@ -70,6 +70,8 @@ class EndpointHintsTest {
     List<Method> accessors =
         Stream.of(
                 PolicyReport.class.getNestMembers(),
+                KeyListing.class.getNestMembers(),
+                KeyReading.class.getDeclaredClasses(),
                 SlidegateEndpoint.class.getDeclaredClasses(),
                 new Class<?>[] {MostRefused.Key.class})
             .flatMap(Stream::of)

@@ -128,7 +128,8 @@ class EndpointTest {
                    "cost": "1", "count": "all", "max-wait": "0s", "after-authentication": "false"},
                  "appliesTo": ["/listed"],
                  "admissions": 3,
-                 "rejections": {"limit": 0, "cost": 0, "queue": 0, "store": 0},
+                 "rejections": {"limit": 0, "cost": 0, "queue": 0, "store": 0,
+                   "paused": 0, "banned": 0, "concurrent": 0},
                  "shadowRejections": 0,
                  "queue": {"length": 3, "longest": 2, "waiting": 0},
                  "waits": {"count": 0, "totalSeconds": 0.0},
@@ -138,7 +139,10 @@ class EndpointTest {
                    "success": {"count": 0, "totalSeconds": 0.0},
                    "timeout": {"count": 0, "totalSeconds": 0.0},
                    "error": {"count": 0, "totalSeconds": 0.0}}},
-                 "mostRefused": []}
+                 "inFlight": 0,
+                 "mostRefused": [],
+                 "overrides": {"count": 0, "items": []},
+                 "closed": {"count": 0, "items": []}}
                 """
                     .formatted(maxKeys),
                 "$"));

@@ -3,6 +3,7 @@ package dev.slidegate.internal.actuate;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slidegate.autoconfigure.SlidegateAutoConfiguration;
+import dev.slidegate.internal.policy.Policy;
 import dev.slidegate.internal.rule.Rules;
 import dev.slidegate.internal.store.RemoteStore;
 import dev.slidegate.internal.store.RemoteStores;
@@ -26,7 +27,10 @@ class RemoteStoreTest {
           }
           return switch (method.getName()) {
             case "isAvailable" -> up.get();
-            default -> method.invoke(local, arguments);
+            default ->
+                Store.class
+                    .getMethod(method.getName(), method.getParameterTypes())
+                    .invoke(local, arguments);
           };
         };
     return (Store)
@@ -48,18 +52,19 @@ class RemoteStoreTest {
             "spring.application.name=shop")
         .run(
             context -> {
-              var endpoint =
-                  new SlidegateEndpoint(context.getBean(Rules.class), true, CsrfHeader.Source.NONE);
-              assertThat(endpoint.reset(SecurityContext.NONE, "api", "k").getBody())
+              var endpoint = new SlidegateEndpoint(context.getBean(Rules.class), true);
+              Policy policy = context.getBean(Rules.class).registry().limiter("api").policy();
+              policy.store().charge("k", policy.settings().limit(), 1);
+              assertThat(endpoint.reset(SecurityContext.NONE, "api", "k", null, null).getBody())
                   .asString()
                   .contains("Every instance follows within a second");
 
               up.set(false);
 
-              var answer = endpoint.reset(SecurityContext.NONE, "api", "k");
+              var answer = endpoint.reset(SecurityContext.NONE, "api", "k", null, null);
               assertThat(answer.getStatus()).isEqualTo(503);
               assertThat(answer.getBody()).asString().contains("its store failed");
-              assertThat(endpoint.inspect("api", "k").getStatus()).isEqualTo(503);
+              assertThat(endpoint.inspect("api", "k", null, null).getStatus()).isEqualTo(503);
               PolicyReport api = endpoint.overview().policies().get("api");
               assertThat(api.store().type()).isEqualTo("redis");
               assertThat(api.store().available()).isFalse();

@@ -3,7 +3,9 @@ package dev.slidegate.internal.actuate;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slidegate.RateLimited;
+import dev.slidegate.internal.admission.Limiter;
 import dev.slidegate.internal.admission.Registry;
+import dev.slidegate.internal.policy.keys.Remark;
 import dev.slidegate.support.Contexts;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -25,7 +27,9 @@ class SecretOverrideTest {
         .run(
             context -> {
               Registry registry = context.getBean(Registry.class);
-              new Controls(registry).reset(registry.limiter("open"), "dummy-token", null);
+              Limiter limiter = registry.limiter("open");
+              new KeyControls(limiter, Subject.of(limiter, "dummy-token", null), Remark.NONE)
+                  .reset();
             });
 
     assertThat(log).contains("Reset key \"*** #").doesNotContain("dummy-token");

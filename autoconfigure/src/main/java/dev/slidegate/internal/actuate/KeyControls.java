@@ -1,0 +1,188 @@
+package dev.slidegate.internal.actuate;
+
+import dev.slidegate.Usage;
+import dev.slidegate.internal.admission.Limiter;
+import dev.slidegate.internal.limit.Limit;
+import dev.slidegate.internal.policy.LimitChoice;
+import dev.slidegate.internal.policy.Policy;
+import dev.slidegate.internal.policy.keys.LabelledKey;
+import dev.slidegate.internal.policy.keys.Remark;
+import dev.slidegate.internal.shared.Item;
+import dev.slidegate.internal.text.SettingException;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Carries out what an operator does to one key, and says what it did. */
+final class KeyControls {
+  private final Limiter limiter;
+  private final Policy policy;
+  private final Subject subject;
+  private final Remark remark;
+  private final String name;
+
+  KeyControls(Limiter limiter, Subject subject, Remark remark) {
+    this.limiter = limiter;
+    this.policy = limiter.policy();
+    this.subject = subject;
+    this.remark = remark;
+    this.name = subject + " of policy " + policy.name();
+  }
+
+  String change(@Nullable String limit, @Nullable String duration, @Nullable String pause) {
+    if (limit != null && pause == null) {
+      Limit parts = Fields.limit(policy, limit);
+      if (parts != null) {
+        return override(
+            parts, duration == null ? Item.FOREVER : Fields.durationNanos("duration", duration));
+      }
+      requireNo(duration);
+      return removeOverride();
+    }
+    if (pause != null && limit == null) {
+      requireNo(duration);
+      return Fields.is("off", "pause", pause)
+          ? resume()
+          : pause(Fields.durationNanos("pause", pause));
+    }
+    throw new SettingException(
+        "A request with a key needs either a limit or a pause",
+        "Send one, as in {\"key\": \"acme\", \"limit\": \"500/1m\"} or {\"key\": \"acme\", \"pause\": \"10m\"}.");
+  }
+
+  private static void requireNo(@Nullable String duration) {
+    if (duration != null) {
+      throw new SettingException(
+              "has no meaning here", "Send it only with the limit of an override.")
+          .at("duration", duration);
+    }
+  }
+
+  private String override(Limit parts, long durationNanos) {
+    String end =
+        durationNanos == Item.FOREVER
+            ? "it is removed"
+            : instant(policy.nowNanos() + durationNanos);
+    String done =
+        Audit.write(
+            "override the limit of " + name,
+            remark,
+            () -> {
+              policy.overrides().put(subject.key(), parts.toString(), durationNanos, remark);
+              return "Overrode the limit of " + name + " with " + parts + " until " + end;
+            });
+    return done + "." + resultingLimit() + reach();
+  }
+
+  private String removeOverride() {
+    String done =
+        Audit.write(
+            "remove the override of " + name,
+            remark,
+            () ->
+                (inAnyForm(policy.overrides()::remove)
+                        ? "Removed the override of "
+                        : "Found no override of ")
+                    + name);
+    return done + "." + resultingLimit();
+  }
+
+  private String pause(long durationNanos) {
+    String end = instant(policy.nowNanos() + durationNanos);
+    String done =
+        Audit.write(
+            "pause " + name,
+            remark,
+            () ->
+                policy.closed().pause(subject.key(), durationNanos, remark)
+                    ? "Paused " + name + " until " + end
+                    : "Left " + name + " as it was: it is closed until " + end + " or later");
+    return done + "." + reach();
+  }
+
+  private String resume() {
+    return Audit.write(
+            "resume " + name,
+            remark,
+            () ->
+                (inAnyForm(policy.closed()::resume) ? "Resumed " : "Found no pause or ban of ")
+                    + name)
+        + ".";
+  }
+
+  String reset() {
+    List<Limiter.Inspection> before =
+        subject.forms().stream().flatMap(form -> inspection(form).stream()).toList();
+    String done =
+        Audit.write(
+            "reset " + name,
+            remark,
+            () -> {
+              subject.forms().forEach(form -> policy.reset(form.key()));
+              return "Reset " + name;
+            });
+    if (before.size() < subject.forms().size()
+        || before.stream().anyMatch(KeyControls::mayHaveCounted)) {
+      return done
+          + (policy.isRemote()
+              ? ". Every instance follows within a second."
+              : " on this instance.");
+    }
+    return "Nothing was counted for this key, %s, under policy %s%s.%s"
+        .formatted(
+            SettingException.quote(subject.key().label()),
+            policy.name(),
+            policy.isRemote() ? "" : " on this instance",
+            before.stream().anyMatch(each -> each.source() == LimitChoice.Source.UNKNOWN)
+                ? " Its own limit may have other windows, which were reset too."
+                : " Check its spelling and letter case.");
+  }
+
+  private static boolean mayHaveCounted(Limiter.Inspection inspection) {
+    Usage usage = inspection.usage();
+    return usage.degraded()
+        || usage.closedUntil() != null
+        || usage.rates().stream()
+            .anyMatch(rate -> rate.used() > 0 && !rate.window().equals("concurrent"));
+  }
+
+  private String resultingLimit() {
+    return inspection(subject.key())
+        .map(
+            now ->
+                (now.source() == LimitChoice.Source.UNKNOWN
+                        ? " Unless its request gives it another, its limit is now "
+                        : " Its limit is now ")
+                    + now.next().rates()
+                    + ".")
+        .orElse("");
+  }
+
+  /** Empty if the application's look-up fails for this key, which must not stop a write. */
+  private Optional<Limiter.Inspection> inspection(LabelledKey form) {
+    try {
+      return Optional.of(limiter.inspect(form.key()));
+    } catch (RuntimeException e) {
+      return Optional.empty();
+    }
+  }
+
+  private boolean inAnyForm(Predicate<String> removal) {
+    boolean found = false;
+    for (LabelledKey form : subject.forms()) {
+      found |= removal.test(form.key());
+    }
+    return found;
+  }
+
+  private String reach() {
+    return policy.isFleetWide()
+        ? " Every instance follows within a second."
+        : " This holds for this instance until it restarts.";
+  }
+
+  private String instant(long nanos) {
+    return KeyListing.instant(policy, nanos);
+  }
+}
