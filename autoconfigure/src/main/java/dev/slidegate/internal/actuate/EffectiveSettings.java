@@ -7,6 +7,7 @@ import dev.slidegate.internal.limit.Durations;
 import dev.slidegate.internal.policy.PolicySettings;
 import dev.slidegate.internal.policy.keys.PerKeySettings;
 import dev.slidegate.internal.rule.PolicyDefinition;
+import dev.slidegate.internal.rule.RefusalSettings;
 import dev.slidegate.internal.rule.RuleSettings;
 import dev.slidegate.internal.store.StoreKind;
 import dev.slidegate.internal.text.Names;
@@ -55,6 +56,17 @@ final class EffectiveSettings {
     if (definition.route() != null) {
       settings.put(
           "after-authentication", Boolean.toString(definition.route().afterAuthentication()));
+    }
+    if (definition.outbound() != null) {
+      settings.put("outbound", "true");
+      settings.put("max-pause", Durations.format(definition.outbound().maxPause().toNanos()));
+    }
+    RefusalSettings refusal = definition.refusal();
+    if (refusal.status() != RefusalSettings.DEFAULT.status()) {
+      settings.put("status", Integer.toString(refusal.status()));
+    }
+    if (refusal.message() != null) {
+      settings.put("message", refusal.message());
     }
     if (spec.storage().kind() == StoreKind.REDIS) {
       settings.put("on-store-failure", Names.of(spec.storage().onFailure()));

@@ -22,6 +22,7 @@ public final class RequestState {
   private volatile ClientAddresses.@Nullable Client client;
   private @Nullable Ending ending;
   private boolean refused;
+  private volatile @Nullable Admission refusal;
 
   /** Whether a filter will call {@link #end}, which a test without filters does not. */
   private boolean watched;
@@ -65,7 +66,10 @@ public final class RequestState {
 
   /** Adds an admission to the headers, unless the response is gone and may be another's by now. */
   synchronized void report(Admission admission, Consumer<List<Admission>> headers) {
-    refused |= !admission.allowed();
+    if (!admission.allowed()) {
+      refused = true;
+      refusal = admission;
+    }
     if (ending == null) {
       if (!admissions.contains(admission)) {
         admissions.add(admission);
@@ -84,6 +88,11 @@ public final class RequestState {
     if (deferredHeaders != null) {
       deferredHeaders.accept(admissions);
     }
+  }
+
+  /** The latest refusal that the request has met. */
+  public @Nullable Admission refusal() {
+    return refusal;
   }
 
   synchronized void noteRefusal() {

@@ -40,7 +40,6 @@ class KeyEndpointTest {
   static final App app =
       new App(
           App.WITH_SECURITY
-              + "\n"
               + """
           management.endpoints.web.exposure.include=slidegate
           management.endpoint.slidegate.access=unrestricted

@@ -27,6 +27,11 @@ public final class EndpointRequests {
               + MAX_BODY_BYTES
               + " bytes. Send only the fields of one change.");
 
+  static final Rejection NULL_KEY =
+      new Rejection(400, "The key is null. Name it, or leave it out to change the whole policy.");
+
+  private static final List<String> KEY_FIELDS = List.of("key", "label");
+
   private final String name;
   private final PathPattern everything;
   private final PathPattern withSlash;
@@ -77,9 +82,8 @@ public final class EndpointRequests {
     if (fields == null) {
       return new Rejection(400, "The body is no JSON object. Send one whose fields are strings.");
     }
-    if (isNull(fields, "key") || isNull(fields, "label")) {
-      return new Rejection(
-          400, "The key is null. Name it, or leave the field out to change the whole policy.");
+    if (hasNullKey(fields)) {
+      return NULL_KEY;
     }
     if (fields.values().stream().anyMatch(value -> value instanceof Map || value instanceof List)) {
       return new Rejection(
@@ -88,7 +92,8 @@ public final class EndpointRequests {
     return null;
   }
 
-  private static boolean isNull(Map<String, Object> fields, String name) {
-    return fields.containsKey(name) && fields.get(name) == null;
+  static boolean hasNullKey(Map<String, ?> fields) {
+    return KEY_FIELDS.stream()
+        .anyMatch(field -> fields.containsKey(field) && fields.get(field) == null);
   }
 }

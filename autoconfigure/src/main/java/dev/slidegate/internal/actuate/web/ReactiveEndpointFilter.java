@@ -46,6 +46,10 @@ public final class ReactiveEndpointFilter implements WebFilter {
     if (request.getHeaders().getContentLength() > EndpointRequests.MAX_BODY_BYTES) {
       return reject(response, EndpointRequests.TOO_LARGE);
     }
+    // WebFlux reads "?key" as null, where a servlet reads it as blank.
+    if (EndpointRequests.hasNullKey(request.getQueryParams().toSingleValueMap())) {
+      return reject(response, EndpointRequests.NULL_KEY);
+    }
     return DataBufferUtils.join(request.getBody(), EndpointRequests.MAX_BODY_BYTES)
         .map(ReactiveEndpointFilter::drain)
         .defaultIfEmpty(new byte[0])
