@@ -89,5 +89,21 @@ tests:
         exp_alerts:
           - exp_labels: {job: shop, policy: full, severity: warning}
             exp_annotations:
-              summary: Policy full has reached its max-keys
+              summary: Policy full has no room for more keys
               description: New keys share windows and may be refused early.
+
+  - name: events that are being dropped, but not those dropped earlier
+    interval: 1m
+    input_series:
+      - series: slidegate_events_dropped_total{job="shop", policy="slow"}
+        values: 0x8 10+10x5
+      - series: slidegate_events_dropped_total{job="shop", policy="was-slow"}
+        values: 0 900x13
+    alert_rule_test:
+      - alertname: SlidegateEventsDropped
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: {job: shop, policy: slow, severity: warning}
+            exp_annotations:
+              summary: Policy slow is losing events
+              description: A listener is too slow, so some thresholds and bans go unreported.

@@ -40,5 +40,13 @@ groups:
         labels:
           severity: warning
         annotations:
-          summary: Policy {{ $labels.policy }} has reached its max-keys
+          summary: Policy {{ $labels.policy }} has no room for more keys
           description: New keys share windows and may be refused early.
+
+      - alert: SlidegateEventsDropped
+        expr: sum by (job, policy) (rate(slidegate_events_dropped_total[5m])) > 0
+        labels:
+          severity: warning
+        annotations:
+          summary: Policy {{ $labels.policy }} is losing events
+          description: A listener is too slow, so some thresholds and bans go unreported.
