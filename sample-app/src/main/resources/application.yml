@@ -35,6 +35,25 @@ slidegate:
       limit: 5/15m
       key: "@basicLogins.userName(#request)"
       count: "#status == 401"
+      after-authentication: false
+
+    tenant-api:
+      paths: /tenant/**
+      exclude-paths: /tenant/usage
+      key: claim:tenant
+      limit: 10/1m, 100/month
+      limit-from: "@tenants.limitOf(#key)"
+      billing-day: "@tenants.billingDayOf(#key)"
+      notify-at: 80%
+      show-keys: true
+      after-authentication: true
+
+    chat:
+      limit: 300000/1m, 20000000/month, 3 concurrent
+      key: claim:tenant
+      cost: "#prompt.length() / 4 + 1000"
+      final-cost: "#result.totalTokens"
+      show-keys: true
 
     search-trial:
       paths: /api/search
@@ -78,6 +97,11 @@ management:
 spring:
   application:
     name: bookshop
+  # A changed plan applies within this time.
+  cache:
+    type: caffeine
+    caffeine:
+      spec: maximumSize=10000, expireAfterWrite=10s
   # The broker takes seconds to start, so only the "orders" profile has it.
   autoconfigure:
     exclude: org.springframework.boot.artemis.autoconfigure.ArtemisAutoConfiguration

@@ -3,10 +3,16 @@ package dev.slidegate.sample.operations;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Base64;
 import java.util.List;
+import java.util.Map;
 import org.openqa.selenium.By;
+import org.openqa.selenium.Keys;
 import org.openqa.selenium.WebElement;
 import org.openqa.selenium.chrome.ChromeDriver;
 import org.openqa.selenium.chrome.ChromeDriverService;
@@ -55,16 +61,58 @@ final class Browser implements AutoCloseable {
   }
 
   void eventually(Runnable assertion) {
-    await().atMost(PATIENCE).pollInSameThread().ignoreExceptions().untilAsserted(assertion::run);
+    await()
+        .atMost(PATIENCE)
+        .pollDelay(Duration.ZERO)
+        .pollInterval(Duration.ofMillis(50))
+        .pollInSameThread()
+        .ignoreExceptions()
+        .untilAsserted(assertion::run);
   }
 
   void sees(String selector, String text) {
     eventually(() -> assertThat(find(selector).getText()).contains(text));
   }
 
+  /** Loads a page afresh, even if only its fragment differs. */
+  void open(String url) {
+    driver.get("about:blank");
+    complaints();
+    driver.get(url);
+  }
+
+  void type(String selector, String text) {
+    find(selector).sendKeys(Keys.chord(Keys.CONTROL, "a"), text);
+  }
+
   void submit(String selector, String text) {
-    find(selector).clear();
-    find(selector).sendKeys(text + "\n");
+    type(selector, text + "\n");
+  }
+
+  void choose(String selector, String option) {
+    find(selector).findElement(By.xpath("option[.='" + option + "']")).click();
+  }
+
+  void emulate(int width, String colourScheme) {
+    driver.executeCdpCommand(
+        "Emulation.setDeviceMetricsOverride",
+        Map.of("width", width, "height", 1100, "deviceScaleFactor", 1, "mobile", width < 600));
+    driver.executeCdpCommand(
+        "Emulation.setEmulatedMedia",
+        Map.of("features", List.of(Map.of("name", "prefers-color-scheme", "value", colourScheme))));
+  }
+
+  /** Leaves a picture of the whole page in target/, for whoever changes the style. */
+  void keepPicture(String name) {
+    Object picture =
+        driver
+            .executeCdpCommand("Page.captureScreenshot", Map.of("captureBeyondViewport", true))
+            .get("data");
+    try {
+      Files.write(Path.of("target", name + ".png"), Base64.getDecoder().decode((String) picture));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   /** What the console has shown since the last call: script errors, and all the page was denied. */

@@ -2,12 +2,18 @@ package dev.slidegate.sample.operations;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.slidegate.sample.BookshopApplication;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.openqa.selenium.WebElement;
 import org.springframework.context.annotation.Bean;
 import org.springframework.core.annotation.Order;
@@ -34,9 +40,7 @@ class DashboardTest {
   }
 
   private static void open(String url, String policy) {
-    browser.driver.get("about:blank");
-    browser.complaints();
-    browser.driver.get(url + "#" + policy);
+    browser.open(url + "#" + policy);
     browser.sees("#name", policy);
   }
 
@@ -61,10 +65,10 @@ class DashboardTest {
         .hasSize(30);
     browser.sees("#refused-total", "30 in all");
     browser.sees("#most-refused", "127.0.0.1");
-    browser.sees("#max", "100 of 100");
+    browser.sees("#max", "100%");
     assertThat(browser.findAll("#traffic-chart .refused .curve")).hasSize(1);
 
-    browser.find("#most-refused button").click();
+    browser.find("#most-refused .open").click();
     browser.sees("#reading-text", "0 remaining, next call in 1 min");
     browser.find("#reset").click();
     browser.sees("#reading-text", "100 remaining");
@@ -164,10 +168,11 @@ class DashboardTest {
 
   @Test
   void writesAlsoPassTheCsrfSetUpOfASinglePageApplication() {
-    try (RunningShop singlePage = new RunningShop(List.of(SinglePageCsrf.class))) {
+    try (RunningShop singlePage =
+        new RunningShop(List.of(BookshopApplication.class, SinglePageCsrf.class), List.of())) {
       open(singlePage.url("/actuator/slidegate"), "api");
 
-      browser.submit("#new-limit", "7/1h");
+      browser.submit("#new-limit", "7/1m");
 
       browser.sees("#change-answer", "Changed policy api");
     }
@@ -187,5 +192,74 @@ class DashboardTest {
       assertThat(browser.findAll("#reset, #change")).hasSize(2).noneMatch(WebElement::isDisplayed);
     }
     browser.sees("#connection", "offline");
+  }
+
+  @Test
+  void theHomePageLeadsToTheLoginFormWhoseSixthWrongPasswordGetsThePage() {
+    browser.open(shop.url("/"));
+    browser.find("a[href=login]").click();
+    for (int attempt = 0; attempt < 6; attempt++) {
+      WebElement form = browser.find("form");
+      browser.type("#username", "writer");
+      browser.submit("#password", "guess");
+      browser.eventually(() -> assertThat(browser.findAll("form")).doesNotContain(form));
+      browser.sees("body", attempt < 5 ? "Invalid credentials" : "Too many attempts");
+    }
+
+    browser.sees("body", "Please try again in 15 min.");
+    assertThat(
+            browser.driver.executeScript(
+                "return performance.getEntriesByType('navigation')[0].responseStatus"))
+        .isEqualTo(429L);
+  }
+
+  @Test
+  void aChangeTriedOnOneInstanceGoesToTheFleetAndIsRestored(@TempDir Path folder) throws Exception {
+    int port;
+    try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      port = free.getLocalPort();
+    }
+    Process redis =
+        new ProcessBuilder(
+                Programs.require("DashboardTest", "redis-server").toString(),
+                "--bind",
+                "127.0.0.1",
+                "--port",
+                "" + port,
+                "--save",
+                "")
+            .directory(folder.toFile())
+            .redirectOutput(ProcessBuilder.Redirect.DISCARD)
+            .start();
+    Supplier<RunningShop> instance =
+        () ->
+            new RunningShop(
+                List.of(Service.OnTomcat.class),
+                List.of(new Service.Gate()),
+                "spring.config.name=dashboard",
+                "slidegate.store=redis",
+                "slidegate.redis.timeout=20s",
+                "spring.data.redis.host=127.0.0.1",
+                "spring.data.redis.port=" + port);
+    try (RunningShop one = instance.get();
+        RunningShop other = instance.get()) {
+      open(one.url("/actuator/slidegate"), "api");
+      browser.submit("#new-limit", "7/1m");
+      browser.sees("#changed", "for this instance");
+      assertThat(other.limiter("api").peek("203.0.113.1").limit()).isEqualTo(3);
+
+      browser.choose("#new-scope", "the fleet");
+      browser.find("#apply").click();
+      browser.eventually(
+          () -> assertThat(browser.find("#changed").getText()).endsWith("for the fleet"));
+      browser.eventually(
+          () -> assertThat(other.limiter("api").peek("203.0.113.1").limit()).isEqualTo(7));
+
+      browser.find("#restore").click();
+      browser.eventually(
+          () -> assertThat(other.limiter("api").peek("203.0.113.1").limit()).isEqualTo(3));
+    } finally {
+      redis.destroyForcibly().waitFor();
+    }
   }
 }

@@ -8,13 +8,18 @@ import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.support.GenericApplicationContext;
 
-/** The sample on a free port, with a clock that stands still so that no window ever empties. */
+/**
+ * The sample, or another application, on a free port, with a clock that stands still so that no
+ * window ever empties.
+ */
 final class RunningShop implements AutoCloseable {
   private static final HttpClient CLIENT =
       HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
@@ -22,23 +27,33 @@ final class RunningShop implements AutoCloseable {
   private final ConfigurableApplicationContext context;
 
   RunningShop(String... properties) {
-    this(List.of(), properties);
+    this(List.of(BookshopApplication.class), List.of(), properties);
   }
 
-  RunningShop(List<Class<?>> beans, String... properties) {
+  RunningShop(List<Class<?>> sources, List<Object> beans, String... properties) {
+    Map<String, String> settings =
+        new HashMap<>(Map.of("server.port", "0", "server.shutdown", "immediate"));
+    Stream.of(properties)
+        .map(line -> line.split("=", 2))
+        .forEach(pair -> settings.put(pair[0], pair[1]));
     context =
-        new SpringApplicationBuilder(BookshopApplication.class)
-            .sources(beans.toArray(Class<?>[]::new))
+        new SpringApplicationBuilder(sources.toArray(Class<?>[]::new))
             .registerShutdownHook(false)
             .initializers(
-                (GenericApplicationContext starting) ->
-                    starting.registerBean(ManualTimeSource.class, () -> new ManualTimeSource()))
+                (GenericApplicationContext starting) -> {
+                  starting.registerBean(ManualTimeSource.class, () -> new ManualTimeSource());
+                  beans.forEach(
+                      bean ->
+                          starting
+                              .getBeanFactory()
+                              .registerSingleton(bean.getClass().getName(), bean));
+                })
             .run(
-                Stream.concat(
-                        Stream.of("server.port=0", "server.shutdown=immediate"),
-                        Stream.of(properties))
-                    .map(property -> "--" + property)
-                    .toArray(String[]::new));
+                settings.entrySet().stream().map(setting -> "--" + setting).toArray(String[]::new));
+  }
+
+  <T> T bean(Class<T> type) {
+    return context.getBean(type);
   }
 
   RateLimiter limiter(String policy) {

@@ -1,0 +1,5 @@
+create table tenant (
+  name varchar(64) primary key,
+  rate_limit varchar(200),
+  billing_day int not null
+);

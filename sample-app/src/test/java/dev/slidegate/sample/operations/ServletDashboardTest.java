@@ -1,0 +1,7 @@
+package dev.slidegate.sample.operations;
+
+class ServletDashboardTest extends DashboardLaws {
+  ServletDashboardTest() {
+    super(Service.OnTomcat.class, "server");
+  }
+}
