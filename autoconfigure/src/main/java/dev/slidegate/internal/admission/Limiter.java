@@ -193,10 +193,10 @@ public final class Limiter implements RateLimiter {
    */
   public LabelledKey labelled(String key) {
     String counted = counted(key);
-    boolean secret = secretKeys || policy.hasSecretKeys();
-    String other = policy.label(counted, !secret);
-    boolean listed = !policy.mostRefused().keysLabelled(other).isEmpty();
-    return new LabelledKey(counted, listed ? other : policy.label(counted, secret));
+    String listed = policy.mostRefused().listedLabel(counted);
+    return new LabelledKey(
+        counted,
+        listed != null ? listed : policy.label(counted, secretKeys || policy.hasSecretKeys()));
   }
 
   private static boolean isMissing(@Nullable String key) {

@@ -13,6 +13,8 @@ import java.util.regex.Pattern;
 /** Lengths of time in the words that rates use: {@code 5m}, {@code 5 minutes}, {@code PT5M}. */
 public final class Durations {
   private static final Pattern AMOUNT_AND_UNIT = Pattern.compile("([-+]?[\\d.,_]*) ?(\\p{L}*)");
+  private static final Pattern ISO = Pattern.compile("(?i)-?p[t\\d].*");
+  private static final Pattern VARYING = Pattern.compile("mo|mon|months?|y|yrs?|years?");
   private static final long MILLI_NANOS = 1_000_000;
   private static final List<Unit> UNITS =
       List.of(
@@ -23,14 +25,18 @@ public final class Durations {
           new Unit(Duration.ofMillis(1), "ms", "millis|milliseconds?"),
           new Unit(Duration.ofDays(7), "w", "weeks?"));
 
-  private record Unit(Duration length, String symbol, String words) {}
+  private record Unit(Duration length, String symbol, Pattern words) {
+    Unit(Duration length, String symbol, String words) {
+      this(length, symbol, Pattern.compile(words));
+    }
+  }
 
   private Durations() {}
 
   /** Reads a span of whole milliseconds, from zero to 366 days, into nanoseconds. */
   public static long parseNanos(String text) {
     String span = Numbers.tidy(text);
-    Duration length = span.matches("(?i)-?p[t\\d].*") ? iso(span) : spoken(span);
+    Duration length = ISO.matcher(span).matches() ? iso(span) : spoken(span);
     if (length.isNegative() || length.compareTo(Duration.ofNanos(Rate.MAX_WINDOW_NANOS)) > 0) {
       throw outOfRange();
     }
@@ -88,13 +94,13 @@ public final class Durations {
           "has a capital M that could mean minutes or months",
           "Write m for minutes. For a month write 30d, or in a limit /month.");
     }
-    if (word.matches("mo|mon|months?|y|yrs?|years?")) {
+    if (VARYING.matcher(word).matches()) {
       throw new SettingException(
           "uses months or years, whose length varies",
           "Write it in days, such as 30d or 365d. A limit may have one calendar month, as in 1000/month.");
     }
     return UNITS.stream()
-        .filter(unit -> word.equals(unit.symbol) || word.matches(unit.words))
+        .filter(unit -> word.equals(unit.symbol) || unit.words.matcher(word).matches())
         .findFirst()
         .orElseThrow(
             () ->

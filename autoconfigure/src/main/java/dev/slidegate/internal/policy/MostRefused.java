@@ -13,7 +13,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
-import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /*
  * The keys refused most in the last five minutes, in fixed memory. Each minute has a Space-Saving
@@ -43,15 +43,18 @@ public final class MostRefused {
 
   private static final class Counter {
     final String key;
-    final String label;
     final boolean masked;
+
+    /** Only for a key that is too long to keep. Other labels are made when they are listed. */
+    final @Nullable String label;
+
     final long inherited;
     long own;
 
-    Counter(String key, String label, boolean masked, long inherited) {
+    Counter(String key, boolean masked, @Nullable String label, long inherited) {
       this.key = key;
-      this.label = label;
       this.masked = masked;
+      this.label = label;
       this.inherited = inherited;
     }
 
@@ -74,7 +77,7 @@ public final class MostRefused {
     int sampleWeight = weight;
     if ((random.get().nextInt() & (sampleWeight - 1)) == 0 && lock.tryLock()) {
       try {
-        add(key, labels.of(key, secret), secret, sampleWeight);
+        add(key, secret, sampleWeight);
       } finally {
         lock.unlock();
       }
@@ -92,56 +95,69 @@ public final class MostRefused {
   }
 
   public List<Key> top(int count) {
-    Map<String, Key> totals = new HashMap<>();
+    return totals().values().stream()
+        .sorted(
+            Comparator.comparingLong((Counter total) -> -total.own)
+                .thenComparing(total -> total.key))
+        .limit(count)
+        .map(total -> new Key(labelOf(total), total.masked, total.own))
+        .toList();
+  }
+
+  /** The recently refused keys that have this label, as text that their store takes. */
+  List<String> keysLabelled(String label) {
+    return totals().values().stream()
+        .filter(total -> labelOf(total).equals(label))
+        .map(total -> total.key)
+        .toList();
+  }
+
+  /** The label under which a key is listed, or null if it is not. */
+  public @Nullable String listedLabel(String key) {
+    Counter total = totals().get(labels.compact(key));
+    return total == null ? null : labelOf(total);
+  }
+
+  private String labelOf(Counter counter) {
+    return counter.label != null ? counter.label : labels.of(counter.key, counter.masked);
+  }
+
+  /** By key, a new counter with the sum of all minutes. */
+  private Map<String, Counter> totals() {
+    Map<String, Counter> totals = new HashMap<>();
     lock.lock();
     try {
       dropBefore(currentMinute());
       for (Map<String, Counter> minute : byMinute.values()) {
-        for (Counter counter : minute.values()) {
-          totals.merge(
-              counter.label,
-              new Key(counter.label, counter.masked, counter.own),
-              (a, b) -> new Key(a.label, a.masked, a.refusals + b.refusals));
+        for (Counter each : minute.values()) {
+          totals.computeIfAbsent(each.key, key -> new Counter(key, each.masked, each.label, 0))
+                  .own +=
+              each.own;
         }
       }
     } finally {
       lock.unlock();
     }
-    return totals.values().stream()
-        .sorted(Comparator.comparingLong(Key::refusals).reversed().thenComparing(Key::label))
-        .limit(count)
-        .toList();
+    return totals;
   }
 
-  /** The recently refused keys that have this label, as text that their store takes. */
-  public List<String> keysLabelled(String label) {
-    lock.lock();
-    try {
-      dropBefore(currentMinute());
-      return byMinute.values().stream()
-          .flatMap(minute -> Stream.ofNullable(minute.get(label)))
-          .map(counter -> counter.key)
-          .distinct()
-          .toList();
-    } finally {
-      lock.unlock();
-    }
-  }
-
-  private void add(String key, String label, boolean masked, int sampleWeight) {
+  private void add(String anyKey, boolean masked, int sampleWeight) {
+    String key = labels.compact(anyKey);
     long minute = currentMinute();
     dropBefore(minute);
     Map<String, Counter> counters = byMinute.computeIfAbsent(minute, unused -> new HashMap<>());
-    Counter counter = counters.get(label);
+    Counter counter = counters.get(key);
     if (counter == null) {
       long inherited = 0;
       if (counters.size() == COUNTERS_PER_MINUTE) {
         Counter least = Collections.min(counters.values(), Comparator.comparingLong(Counter::rank));
-        counters.remove(least.label);
+        counters.remove(least.key);
         inherited = least.rank();
       }
-      counter = new Counter(labels.compact(key), label, masked, inherited);
-      counters.put(label, counter);
+      counter =
+          new Counter(
+              key, masked, key.equals(anyKey) ? null : labels.of(anyKey, masked), inherited);
+      counters.put(key, counter);
     }
     counter.own += sampleWeight;
     if (++samples % SAMPLES_PER_HALVING == 0) {

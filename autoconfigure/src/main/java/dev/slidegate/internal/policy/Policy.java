@@ -102,7 +102,7 @@ public final class Policy {
         perKey.notifyAt().isEmpty()
             ? null
             : new Thresholds(perKey.notifyAt(), parts.state.notices(name, parts.memory));
-    this.overrides = new Overrides(name, configured.algorithm(), parts.state, time);
+    this.overrides = new Overrides(name, configured.algorithm(), parts.state, parts.memory, time);
     this.closed = new ClosedKeys(name, parts.state, time);
     this.live = new LiveSettings(configured, parts.state.table(name, "changes"), this::adopt);
   }

@@ -2,7 +2,10 @@ package dev.slidegate.internal.shared;
 
 import java.util.concurrent.CompletableFuture;
 
-/** Lets one caller in the whole fleet be the first to do a thing for a key. Nothing here blocks. */
+/**
+ * Lets one caller in the whole fleet be the first to do a thing for a key. Only forgetting may
+ * block.
+ */
 public interface Notices {
   /** Completes with true for the first caller within so long, and with false in an outage. */
   CompletableFuture<Boolean> claim(String key, String name, long durationNanos);

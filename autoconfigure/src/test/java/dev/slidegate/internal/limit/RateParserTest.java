@@ -43,7 +43,13 @@ class RateParserTest {
       0/1s                    | 0/1s
       1000/1d,10/1s           | 10/1s, 1000/1d
       10/1s,100/1m,           | 10/1s, 100/1m
-      10/1s, 1,000,000/1,000s | 10/1s, 1000000/1000s
+      100/month | 100/month
+          1,000 requests per Month | 1000/month
+          5 per calendar month | 5/month
+          9/calendar-week, 7/1w | 7/7d, 9 per calendar week
+          3 Concurrent, 5 per calendar day, 8/day | 8/1d, 5 per calendar day, 3 concurrent
+          3 concurrent requests | 3 concurrent
+          10/1s, 1,000,000/1,000s | 10/1s, 1000000/1000s
       1000000000000/366d      | 1000000000000/366d
       1/1ms                   | 1/1ms
       1/31622400000ms         | 1/366d
@@ -72,6 +78,9 @@ class RateParserTest {
       5/1.5s                  | fraction or thousands
       100/1M                  | minutes or months
       100/M                   | minutes or months
+          1/month, 2 per calendar month | two rates for the window month
+          concurrent | not a list of rates
+          -1 concurrent | negative
           100/2 months            | months or years
       100/P1M                 | ISO-8601
       100/1 fortnight         | unknown time unit

@@ -1,6 +1,7 @@
 package dev.slidegate.internal.policy.keys;
 
 import dev.slidegate.TimeSource;
+import dev.slidegate.internal.budget.MemoryAccount;
 import dev.slidegate.internal.limit.AlgorithmSettings;
 import dev.slidegate.internal.limit.Limit;
 import dev.slidegate.internal.shared.Item;
@@ -16,17 +17,27 @@ import org.jspecify.annotations.Nullable;
 public final class Overrides {
   private static final System.Logger LOG = System.getLogger(Overrides.class.getName());
 
+  /** The row, its label and its limit. The keys of the policy make room for them. */
+  private static final int OVERRIDE_BYTES = 768;
+
   private final String policy;
   private final AlgorithmSettings algorithm;
   private final SharedState state;
   private final SharedTable table;
+  private final MemoryAccount memory;
   private final TimeSource time;
   private final Map<String, Parsed> parsed = new ConcurrentHashMap<>();
 
   /** An override's limit, and what it made of the limit that it met last. */
   private record Parsed(Limit parts, long untilNanos, @Nullable Limit base, Limit result) {}
 
-  public Overrides(String policy, AlgorithmSettings algorithm, SharedState state, TimeSource time) {
+  public Overrides(
+      String policy,
+      AlgorithmSettings algorithm,
+      SharedState state,
+      MemoryAccount memory,
+      TimeSource time) {
+    this.memory = memory;
     this.policy = policy;
     this.algorithm = algorithm;
     this.state = state;
@@ -47,7 +58,13 @@ public final class Overrides {
   }
 
   private void parse(String id) {
-    parsed.compute(id, (unused, before) -> parse(table.copy().find(id)));
+    parsed.compute(
+        id,
+        (unused, before) -> {
+          Parsed after = parse(table.copy().find(id));
+          memory.add((after == null ? 0 : OVERRIDE_BYTES) - (before == null ? 0 : OVERRIDE_BYTES));
+          return after;
+        });
   }
 
   private @Nullable Parsed parse(@Nullable Item item) {

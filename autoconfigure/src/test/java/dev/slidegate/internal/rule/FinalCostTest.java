@@ -1,0 +1,175 @@
+package dev.slidegate.internal.rule;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
+import static org.awaitility.Awaitility.await;
+
+import dev.slidegate.Permit;
+import dev.slidegate.RateLimited;
+import dev.slidegate.RateLimiter;
+import dev.slidegate.WindowRegistry;
+import dev.slidegate.internal.admission.Limiter;
+import dev.slidegate.internal.admission.Registry;
+import dev.slidegate.support.Contexts;
+import dev.slidegate.support.Race;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.LongAccumulator;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.springframework.context.ApplicationContext;
+import reactor.core.publisher.Flux;
+
+/** How an annotated call's end settles its estimate and frees its place. */
+class FinalCostTest {
+  private static final String POLICY =
+      "slidegate.policies.chat.limit=1000000000/1h, 50 concurrent\nslidegate.policies.chat.key=global\n";
+
+  static class Model {
+    @RateLimited(value = "chat", cost = "100", finalCost = "#result")
+    public Object ask(Supplier<Object> answer) {
+      return answer.get();
+    }
+
+    @RateLimited(value = "chat", cost = "100", finalCost = "#result")
+    public Flux<Object> stream(Flux<Object> answer) {
+      return answer;
+    }
+
+    @RateLimited(value = "chat", cost = "100", finalCost = "#result")
+    public CompletableFuture<Object> later(CompletableFuture<Object> answer) {
+      return answer;
+    }
+
+    @RateLimited("chat")
+    @RateLimited(limit = "0/1s")
+    public void refused() {}
+  }
+
+  private static long costOf(ApplicationContext context, Consumer<Model> call) {
+    RateLimiter limiter = context.getBean(WindowRegistry.class).limiter("chat");
+    limiter.reset("global");
+    var unused = catchThrowable(() -> call.accept(context.getBean(Model.class)));
+    assertThat(limiter.usage("global").rates().get(1).used()).as("places").isZero();
+    return limiter.usage("global").rates().get(0).used();
+  }
+
+  private static Object fail() {
+    throw new IllegalStateException("No answer");
+  }
+
+  @Test
+  void aCallCostsWhatItsResultSaysOrElseItsEstimate() {
+    Contexts.with(POLICY, Model.class)
+        .run(
+            context -> {
+              assertThat(
+                      Stream.of(0, 30, 250L, "40")
+                          .map(real -> costOf(context, model -> model.ask(() -> real))))
+                  .containsExactly(0L, 30L, 250L, 40L);
+              assertThat(
+                      Stream.of(null, -5, 2.5, Double.NaN, 1e13, "many", List.of())
+                          .map(real -> costOf(context, model -> model.ask(() -> real))))
+                  .containsOnly(100L);
+              assertThat(costOf(context, model -> model.ask(FinalCostTest::fail))).isEqualTo(100);
+              assertThat(costOf(context, model -> model.stream(Flux.just(5, 7, 12)).blockLast()))
+                  .isEqualTo(12);
+              assertThat(costOf(context, model -> model.stream(Flux.just(5, 7, 12)).blockFirst()))
+                  .isEqualTo(100);
+              assertThat(costOf(context, model -> model.stream(Flux.empty()).blockLast()))
+                  .isEqualTo(100);
+              assertThat(
+                      costOf(context, model -> model.later(new CompletableFuture<>()).cancel(true)))
+                  .isEqualTo(100);
+            });
+  }
+
+  @Test
+  void aCallThatCountDoesNotKeepCostsNothing() {
+    Contexts.with(POLICY + "slidegate.policies.chat.count=#result > 10", Model.class)
+        .run(
+            context ->
+                assertThat(
+                        Stream.of(5, 20)
+                            .map(real -> costOf(context, model -> model.ask(() -> real))))
+                    .containsExactly(0L, 20L));
+  }
+
+  @Test
+  @Tag("heavy")
+  void noPlaceLeaksFromAHundredThousandCallsThatEndInEveryWay() {
+    String tight =
+        "slidegate.policies.chat.limit=3 concurrent\nslidegate.policies.chat.max-wait=1h\nslidegate.policies.chat.max-queue=2";
+    Contexts.with(tight, Model.class)
+        .run(
+            context -> {
+              Model model = context.getBean(Model.class);
+              Limiter limiter = context.getBean(Registry.class).limiter("chat");
+              AtomicInteger running = new AtomicInteger();
+              LongAccumulator most = new LongAccumulator(Math::max, 0);
+              Supplier<Object> work =
+                  () -> {
+                    most.accumulate(running.incrementAndGet());
+                    Thread.yield();
+                    return running.decrementAndGet();
+                  };
+              List<Runnable> endings =
+                  List.of(
+                      () -> model.ask(work),
+                      () -> model.ask(FinalCostTest::fail),
+                      () -> model.later(CompletableFuture.failedFuture(new IOException())),
+                      () -> model.later(new CompletableFuture<>()).cancel(true),
+                      () ->
+                          model
+                              .later(new CompletableFuture<>())
+                              .completeExceptionally(new TimeoutException()),
+                      () -> model.stream(Flux.never()).subscribe(null, refusal -> {}).dispose(),
+                      () ->
+                          model.stream(Flux.error(new IOException()))
+                              .subscribe(null, failure -> {}),
+                      model::refused,
+                      () -> limiter.tryReserve("global", 1).close(),
+                      () -> {
+                        CompletableFuture<Permit> permit = limiter.reserveAsync("global", 1);
+                        if (!permit.cancel(true)) {
+                          permit.join().close();
+                        }
+                      });
+
+              Race.sum(
+                  8,
+                  thread -> {
+                    Random random = new Random(thread);
+                    for (int call = 0; call < 12_500; call++) {
+                      var unused = catchThrowable(endings.get(random.nextInt(endings.size()))::run);
+                    }
+                    return 0;
+                  });
+
+              await()
+                  .until(
+                      () ->
+                          limiter.policy().inFlight().count() == 0
+                              && limiter.policy().waiting() == 0);
+              assertThat(limiter.usage("global").rates().get(0).used()).isZero();
+              assertThat(most.get()).isBetween(1L, 3L);
+              assertThat(limiter.policy().counts().waits().count()).isPositive();
+
+              List<Permit> held =
+                  Stream.generate(() -> limiter.reserve("global", 1)).limit(3).toList();
+              CompletableFuture<Permit> waiter = limiter.reserveAsync("global", 1);
+              context.close();
+              held.forEach(Permit::close);
+              assertThat(waiter).failsWithin(Duration.ofSeconds(30));
+              assertThat(limiter.policy().inFlight().count()).isZero();
+            });
+  }
+}

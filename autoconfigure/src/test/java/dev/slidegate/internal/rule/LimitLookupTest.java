@@ -1,0 +1,247 @@
+package dev.slidegate.internal.rule;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+
+import dev.slidegate.ManualTimeSource;
+import dev.slidegate.RateLimited;
+import dev.slidegate.RateLimiter;
+import dev.slidegate.WindowRegistry;
+import dev.slidegate.internal.admission.Limiter;
+import dev.slidegate.internal.admission.Registry;
+import dev.slidegate.internal.policy.LimitChoice;
+import dev.slidegate.support.Contexts;
+import dev.slidegate.support.Warnings;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiConsumer;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
+import org.springframework.context.ApplicationContext;
+import org.springframework.util.StringUtils;
+import reactor.core.publisher.Mono;
+
+/** A key's own limit and calendar, from properties and beans. */
+@ExtendWith(OutputCaptureExtension.class)
+class LimitLookupTest {
+  @AutoClose private final Warnings warnings = new Warnings();
+
+  private static final String PLANS =
+      """
+      slidegate.policies.api.limit=2/1h, 9 concurrent
+      slidegate.policies.api.key=#tenant
+      slidegate.policies.api.limit-from=@accounts.limit(#key)
+      slidegate.policies.api.tier=@accounts.tier(#key)
+      slidegate.policies.api.tiers.pro=4/1h
+      """;
+
+  public static class Accounts {
+    final Map<String, Object> values = new ConcurrentHashMap<>();
+
+    public Object limit(String key) {
+      return get("limit");
+    }
+
+    public Object tier(String key) {
+      return get("tier");
+    }
+
+    public Object get(String name) {
+      return values.get(name) instanceof Supplier<?> supplier ? supplier.get() : values.get(name);
+    }
+  }
+
+  static class Api {
+    @RateLimited("api")
+    public void call(String tenant) {}
+  }
+
+  private static void run(
+      String properties, BiConsumer<Map<String, Object>, ApplicationContext> test) {
+    Accounts accounts = new Accounts();
+    Contexts.with(properties, Api.class)
+        .withBean("accounts", Accounts.class, () -> accounts)
+        .run(context -> test.accept(accounts.values, context));
+  }
+
+  /** What a fresh key may do, which an annotation and the Java API must agree on. */
+  private static long allowance(ApplicationContext context) {
+    RateLimiter limiter = context.getBean(WindowRegistry.class).limiter("api");
+    limiter.reset("k");
+    long annotated = Contexts.passing(9, () -> context.getBean(Api.class).call("k"));
+    assertThat(limiter.usage("k").rates().get(0).limit()).isEqualTo(annotated);
+    return annotated;
+  }
+
+  @Test
+  void limitFromComesBeforeTheTierAndTheTierBeforeTheLimit() {
+    run(
+        PLANS,
+        (values, context) -> {
+          assertThat(allowance(context)).isEqualTo(2);
+          values.put("tier", CompletableFuture.completedFuture("pro"));
+          assertThat(allowance(context)).isEqualTo(4);
+          for (Object six :
+              List.of(
+                  "6/1h",
+                  " 6 PER hour ",
+                  6,
+                  6L,
+                  new BigDecimal("6.0"),
+                  "6",
+                  Optional.of(6),
+                  Mono.just("6/1d"),
+                  CompletableFuture.completedStage(6))) {
+            values.put("limit", six);
+            assertThat(allowance(context)).as("%s", six).isEqualTo(6);
+          }
+          values.put("limit", Mono.empty());
+          assertThat(allowance(context)).isEqualTo(4);
+        });
+  }
+
+  @Test
+  void nonsenseGoesOnToTheTierWithOneWarningAMinute() {
+    Supplier<Object> failing =
+        () -> {
+          throw new IllegalStateException("No database");
+        };
+    run(
+        PLANS,
+        (values, context) -> {
+          values.put("tier", "pro");
+          for (Object nonsense :
+              List.of(
+                  "lots",
+                  "",
+                  "5/15",
+                  -1,
+                  1.5,
+                  1e13,
+                  true,
+                  "9".repeat(5000),
+                  failing,
+                  Mono.error(new IOException()))) {
+            values.put("limit", nonsense);
+            assertThat(allowance(context)).isEqualTo(4);
+          }
+          // Once for the annotation, and once for the Java API.
+          assertThat(
+                  StringUtils.countOccurrencesOf(
+                      warnings.toString(), "The limit-from of policy api failed"))
+              .isEqualTo(2);
+        });
+  }
+
+  @Test
+  void anUnlistedTierWarnsOnce(CapturedOutput log) {
+    run(
+        PLANS,
+        (values, context) -> {
+          values.put("tier", "prp");
+
+          assertThat(Contexts.passing(9, () -> context.getBean(Api.class).call("k"))).isEqualTo(2);
+          assertThat(log)
+              .containsOnlyOnce("The tier of policy api gave \"prp\"")
+              .contains("Did you mean pro?");
+        });
+  }
+
+  @Test
+  void aLookUpThatNeedsARequestThrowsOutsideOne() {
+    run(
+        "slidegate.policies.api.limit=2/1h\nslidegate.policies.api.limit-from=#request?.getHeader('Plan')",
+        (values, context) -> {
+          Limiter limiter = context.getBean(Registry.class).limiter("api");
+
+          assertThatIllegalStateException()
+              .isThrownBy(() -> limiter.usage("k"))
+              .withMessageContaining("needs a request");
+          assertThatIllegalStateException().isThrownBy(() -> limiter.reserve("k", 1));
+          assertThat(limiter.peek("k").remaining()).isEqualTo(2);
+          assertThat(limiter.inspect("k").source()).isEqualTo(LimitChoice.Source.UNKNOWN);
+        });
+  }
+
+  @Test
+  void aKeyHasItsOwnZoneAndBillingDayOrElseTheDefaults() {
+    String monthly =
+        """
+        slidegate.policies.api.limit=1 per Month
+        slidegate.policies.api.zone=@accounts.get(#key + ' zone')
+        slidegate.policies.api.billing-day=@accounts.get(#key + ' day')
+        """;
+    run(
+        monthly,
+        (values, context) -> {
+          values.putAll(
+              Map.of(
+                  "a zone",
+                  ZoneId.of("Asia/Kolkata"),
+                  "a day",
+                  15,
+                  "b zone",
+                  "asia/tokyo",
+                  "c zone",
+                  "Mars",
+                  "c day",
+                  40));
+          context.getBean(ManualTimeSource.class).advanceTo(Instant.parse("2027-01-10T00:00:00Z"));
+          RateLimiter limiter = context.getBean(WindowRegistry.class).limiter("api");
+
+          assertThat(
+                  Stream.of("a", "b", "c")
+                      .peek(limiter::tryAcquire)
+                      .map(key -> limiter.tryAcquire(key).retryAfter()))
+              .containsExactly(
+                  Duration.parse("P4DT18H30M"), Duration.parse("P21DT15H"), Duration.ofDays(22));
+          assertThat(warnings.toString())
+              .contains("api.zone failed for a key of policy api")
+              .contains("Policy api counts by the calendar in memory");
+        });
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+      zone=Europe/Berlim                | Did you mean Europe/Berlin?
+      zone=#request.locale              | no such argument or variable
+      billing-day=32                    | from 1 to 31
+      limit-from=@nobody.of(#key)       | no bean of that name
+      ban-after=20/1m                   | nobody would be banned
+      ban-after=20/month;ban-for=1m     | not one count of refusals
+      ban-after=20/1m;ban-for=0s        | no time at all
+      notify-at=0.8                     | whole percentages
+      notify-at=80%, 120%               | from 1 to 100
+      max-hold=5                        | no time unit
+      final-cost=#result.               | does not parse
+      """)
+  void aMistakeStopsTheStart(String settings, String message) {
+    String prefix = "slidegate.policies.api.";
+    Contexts.with(prefix + "limit=1/1m\n" + prefix + settings.replace(";", "\n" + prefix))
+        .run(
+            context ->
+                assertThat(context)
+                    .getFailure()
+                    .rootCause()
+                    .hasMessageContaining(prefix)
+                    .hasMessageContaining(message));
+  }
+}
