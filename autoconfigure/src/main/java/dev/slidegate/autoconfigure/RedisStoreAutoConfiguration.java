@@ -2,7 +2,9 @@ package dev.slidegate.autoconfigure;
 
 import dev.slidegate.internal.config.Settings;
 import dev.slidegate.internal.redis.RedisStores;
+import dev.slidegate.internal.redis.shared.RedisStates;
 import dev.slidegate.internal.text.SettingException;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aot.hint.RuntimeHints;
 import org.springframework.aot.hint.RuntimeHintsRegistrar;
@@ -59,6 +61,13 @@ final class RedisStoreAutoConfiguration {
         };
     context.addApplicationListener(resume);
     return stores;
+  }
+
+  @Bean
+  @Lazy
+  RedisStates slidegateRedisStates(RedisStores stores, Settings settings) {
+    return new RedisStates(
+        stores.connection(), Objects.requireNonNull(settings.redisPrefix()), true);
   }
 
   static final class Hints implements RuntimeHintsRegistrar {

@@ -1,6 +1,8 @@
 package dev.slidegate.autoconfigure;
 
 import dev.slidegate.internal.expression.Expressions;
+import dev.slidegate.internal.shared.LocalState;
+import dev.slidegate.internal.shared.SharedStates;
 import dev.slidegate.internal.store.RemoteStores;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.context.ConfigurableApplicationContext;
@@ -19,6 +21,12 @@ final class SliceAutoConfiguration {
   @Primary
   RemoteStores slidegateSliceStores() {
     return (limit, onFailure, local, counts) -> local;
+  }
+
+  @Bean
+  @Primary
+  SharedStates slidegateSliceStates() {
+    return LocalState::new;
   }
 
   /** A slice lacks most beans, so naming one fails only the call that needs it. */

@@ -15,6 +15,7 @@ import dev.slidegate.internal.expression.Expressions;
 import dev.slidegate.internal.policy.Policies;
 import dev.slidegate.internal.rule.Rules;
 import dev.slidegate.internal.shared.LocalState;
+import dev.slidegate.internal.shared.SharedStates;
 import dev.slidegate.internal.store.RemoteStores;
 import dev.slidegate.internal.text.SettingException;
 import dev.slidegate.internal.time.Clocks;
@@ -72,6 +73,7 @@ public final class SlidegateAutoConfiguration {
       Settings settings,
       ObjectProvider<TimeSource> time,
       ObjectProvider<RemoteStores> redis,
+      ObjectProvider<SharedStates> states,
       ObjectProvider<Exchange.Finder> exchanges,
       ConfigurableApplicationContext context) {
     RemoteStores stores =
@@ -83,7 +85,7 @@ public final class SlidegateAutoConfiguration {
         new Policies(
             time.getIfAvailable(Clocks::system),
             stores,
-            LocalState::new,
+            clock -> states.getIfAvailable(() -> LocalState::new).on(clock),
             context::publishEvent,
             new MemoryBudget(settings.maxMemoryBytes()),
             requestThreads(settings, context),

@@ -21,7 +21,7 @@ import dev.slidegate.internal.policy.PolicySettings.Storage;
 import dev.slidegate.internal.policy.Tiers;
 import dev.slidegate.internal.policy.keys.PerKeySettings;
 import dev.slidegate.internal.shared.LocalState;
-import dev.slidegate.internal.shared.SharedState;
+import dev.slidegate.internal.shared.SharedStates;
 import dev.slidegate.internal.store.CallKind;
 import dev.slidegate.internal.store.OnStoreFailure;
 import dev.slidegate.internal.store.RemoteStores;
@@ -39,7 +39,6 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
@@ -64,11 +63,7 @@ public final class Rig implements AutoCloseable {
     this(time, store, remote, LocalState::new);
   }
 
-  public Rig(
-      ManualTimeSource time,
-      StoreKind store,
-      RemoteStores remote,
-      Function<TimeSource, SharedState> state) {
+  public Rig(ManualTimeSource time, StoreKind store, RemoteStores remote, SharedStates state) {
     this.time = time;
     this.store = store;
     this.registry = registry(time, remote, state, events::add, MemoryBudget.defaultBytes());
@@ -81,7 +76,7 @@ public final class Rig implements AutoCloseable {
   public static Registry registry(
       TimeSource time,
       RemoteStores remote,
-      Function<TimeSource, SharedState> state,
+      SharedStates state,
       Consumer<Object> events,
       long maxMemory) {
     return new Registry(

@@ -8,6 +8,7 @@ import dev.slidegate.internal.memory.MemoryStore;
 import dev.slidegate.internal.policy.keys.Events;
 import dev.slidegate.internal.shared.LocalState;
 import dev.slidegate.internal.shared.SharedState;
+import dev.slidegate.internal.shared.SharedStates;
 import dev.slidegate.internal.store.RemoteStores;
 import dev.slidegate.internal.store.StoreKind;
 import dev.slidegate.internal.time.Clocks;
@@ -21,7 +22,6 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
-import java.util.function.Function;
 
 /** The catalogue: every policy of the application, and the timer and budgets that they share. */
 public final class Policies implements AutoCloseable {
@@ -35,7 +35,7 @@ public final class Policies implements AutoCloseable {
   private final boolean enabled;
   private final Sweeper sweeper = new Sweeper();
   private final SharedState localState;
-  private final Function<TimeSource, SharedState> remoteState;
+  private final SharedStates remoteState;
   private final Events events;
   private final List<Policy> all = new CopyOnWriteArrayList<>();
   private final List<Consumer<Policy>> observers = new ArrayList<>();
@@ -43,13 +43,12 @@ public final class Policies implements AutoCloseable {
   /**
    * Creates an empty catalogue.
    *
-   * @param remoteState gives the state that policies on Redis share, the same each time
    * @param enabled if false, every policy is off and kept in memory, whatever it says itself
    */
   public Policies(
       TimeSource time,
       RemoteStores remoteStores,
-      Function<TimeSource, SharedState> remoteState,
+      SharedStates remoteState,
       Consumer<Object> publisher,
       MemoryBudget memory,
       RequestThreads requestThreads,
@@ -83,7 +82,7 @@ public final class Policies implements AutoCloseable {
                     ? remoteStores.create(settings.limit(), storage.onFailure(), local, counts)
                     : local,
                 local,
-                remote ? remoteState.apply(time) : localState,
+                remote ? remoteState.on(time) : localState,
                 account,
                 counts,
                 new WaitQueues(new WaitBounds(settings.waiting(), account, requestThreads), timer),

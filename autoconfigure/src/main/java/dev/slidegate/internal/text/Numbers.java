@@ -9,6 +9,9 @@ public final class Numbers {
   private static final Pattern WHOLE =
       Pattern.compile("\\+?(\\d+(_\\d+)*|[1-9]\\d{0,2}([, ]\\d{3})+)");
 
+  private static final Pattern NO_DIGITS = Pattern.compile("\\D");
+  private static final Pattern SPACES = Pattern.compile("[\\h\\v]+");
+
   private Numbers() {}
 
   public static long parse(String text, long min, long max) {
@@ -23,7 +26,7 @@ public final class Numbers {
 
   public static BigInteger whole(String text) {
     if (WHOLE.matcher(text).matches()) {
-      return new BigInteger(text.replaceAll("\\D", ""));
+      return new BigInteger(NO_DIGITS.matcher(text).replaceAll(""));
     }
     if (text.startsWith("-")) {
       throw new SettingException("has a negative number", "Use zero or more.");
@@ -42,6 +45,6 @@ public final class Numbers {
       throw new SettingException(
           "is longer than " + MAX_TEXT_LENGTH + " characters", "Write something shorter.");
     }
-    return text.replaceAll("[\\h\\v]+", " ").strip();
+    return SPACES.matcher(text).replaceAll(" ").strip();
   }
 }

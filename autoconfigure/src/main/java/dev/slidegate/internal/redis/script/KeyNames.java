@@ -21,10 +21,19 @@ public final class KeyNames {
   private final String resets;
 
   public KeyNames(String prefix, String policy, Algorithm algorithm) {
-    counts = encode(prefix) + '|' + FORMAT + '|' + encode(policy) + '|';
+    counts = counts(prefix, policy);
     rolling = counts + Names.of(algorithm) + "|{";
     places = own(prefix) + "places|" + encode(policy) + "|{";
     resets = own(prefix) + "reset|" + encode(policy);
+  }
+
+  private static String counts(String prefix, String policy) {
+    return encode(prefix) + '|' + FORMAT + '|' + encode(policy) + '|';
+  }
+
+  /** The events that have been sent for a key. They go with its counts. */
+  public static String notices(String prefix, String policy, String digest) {
+    return counts(prefix, policy) + "notices|{" + digest + '}';
   }
 
   /** How the names start that no reset of a policy deletes. */
