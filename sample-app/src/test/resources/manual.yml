@@ -1,0 +1,15 @@
+slidegate:
+  policies:
+    reports:
+      limit: 10/1h
+      key: "#tenant"
+
+    partner:
+      hosts: api.partner.example
+      limit: 10/1s, 4 concurrent
+      max-wait: 30s
+
+    mail:
+      outbound: true
+      limit: 14/1s
+      max-wait: 10s
