@@ -14,13 +14,16 @@
   <description>Slidegate's API, limiters and Spring Boot auto-configuration</description>
 
   <dependencies>
+    <!-- Every Boot application has these two. Required here, they would raise its version under Gradle. -->
     <dependency>
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-autoconfigure</artifactId>
+      <optional>true</optional>
     </dependency>
     <dependency>
       <groupId>org.springframework</groupId>
       <artifactId>spring-aop</artifactId>
+      <optional>true</optional>
     </dependency>
     <dependency>
       <groupId>org.jspecify</groupId>

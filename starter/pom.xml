@@ -22,6 +22,8 @@
     <dependency>
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-starter-actuator</artifactId>
+      <!-- The oldest supported version: Gradle takes the highest that anyone asks for, over its platform. -->
+      <version>3.5.0</version>
     </dependency>
   </dependencies>
 
