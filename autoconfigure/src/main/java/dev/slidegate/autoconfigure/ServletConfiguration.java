@@ -78,14 +78,18 @@ final class ServletConfiguration {
     return besideSecurity(filter(FilterStage.AFTER_SECURITY, rules, refusals, context), 1, context);
   }
 
-  /** Among filters of the lowest precedence, Boot puts plain beans after registrations. */
-  @Bean
-  @FilterRegistration(
-      matchAfter = true,
-      dispatcherTypes = {DispatcherType.REQUEST, DispatcherType.FORWARD})
-  RateLimitFilter slidegateLastFilter(
-      Rules rules, RefusalWriter refusals, ApplicationContext context) {
-    return filter(FilterStage.LAST, rules, refusals, context);
+  /** Apart, because Spring loads what an annotation names before it looks at the condition. */
+  @Configuration(proxyBeanMethods = false)
+  static final class Last {
+    /** Among filters of the lowest precedence, Boot puts plain beans after registrations. */
+    @Bean
+    @FilterRegistration(
+        matchAfter = true,
+        dispatcherTypes = {DispatcherType.REQUEST, DispatcherType.FORWARD})
+    RateLimitFilter slidegateLastFilter(
+        Rules rules, RefusalWriter refusals, ApplicationContext context) {
+      return filter(FilterStage.LAST, rules, refusals, context);
+    }
   }
 
   private static RateLimitFilter filter(

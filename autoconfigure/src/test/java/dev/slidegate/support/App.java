@@ -15,6 +15,7 @@ import java.net.http.HttpResponse;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.List;
+import java.util.Locale;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -27,6 +28,7 @@ import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.support.GenericApplicationContext;
+import org.springframework.util.StringUtils;
 
 /**
  * A real application on a real server on loopback, with a manual clock and a client for it. As a
@@ -48,17 +50,18 @@ public final class App implements AutoCloseable, BeforeEachCallback, AfterAllCal
               "actuate.web.reactive.ReactiveManagementWebSecurityAutoConfiguration")
           .collect(Collectors.joining("," + SECURITY, SECURITY, ""));
 
+  private static final String RIVAL =
+      "org.springframework.boot.%1$s.autoconfigure.%2$s.%3$sWebServerAutoConfiguration,"
+          + "org.springframework.boot.%1$s.autoconfigure.actuate.web.server.%3$sManagementContextAutoConfiguration";
+
   /** Among the properties, this turns Spring Security on. */
   public static final String WITH_SECURITY = "# with Spring Security\n";
 
   /** The servers, each with the web stack that it runs. */
   public enum Server {
-    TOMCAT("servlet", "jetty.autoconfigure.servlet.JettyServlet"),
-    JETTY("servlet", "tomcat.autoconfigure.servlet.TomcatServlet"),
-    NETTY(
-        "reactive",
-        "jetty.autoconfigure.reactive.JettyReactive",
-        "tomcat.autoconfigure.reactive.TomcatReactive");
+    TOMCAT("servlet", "Jetty"),
+    JETTY("servlet", "Tomcat"),
+    NETTY("reactive", "Jetty", "Tomcat");
 
     private final String stack;
     private final String rivals;
@@ -67,7 +70,12 @@ public final class App implements AutoCloseable, BeforeEachCallback, AfterAllCal
       this.stack = stack;
       this.rivals =
           Stream.of(rivals)
-              .map(name -> "org.springframework.boot." + name + "WebServerAutoConfiguration")
+              .map(
+                  name ->
+                      RIVAL.formatted(
+                          name.toLowerCase(Locale.ROOT),
+                          stack,
+                          name + StringUtils.capitalize(stack)))
               .collect(Collectors.joining(","));
     }
   }

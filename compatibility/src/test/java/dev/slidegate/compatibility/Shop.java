@@ -8,6 +8,8 @@ import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.util.List;
+import java.util.stream.Stream;
+import net.bytebuddy.agent.ByteBuddyAgent;
 import org.springframework.boot.SpringBootConfiguration;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.builder.SpringApplicationBuilder;
@@ -60,6 +62,12 @@ public class Shop {
         .build()
         .sendAsync(request.build(), HttpResponse.BodyHandlers.ofString())
         .join();
+  }
+
+  /** The names of the classes in this JVM. */
+  public static List<String> loadedClasses() {
+    Class<?>[] loaded = ByteBuddyAgent.install().getAllLoadedClasses();
+    return Stream.of(loaded).map(Class::getName).toList();
   }
 
   public static void assertAbsent(String... classes) {

@@ -140,7 +140,8 @@ public final class RateLimitWebFilter implements WebFilter, Ordered {
         .flatMap(
             admission ->
                 admission.allowed()
-                    ? chain.filter(own.exchange)
+                    ? chain.filter(
+                        admission.isOpen() ? WatchedResponse.in(own.exchange) : own.exchange)
                     : refuse(admission, own.exchange, matches));
   }
 

@@ -5,6 +5,7 @@ import dev.slidegate.internal.http.RequestState;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.server.reactive.ServerHttpRequest;
@@ -46,6 +47,10 @@ final class ReactiveRequest implements Peer {
                 }
               });
     }
+  }
+
+  void clientLeft() {
+    exception = new CancellationException("The client left");
   }
 
   /** Netty can apply forwarding headers from any client, but it still tells the socket's peer. */

@@ -3,7 +3,6 @@ package dev.slidegate.internal.reactive;
 import dev.slidegate.internal.admission.Ending;
 import dev.slidegate.internal.http.HttpSettings;
 import dev.slidegate.internal.http.RequestState;
-import java.util.concurrent.CancellationException;
 import java.util.function.Supplier;
 import org.springframework.http.HttpStatusCode;
 import org.springframework.http.server.reactive.HttpHandler;
@@ -56,15 +55,14 @@ public final class RequestEnds implements HttpHandlerDecoratorFactory {
 
   private static void end(ReactiveRequest own, ServerHttpResponse response, SignalType signal) {
     HttpStatusCode set = response.getStatusCode();
-    int status = set == null ? 200 : set.value();
+    Integer status = set == null ? 200 : set.value();
     if (signal == SignalType.CANCEL) {
-      own.state.end(
-          response.isCommitted() ? status : null, new CancellationException("The client left"));
-    } else {
-      Throwable exception = own.exception;
-      own.state.end(
-          signal == SignalType.ON_ERROR && !response.isCommitted() ? 500 : status,
-          exception == null ? null : Ending.unwrap(exception));
+      own.clientLeft();
     }
+    if (signal != SignalType.ON_COMPLETE && !response.isCommitted()) {
+      status = signal == SignalType.ON_ERROR ? Integer.valueOf(500) : null;
+    }
+    Throwable exception = own.exception;
+    own.state.end(status, exception == null ? null : Ending.unwrap(exception));
   }
 }

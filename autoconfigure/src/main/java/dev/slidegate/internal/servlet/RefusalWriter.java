@@ -37,7 +37,7 @@ public final class RefusalWriter {
     if (refusal == null || response.isCommitted()) {
       return false;
     }
-    HttpServletRequest request = exchange.request();
+    HttpServletRequest request = exchange.sparingUploads();
     if (refusal.cause() != thrown) {
       forgetBody(response);
     }

@@ -49,7 +49,12 @@ final class ServletExchange extends IncomingExchange {
   }
 
   @Override
-  public HttpServletRequest request() {
+  public Object request() {
+    return BodySparingRequest.of(request, false);
+  }
+
+  /** The request with an upload left unread. Only an expression that asks for a field reads one. */
+  HttpServletRequest sparingUploads() {
     return BodySparingRequest.of(request, inFilter);
   }
 
@@ -77,12 +82,12 @@ final class ServletExchange extends IncomingExchange {
 
   @Override
   protected @Nullable String rawParam(String name) {
-    return request().getParameter(name);
+    return sparingUploads().getParameter(name);
   }
 
   @Override
   protected @Nullable MappedHandler findHandler() {
-    return shared.mvc().findHandler(request());
+    return shared.mvc().findHandler(sparingUploads());
   }
 
   @Override

@@ -4,9 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
+import dev.slidegate.RateLimited;
 import dev.slidegate.internal.call.Call;
 import dev.slidegate.internal.expression.Expressions;
 import dev.slidegate.internal.expression.Variables;
+import dev.slidegate.support.Contexts;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -15,10 +17,13 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.springframework.beans.factory.support.DefaultListableBeanFactory;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.security.authentication.AnonymousAuthenticationToken;
 import org.springframework.security.authentication.TestingAuthenticationToken;
 import org.springframework.security.core.Authentication;
@@ -139,5 +144,31 @@ class KeyFormsTest {
         .withMessageContaining("header:Host");
     assertThat(KeyForm.parse("host", EXPRESSIONS, Variables.ofOutboundRequest()).readsRequest())
         .isTrue();
+  }
+
+  static class Resolver {
+    @RateLimited(limit = "1/1m", key = "ip", name = "by-address")
+    public void byAddress() {}
+
+    @RateLimited(limit = "1/1m", key = "principal", name = "by-user")
+    public void byUser() {}
+  }
+
+  @Test
+  @ExtendWith(OutputCaptureExtension.class)
+  void withoutARequestUsersAreApartAndASharedKeyIsWarnedOfOnce(CapturedOutput log) {
+    Contexts.with("", Resolver.class)
+        .run(
+            context -> {
+              Resolver resolver = context.getBean(Resolver.class);
+              for (String user : List.of("first", "second")) {
+                signIn(new TestingAuthenticationToken(user, ""));
+                assertThat(Contexts.passing(2, resolver::byUser)).isEqualTo(1);
+              }
+              assertThat(Contexts.passing(3, resolver::byAddress)).isEqualTo(1);
+              assertThat(log.getAll())
+                  .containsOnlyOnce("share one key")
+                  .contains("Policy by-address found no value");
+            });
   }
 }

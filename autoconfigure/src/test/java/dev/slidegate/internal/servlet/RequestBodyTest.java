@@ -143,6 +143,13 @@ class RequestBodyTest {
     }
   }
 
+  @Test
+  void anExpressionThatAsksForAFieldGetsThatOfAnUploadToo() {
+    String login = "--b\r\nContent-Disposition: form-data; name=\"token\"\r\n\r\nabc\r\n--b--\r\n";
+    app.send("POST", "/expression", BODY, FORM);
+    assertThat(app.send("POST", "/expression", login, UPLOAD).statusCode()).isEqualTo(429);
+  }
+
   private static String upload(int bytes) {
     return "--b\r\nContent-Disposition: form-data; name=\"file\"; filename=\"f\"\r\n\r\n"
         + "x".repeat(bytes)

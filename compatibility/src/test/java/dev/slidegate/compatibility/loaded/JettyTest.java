@@ -2,17 +2,14 @@ package dev.slidegate.compatibility.loaded;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
 
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import dev.slidegate.RateLimitExceededException;
 import dev.slidegate.RateLimited;
-import dev.slidegate.compatibility.ServletLaws;
+import dev.slidegate.compatibility.LocalRedis;
 import dev.slidegate.compatibility.Shop;
+import dev.slidegate.compatibility.WebLaws;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
-import java.net.Socket;
 import java.net.http.HttpResponse;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -35,7 +32,7 @@ import org.springframework.web.bind.annotation.RestControllerAdvice;
 import reactor.core.publisher.Mono;
 
 /** Jetty, with every optional library present. */
-class JettyTest extends ServletLaws {
+class JettyTest extends WebLaws {
 
   @RestController
   static class Books {
@@ -103,32 +100,14 @@ class JettyTest extends ServletLaws {
 
   @Test
   void twoApplicationsShareALimitOnRedisAndAspectsFollowTheCall() throws IOException {
-    int port;
-    try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      port = free.getLocalPort();
-    }
-    Process redis =
-        new ProcessBuilder(
-                "redis-server",
-                "--bind",
-                "127.0.0.1",
-                "--port",
-                Integer.toString(port),
-                "--save",
-                "")
-            .redirectOutput(ProcessBuilder.Redirect.DISCARD)
-            .start();
-    String[] shared = {
-      "slidegate.store=redis",
-      "slidegate.redis.timeout=10s",
-      "spring.application.name=shop",
-      "spring.data.redis.host=127.0.0.1",
-      "spring.data.redis.port=" + port
-    };
-    try {
-      await()
-          .ignoreExceptions()
-          .untilAsserted(() -> new Socket(InetAddress.getLoopbackAddress(), port).close());
+    try (LocalRedis redis = new LocalRedis()) {
+      String[] shared = {
+        "slidegate.store=redis",
+        "slidegate.redis.timeout=10s",
+        "spring.application.name=shop",
+        "spring.data.redis.host=127.0.0.1",
+        "spring.data.redis.port=" + redis.port()
+      };
       try (ConfigurableApplicationContext first =
               Shop.start(List.of(Books.class, Audit.class), shared);
           ConfigurableApplicationContext second = Shop.start(beans(), shared)) {
@@ -136,8 +115,6 @@ class JettyTest extends ServletLaws {
             .containsExactly(200, 429);
         assertThat(first.getBean(Audit.class).threads).hasSize(1);
       }
-    } finally {
-      redis.destroy();
     }
   }
 
@@ -152,6 +129,8 @@ class JettyTest extends ServletLaws {
                     access ->
                         !access.getTargetOwner().isArray()
                             && !access.getTargetOwner().getName().startsWith("java."))
+                // API versions came with Spring Framework 7, and only it loads these.
+                .filter(access -> !access.getOriginOwner().getSimpleName().endsWith("ApiVersions"))
                 .toList();
 
     assertThat(accesses).hasSizeGreaterThan(1000);

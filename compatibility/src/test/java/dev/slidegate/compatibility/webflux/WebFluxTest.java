@@ -6,14 +6,17 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.slidegate.RateLimitExceededException;
 import dev.slidegate.RateLimited;
 import dev.slidegate.compatibility.Shop;
+import dev.slidegate.compatibility.WebLaws;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.web.bind.annotation.CrossOrigin;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RestController;
 import reactor.core.publisher.Mono;
 
-class WebFluxTest {
+/** Only the WebFlux starter and Slidegate's. */
+class WebFluxTest extends WebLaws {
 
   static class Prices {
     @RateLimited(limit = "1/1m")
@@ -23,10 +26,19 @@ class WebFluxTest {
   }
 
   @RestController
-  static class Annotated {
-    @GetMapping("/")
-    @RateLimited(limit = "1/1m")
-    void handle() {}
+  static class Books {
+    @GetMapping("/api/books")
+    @CrossOrigin("https://app.example")
+    void books() {}
+
+    @GetMapping("/annotated")
+    @RateLimited(limit = "1/1m", key = "ip")
+    void annotated() {}
+  }
+
+  @Override
+  protected List<Class<?>> beans() {
+    return List.of(Books.class);
   }
 
   @Test
@@ -42,16 +54,10 @@ class WebFluxTest {
   }
 
   @Test
-  void httpFeaturesStopTheStart() {
-    assertThatThrownBy(() -> Shop.start(List.of(Annotated.class)))
-        .hasMessageContaining("is a WebFlux handler");
-    assertThatThrownBy(
-            () ->
-                Shop.start(
-                    List.of(),
-                    "slidegate.policies.p.paths=/**",
-                    "slidegate.policies.p.key=ip",
-                    "slidegate.policies.p.limit=1/s"))
-        .hasMessageContaining("no servlet stack");
+  void noServletClassIsLoaded() {
+    theFilterAndTheAnnotationRefuseAndTheActuatorShowsIt();
+    assertThat(Shop.loadedClasses())
+        .anyMatch(name -> name.startsWith("dev.slidegate.internal.reactive."))
+        .noneMatch(name -> name.startsWith("dev.slidegate.internal.servlet."));
   }
 }

@@ -20,10 +20,10 @@ public final class BodySparingRequest extends ParameterRequest {
   /**
    * Wraps a request whose body holds parameters.
    *
-   * @param inFilter whether an upload is still unread, so that only its query may be
+   * @param spareUploads whether an upload stays unread, so that only its query has parameters
    */
-  public static HttpServletRequest of(HttpServletRequest request, boolean inFilter) {
-    if (inFilter && StringUtils.startsWithIgnoreCase(request.getContentType(), "multipart/")) {
+  public static HttpServletRequest of(HttpServletRequest request, boolean spareUploads) {
+    if (spareUploads && StringUtils.startsWithIgnoreCase(request.getContentType(), "multipart/")) {
       return new BodySparingRequest(request, null);
     }
     FormRequest form = WebUtils.getNativeRequest(request, FormRequest.class);

@@ -11,6 +11,7 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
 import org.springframework.http.MediaType;
@@ -96,7 +97,7 @@ public final class FormRequest extends ParameterRequest {
     int start = known.length - form.length;
     return start >= 0 && Arrays.equals(known, start, known.length, form, 0, form.length)
         ? known
-        : StringUtils.concatenateStringArrays(known, form);
+        : Stream.of(known, form).flatMap(Arrays::stream).toArray(String[]::new);
   }
 
   @Override

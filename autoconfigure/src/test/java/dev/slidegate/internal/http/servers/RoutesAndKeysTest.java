@@ -2,6 +2,7 @@ package dev.slidegate.internal.http.servers;
 
 import static dev.slidegate.support.App.header;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.slidegate.RateLimited;
 import dev.slidegate.support.App;
@@ -13,11 +14,14 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
-import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication.Type;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.annotation.Bean;
+import org.springframework.core.annotation.Order;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
@@ -79,8 +83,18 @@ class RoutesAndKeysTest extends OnEachServer {
     }
   }
 
-  @ConditionalOnWebApplication(type = Type.SERVLET)
+  @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.SERVLET)
   static class ServletSignIn {
+    @Bean
+    @Order(0)
+    Filter answer() {
+      return (request, response, chain) -> {
+        if (!((HttpServletRequest) request).getRequestURI().equals("/answered")) {
+          chain.doFilter(request, response);
+        }
+      };
+    }
+
     @Bean
     Filter signIn() {
       return (request, response, chain) ->
@@ -96,8 +110,17 @@ class RoutesAndKeysTest extends OnEachServer {
     }
   }
 
-  @ConditionalOnWebApplication(type = Type.REACTIVE)
+  @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.REACTIVE)
   static class ReactiveSignIn {
+    @Bean
+    @Order(0)
+    WebFilter answer() {
+      return (exchange, chain) ->
+          exchange.getRequest().getPath().value().equals("/answered")
+              ? Mono.empty()
+              : chain.filter(exchange);
+    }
+
     @Bean
     WebFilter signIn() {
       return (exchange, chain) -> {
@@ -129,7 +152,7 @@ class RoutesAndKeysTest extends OnEachServer {
                 expression: paths=/expression | limit=1/1m | key=#ip + ' ' + #request.method
                 ids: paths=/numbers/{id},/names/{id},/uuids/{id} | limit=1/1m | key=path:id
                 queries: paths=/query/* | limit=1/1m | key=param:id
-                user: paths=/user | limit=1/1m | key=principal
+                user: paths=/user,/answered | limit=1/1m | key=principal
                 """),
         Api.class,
         ServletSignIn.class,
@@ -228,5 +251,18 @@ class RoutesAndKeysTest extends OnEachServer {
             Stream.of("first", "second", "first").map(user -> app.status("/user", "X-User", user)))
         .containsExactly(200, 200, 429);
     assertThat(app.statuses(2, "/user")).containsExactly(200, 429);
+  }
+
+  @Test
+  @ExtendWith(OutputCaptureExtension.class)
+  void aFilterThatAnswersAheadOfAPolicyIsWarnedOf(CapturedOutput log) {
+    app.get("/user");
+    app.statuses(2, "/answered");
+    await()
+        .untilAsserted(
+            () ->
+                assertThat(log.getAll())
+                    .containsOnlyOnce("did not see")
+                    .contains("Policy user did not see a request for /answered"));
   }
 }

@@ -20,7 +20,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
-import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication.Type;
 import org.springframework.context.annotation.Bean;
 import org.springframework.security.authentication.TestingAuthenticationToken;
 import org.springframework.security.config.Customizer;
@@ -107,7 +106,7 @@ class SecuredTest extends OnEachServer {
     return configuration;
   }
 
-  @ConditionalOnWebApplication(type = Type.SERVLET)
+  @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.SERVLET)
   static class ServletSecurity {
     @Bean
     SecurityFilterChain chain(HttpSecurity http) {
@@ -135,7 +134,7 @@ class SecuredTest extends OnEachServer {
     }
   }
 
-  @ConditionalOnWebApplication(type = Type.REACTIVE)
+  @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.REACTIVE)
   static class ReactiveSecurity {
     @Bean
     SecurityWebFilterChain chain(ServerHttpSecurity http) {
