@@ -19,6 +19,7 @@ public final class Main {
     reports.put("annotation", AnnotationBenchmark::report);
     reports.put("http", HttpThroughput::report);
     reports.put("redis", RedisBenchmark::report);
+    reports.put("limits", OwnLimits::report);
     reports.put("scaling", ScalingBenchmark::report);
     reports.put("expiry", Expiry::report);
     reports.put("lateness", Lateness::report);

@@ -22,6 +22,12 @@ final class Slidegate implements AutoCloseable {
 
   /** A null clock means the default. Settings look like {@code limit=5/1s}. */
   Slidegate(@Nullable TimeSource time, String... settings) {
+    this(time, Map.of(), settings);
+  }
+
+  /** The beans are for its expressions. */
+  Slidegate(@Nullable TimeSource time, Map<String, Object> beans, String... settings) {
+    beans.forEach(context.getBeanFactory()::registerSingleton);
     Map<String, Object> properties = new HashMap<>();
     for (String setting : settings) {
       String[] nameAndValue = setting.split("=", 2);

@@ -2,6 +2,10 @@ package dev.slidegate.internal.limit;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.math.BigInteger;
+import java.util.Random;
+import java.util.function.LongSupplier;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -20,5 +24,25 @@ class WideMathTest {
   })
   void isExactUpToHuge(long a, long b, long c, long divisor, long quotient) {
     assertThat(WideMath.mulAddDiv(a, b, c, divisor)).isEqualTo(quotient);
+  }
+
+  @Test
+  void agreesWithBigIntegerAtEverySize() {
+    Random random = new Random(1);
+    LongSupplier any =
+        () -> random.nextLong() >>> (1 + random.nextInt(random.nextBoolean() ? 8 : 63));
+    for (int round = 0; round < 50_000; round++) {
+      long a = any.getAsLong();
+      long b = any.getAsLong();
+      long c = any.getAsLong();
+      long divisor = Math.max(1, any.getAsLong());
+      BigInteger exact =
+          BigInteger.valueOf(a)
+              .multiply(BigInteger.valueOf(b))
+              .add(BigInteger.valueOf(c))
+              .divide(BigInteger.valueOf(divisor));
+      assertThat(WideMath.mulAddDiv(a, b, c, divisor))
+          .isEqualTo(exact.min(BigInteger.valueOf(WideMath.HUGE)).longValue());
+    }
   }
 }
