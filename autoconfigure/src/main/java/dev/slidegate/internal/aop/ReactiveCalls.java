@@ -4,7 +4,7 @@ import dev.slidegate.internal.admission.Admission;
 import dev.slidegate.internal.admission.Ending;
 import dev.slidegate.internal.call.Exchange;
 import dev.slidegate.internal.call.ReactiveAdmission;
-import dev.slidegate.internal.rule.LaterValues;
+import dev.slidegate.internal.rule.lookup.LaterValues;
 import dev.slidegate.internal.waiting.Caller;
 import java.lang.reflect.Method;
 import java.util.Objects;

@@ -3,7 +3,7 @@ package dev.slidegate.internal.client;
 import dev.slidegate.internal.admission.Admission;
 import dev.slidegate.internal.admission.Ending;
 import dev.slidegate.internal.call.ReactiveAdmission;
-import dev.slidegate.internal.rule.LaterValues;
+import dev.slidegate.internal.rule.lookup.LaterValues;
 import java.util.List;
 import java.util.function.Supplier;
 import org.springframework.web.reactive.function.client.ClientRequest;

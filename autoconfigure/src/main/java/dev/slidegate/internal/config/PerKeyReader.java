@@ -4,7 +4,7 @@ import dev.slidegate.internal.limit.Durations;
 import dev.slidegate.internal.limit.Rate;
 import dev.slidegate.internal.limit.RateParser;
 import dev.slidegate.internal.policy.keys.PerKeySettings;
-import dev.slidegate.internal.rule.LookupSettings;
+import dev.slidegate.internal.rule.lookup.LookupSettings;
 import dev.slidegate.internal.text.Numbers;
 import dev.slidegate.internal.text.Setting;
 import dev.slidegate.internal.text.SettingException;

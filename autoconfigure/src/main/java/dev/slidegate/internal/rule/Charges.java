@@ -3,6 +3,7 @@ package dev.slidegate.internal.rule;
 import dev.slidegate.internal.admission.Admission;
 import dev.slidegate.internal.admission.Charge;
 import dev.slidegate.internal.call.Call;
+import dev.slidegate.internal.rule.lookup.LaterValues;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;

@@ -7,6 +7,7 @@ import dev.slidegate.internal.call.Call;
 import dev.slidegate.internal.expression.Expressions;
 import dev.slidegate.internal.expression.ParsedExpression;
 import dev.slidegate.internal.expression.Variables;
+import dev.slidegate.internal.expression.WholeNumbers;
 import dev.slidegate.internal.key.KeyForm;
 import dev.slidegate.internal.limit.Rate;
 import dev.slidegate.internal.policy.Policy;
@@ -87,7 +88,7 @@ final class FinalCosts {
           finalCost == null || ending.exception() != null
               ? null
               : ObjectUtils.unwrapOptional(finalCost.value(ended));
-      long cost = value == null ? estimate : Costs.wholeOrNegative(value);
+      long cost = value == null ? estimate : WholeNumbers.orNegative(value);
       if (cost < 0 || cost > Rate.MAX_COUNT) {
         throw new IllegalStateException("It gave no whole number from 0 to " + Rate.MAX_COUNT);
       }

@@ -10,6 +10,8 @@ import dev.slidegate.internal.key.KeyForm;
 import dev.slidegate.internal.policy.LimitChoice;
 import dev.slidegate.internal.policy.Mode;
 import dev.slidegate.internal.policy.Policy;
+import dev.slidegate.internal.rule.lookup.LaterValues;
+import dev.slidegate.internal.rule.lookup.LimitLookup;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;

@@ -1,10 +1,11 @@
-package dev.slidegate.internal.rule;
+package dev.slidegate.internal.rule.lookup;
 
 import dev.slidegate.internal.call.Call;
 import dev.slidegate.internal.expression.Expressions;
 import dev.slidegate.internal.expression.ParsedExpression;
 import dev.slidegate.internal.expression.Texts;
 import dev.slidegate.internal.expression.Variables;
+import dev.slidegate.internal.expression.WholeNumbers;
 import dev.slidegate.internal.limit.BillingCalendar;
 import dev.slidegate.internal.limit.Limit;
 import dev.slidegate.internal.limit.Rate;
@@ -27,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.util.ObjectUtils;
 
 /** Asks a policy's expressions about one key's limit: {@code limit-from}, else {@code tier}. */
-final class LimitLookup {
+public final class LimitLookup {
   private static final Log LOG = LogFactory.getLog(LimitLookup.class);
 
   private final Policy policy;
@@ -39,7 +40,7 @@ final class LimitLookup {
   private final AtomicBoolean warnedOfTier = new AtomicBoolean();
 
   /** The choice, or else a way to get it once an expression's value has come. */
-  record Result(
+  public record Result(
       @Nullable LimitChoice choice,
       Function<LaterValues.Subscriber, CompletableFuture<LimitChoice>> later) {
     static final Result NONE = of(LimitChoice.NONE);
@@ -49,12 +50,12 @@ final class LimitLookup {
     }
 
     /** Blocks if the choice is not there yet. */
-    LimitChoice await() {
+    public LimitChoice await() {
       return choice != null ? choice : LaterValues.await(later.apply(LaterValues.PLAIN));
     }
   }
 
-  LimitLookup(
+  public LimitLookup(
       Policy policy, LookupSettings settings, Expressions expressions, Variables variables) {
     this.policy = policy;
     this.limitFrom = parse(settings.limitFrom(), expressions, variables);
@@ -72,12 +73,12 @@ final class LimitLookup {
   }
 
   /** Whether every key gets the policy's own limit. */
-  boolean isFixed() {
+  public boolean isFixed() {
     return fixed;
   }
 
   /** The variables that {@code limit-from} and {@code tier} name. */
-  Set<String> variables() {
+  public Set<String> variables() {
     return Stream.of(limitFrom, tier)
         .flatMap(Stream::ofNullable)
         .flatMap(each -> each.variables().stream())
@@ -85,7 +86,7 @@ final class LimitLookup {
   }
 
   /** Throws if the tier fails. A failing {@code limit-from} only has no opinion. */
-  Result choose(Call call, String key) {
+  public Result choose(Call call, String key) {
     if (fixed) {
       return Result.NONE;
     }
@@ -131,7 +132,7 @@ final class LimitLookup {
       if (value instanceof CharSequence text) {
         return policy.parsedLimits().of(policy.settings(), text.toString());
       }
-      long count = Costs.wholeOrNegative(value);
+      long count = WholeNumbers.orNegative(value);
       if (count < 0 || count > Rate.MAX_COUNT) {
         throw new SettingException(
             "is no count", "Give a whole number from 0 to " + Rate.MAX_COUNT + ".");

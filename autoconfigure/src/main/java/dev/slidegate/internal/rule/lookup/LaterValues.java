@@ -1,5 +1,6 @@
-package dev.slidegate.internal.rule;
+package dev.slidegate.internal.rule.lookup;
 
+import dev.slidegate.internal.rule.Charges;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
@@ -44,7 +45,7 @@ public final class LaterValues {
   }
 
   /** Blocks for a result, and throws what it failed with. */
-  static <T extends @Nullable Object> T await(CompletableFuture<T> result) {
+  public static <T extends @Nullable Object> T await(CompletableFuture<T> result) {
     try {
       return result.join();
     } catch (CompletionException e) {

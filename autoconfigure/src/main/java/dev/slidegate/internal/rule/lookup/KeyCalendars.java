@@ -1,4 +1,4 @@
-package dev.slidegate.internal.rule;
+package dev.slidegate.internal.rule.lookup;
 
 import dev.slidegate.internal.call.Call;
 import dev.slidegate.internal.expression.Expressions;

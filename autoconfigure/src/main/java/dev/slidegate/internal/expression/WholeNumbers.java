@@ -1,0 +1,32 @@
+package dev.slidegate.internal.expression;
+
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.springframework.util.ObjectUtils;
+
+/** Reads the value of an expression as a whole number. */
+public final class WholeNumbers {
+  private static final Pattern DIGITS = Pattern.compile("\\s*\\d{1,100}\\s*");
+
+  private WholeNumbers() {}
+
+  /** A number past a long comes out as the largest long, which no limit holds. */
+  public static long orNegative(@Nullable Object wrapped) {
+    Object value = ObjectUtils.unwrapOptional(wrapped);
+    if (value instanceof Integer || value instanceof Long) {
+      return ((Number) value).longValue();
+    }
+    if (value instanceof String text) {
+      return DIGITS.matcher(text).matches() ? orNegative(Double.valueOf(text)) : -1;
+    }
+    if (value instanceof Number number) {
+      double amount = number.doubleValue(); // Exact far beyond the highest limit.
+      return amount == Math.rint(amount) ? (long) amount : -1;
+    }
+    if (value == null) {
+      return -1;
+    }
+    throw new IllegalStateException(
+        "The expression gave a " + value.getClass().getName() + ", not a number");
+  }
+}
