@@ -16,6 +16,7 @@ slidegate:
       key: ip
 
 server.address: 127.0.0.1
+springdoc.api-docs.enabled: false
 management:
   endpoints.web.exposure.include: slidegate
   endpoint.slidegate.access: unrestricted

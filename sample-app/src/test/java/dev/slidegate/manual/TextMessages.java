@@ -3,7 +3,7 @@ package dev.slidegate.manual;
 import dev.slidegate.Decision;
 import dev.slidegate.RateLimiter;
 import dev.slidegate.WindowRegistry;
-import dev.slidegate.sample.operations.Service;
+import org.springframework.stereotype.Service;
 
 @Service
 class TextMessages {

@@ -28,7 +28,7 @@ abstract class DashboardLaws {
   private static final String LONG_NAME =
       "a-policy-with-a-name-far-too-long-for-one-line-of-a-narrow-screen";
 
-  private final Service.Gate gate = new Service.Gate();
+  private final BareApplication.Gate gate = new BareApplication.Gate();
   private final Class<?> stack;
   private final String side;
   private final List<String> properties;

@@ -8,11 +8,13 @@ import java.net.ServerSocket;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.openqa.selenium.WebElement;
 import org.springframework.context.annotation.Bean;
@@ -214,6 +216,7 @@ class DashboardTest {
   }
 
   @Test
+  @Timeout(value = 5, unit = TimeUnit.MINUTES) // It starts two applications.
   void aChangeTriedOnOneInstanceGoesToTheFleetAndIsRestored(@TempDir Path folder) throws Exception {
     int port;
     try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
@@ -234,11 +237,11 @@ class DashboardTest {
     Supplier<RunningShop> instance =
         () ->
             new RunningShop(
-                List.of(Service.OnTomcat.class),
-                List.of(new Service.Gate()),
+                List.of(BareApplication.OnTomcat.class),
+                List.of(new BareApplication.Gate()),
                 "spring.config.name=dashboard",
                 "slidegate.store=redis",
-                "slidegate.redis.timeout=20s",
+                "slidegate.redis.timeout=5s",
                 "spring.data.redis.host=127.0.0.1",
                 "spring.data.redis.port=" + port);
     try (RunningShop one = instance.get();
@@ -255,9 +258,26 @@ class DashboardTest {
       browser.eventually(
           () -> assertThat(other.limiter("api").peek("203.0.113.1").limit()).isEqualTo(7));
 
+      browser.submit("#key", "203.0.113.1");
+      browser.sees("#reading-source", "7/1m");
+      browser.submit("#pause-duration", "10m");
+      browser.sees("#key-answer", "Every instance follows");
+      browser.eventually(
+          () -> assertThat(other.limiter("api").peek("203.0.113.1").allowed()).isFalse());
+      browser.find("#reset").click();
+      browser.sees("#key-answer", "Reset key");
+      browser.eventually(
+          () -> assertThat(other.limiter("api").peek("203.0.113.1").allowed()).isTrue());
+
       browser.find("#restore").click();
       browser.eventually(
           () -> assertThat(other.limiter("api").peek("203.0.113.1").limit()).isEqualTo(3));
+
+      redis.destroyForcibly().waitFor();
+      browser.choose("#new-mode", "off");
+      browser.find("#apply").click();
+      browser.sees("#change-answer", "because its store failed");
+      assertThat(browser.find("#mode").getText()).isEqualTo("enforce");
     } finally {
       redis.destroyForcibly().waitFor();
     }

@@ -3,7 +3,7 @@ package dev.slidegate.sample.operations;
 class ReactiveDashboardTest extends DashboardLaws {
   ReactiveDashboardTest() {
     super(
-        Service.OnNetty.class,
+        BareApplication.OnNetty.class,
         "management",
         "spring.main.web-application-type=reactive",
         "management.server.address=127.0.0.1");

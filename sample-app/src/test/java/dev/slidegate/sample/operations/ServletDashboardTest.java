@@ -2,6 +2,6 @@ package dev.slidegate.sample.operations;
 
 class ServletDashboardTest extends DashboardLaws {
   ServletDashboardTest() {
-    super(Service.OnTomcat.class, "server");
+    super(BareApplication.OnTomcat.class, "server");
   }
 }

@@ -15,8 +15,8 @@ import org.springframework.web.server.WebFilter;
 import reactor.core.publisher.Mono;
 
 /** The beans of a bare application with CSRF protection, on either web stack. */
-final class Service {
-  private Service() {}
+final class BareApplication {
+  private BareApplication() {}
 
   /** Counts the POSTs, and can leave every request unanswered as a frozen process would. */
   static final class Gate {
@@ -57,7 +57,9 @@ final class Service {
     }
   }
 
-  @EnableAutoConfiguration
+  @EnableAutoConfiguration(
+      excludeName =
+          "org.springframework.boot.tomcat.autoconfigure.actuate.web.server.TomcatReactiveManagementContextAutoConfiguration")
   static class OnNetty {
     @Bean
     NettyReactiveWebServerFactory netty() {
