@@ -17,7 +17,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** Holds the manual to the code. */
 class ManualTest {
   private static final Path ROOT = Path.of("..");
-  private static final Pattern SNIPPET = Pattern.compile("(?s)```(?:java|yaml)\n(.*?)```");
+  private static final Pattern SNIPPET = Pattern.compile("(?s)```(?:java|yaml|html|sql)\n(.*?)```");
   private static final Pattern LINK = Pattern.compile("]\\((?!https?:)([^)#]*)(?:#([^)]*))?\\)");
 
   static Stream<Path> pages() throws IOException {
