@@ -8,6 +8,7 @@ import dev.slidegate.Decision;
 import dev.slidegate.Permit;
 import dev.slidegate.RateLimiter;
 import dev.slidegate.Reason;
+import dev.slidegate.internal.admission.Admission;
 import dev.slidegate.internal.admission.Limiter;
 import dev.slidegate.internal.limit.Algorithm;
 import dev.slidegate.internal.limit.BillingCalendar;
@@ -28,6 +29,7 @@ import java.util.Queue;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -408,5 +410,34 @@ public abstract class MeteredLaws {
       }
     }
     return admitted;
+  }
+
+  @Test
+  void aLateSurplusDoesNotDrainABucketAtThePaceThatItsCallBeganUnder() {
+    Limiter limiter = rig.limiter(Algorithm.TOKEN_BUCKET, "1000000/1h");
+    Permit permit = limiter.reserve("k", 1);
+    limiter.override("k", "100/1h", null);
+    assertThat(Rig.admitted(limiter, 100)).isEqualTo(99);
+    rig.advance("10s");
+
+    permit.settle(2);
+
+    assertThat(Rig.admitted(limiter, 1)).isZero();
+  }
+
+  @Test
+  void aRefusalFromTheBackOfAQueueStillSpeaksForAllOfTheCallsCharges() {
+    Limiter wide = rig.limiter(Algorithm.SLIDING_WINDOW, "99/1s");
+    Limiter narrow = rig.waiting(Algorithm.SLIDING_WINDOW, "1/1s", "1s");
+    narrow.acquire("k");
+
+    List<CompletableFuture<Admission>> calls =
+        Stream.generate(() -> rig.registry.admitter().admitAsync(Rig.charges(1, wide, narrow)))
+            .limit(9)
+            .toList();
+
+    Admission last = calls.get(8).join();
+    assertThat(List.of(last.refuses(0), last.refuses(1))).containsExactly(false, true);
+    assertThat(last.reason()).isEqualTo(Reason.QUEUE);
   }
 }

@@ -27,7 +27,7 @@ final class Attempt {
   private final @Nullable StoreDecision[] decisions;
   private final long[] ahead;
 
-  /** For each provisional charge, its stripe's count of refunds before the store was asked. */
+  /** For each provisional charge, its key's count of refunds before the store was asked. */
   private long @Nullable [] givenBackBefore;
 
   /** For each charge that holds a place, what frees it. */
@@ -175,8 +175,9 @@ final class Attempt {
     boolean givesBack = finalCost < charge.cost();
     if (givesBack) {
       decision.giveBack(charge.cost() - finalCost);
-    } else {
-      charge.overdraw(finalCost - charge.cost());
+    } else if (finalCost > charge.cost()) {
+      // Under the limit that it began with, a bucket would drain at a pace that no longer holds.
+      charge.refreshed().overdraw(finalCost - charge.cost());
     }
     Runnable place = places == null ? null : places[index];
     if (place != null) {
@@ -213,7 +214,7 @@ final class Attempt {
     UnfinishedCalls.Stripe stripe = unfinished(index);
     long held = stripe.permits(charge.key());
     return (held > 0 && held + refusal.remaining() >= charge.cost())
-        || stripe.givenBack() != givenBackBefore[index]
+        || stripe.givenBack(charge.key()) != givenBackBefore[index]
         || (ahead[index] > 0 && charge.policy().settings().waiting().maxWaitNanos() == 0);
   }
 
@@ -221,7 +222,7 @@ final class Attempt {
     if (givenBackBefore == null) {
       givenBackBefore = new long[decisions.length];
     }
-    givenBackBefore[index] = unfinished(index).givenBack();
+    givenBackBefore[index] = unfinished(index).givenBack(charges.get(index).key());
   }
 
   private UnfinishedCalls.Stripe unfinished(int index) {
@@ -233,8 +234,13 @@ final class Attempt {
   void refuseForQueue(int index, long retryAfterNanos) {
     StoreDecision refusal = Objects.requireNonNull(decisions[index]);
     if (refusal.cause() != Cause.CONCURRENT) {
-      decisions[index] = refusal.refusedFor(Reason.QUEUE, retryAfterNanos);
+      replaceRefusal(index, refusal.refusedFor(Reason.QUEUE, retryAfterNanos));
     }
+  }
+
+  /** Puts a truer refusal in the place of a charge's own. */
+  void replaceRefusal(int index, StoreDecision refusal) {
+    decisions[index] = refusal;
     for (int i = 0; i < decisions.length; i++) {
       StoreDecision decision = decisions[i];
       if (decision != null && refuses(i) && holdNanos(decision) > holdNanos(decisive())) {

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * off and shadow mean for a decision is settled here.
  *
  * @param secretKey whether operators must not see the key
- * @param settlement null if the call always keeps its cost
+ * @param settlement null if the call keeps its cost, and nobody would tell of its end
  */
 public record Charge(
     Policy policy,
@@ -60,7 +60,9 @@ public record Charge(
 
   /** The same under the present settings, so that a live change reaches callers who wait. */
   Charge refreshed() {
-    return of(policy, key, secretKey, choice, cost).until(kind, settlement);
+    Charge now = of(policy, key, secretKey, choice, cost);
+    boolean gainsPlace = kind == CallKind.INSTANT && settlement != null && now.limit.hasPlaces();
+    return now.until(gainsPlace ? CallKind.OPEN : kind, settlement);
   }
 
   Charge enforced() {

@@ -1,6 +1,7 @@
 package dev.slidegate.internal.admission;
 
 import dev.slidegate.Reason;
+import dev.slidegate.internal.limit.Rate;
 import dev.slidegate.internal.store.StoreDecision;
 import dev.slidegate.internal.time.Timer;
 import dev.slidegate.internal.waiting.Caller;
@@ -87,8 +88,9 @@ final class PendingCall implements Waiter {
     long turnNanos = timed ? rest(refusal, waitedNanos).nextNanos() : timer.nowNanos();
     long deadlineNanos = arrivedNanos + WaitRules.maxWaitNanos(charge);
     WaitQueues queues = charge.policy().queues();
-    long ahead =
-        queues.join(charge.key(), this, Math.max(1, charge.cost()), turnNanos, deadlineNanos);
+    // A closed key lets a call of any cost wait, and the sum of a queue must not overflow.
+    long permits = Math.min(Math.max(1, charge.cost()), Rate.MAX_COUNT);
+    long ahead = queues.join(charge.key(), this, permits, turnNanos, deadlineNanos);
     if (ahead < 0) {
       place = before;
       refusal.refuseForQueue(next.index, refusal.decisive().retryAfterNanos());
@@ -100,7 +102,7 @@ final class PendingCall implements Waiter {
     } else if (ahead == 0 && mayHaveRoom(charge)) {
       queues.wake(charge.key());
     } else if (ahead > refusal.permitsAhead(next.index)) {
-      refuseIfTooFarBack(charge, ahead);
+      refuseIfTooFarBack(refusal, next, ahead);
     }
   }
 
@@ -111,23 +113,26 @@ final class PendingCall implements Waiter {
   }
 
   /** Others joined while the refusal was on its way, so it understates the wait. */
-  private void refuseIfTooFarBack(Charge charge, long ahead) {
+  private void refuseIfTooFarBack(Attempt refusal, Place own, long ahead) {
     long waitedNanos = waitedNanos();
     var unused =
-        Attempt.probe(charge, ahead)
+        Attempt.probe(own.charge(), ahead)
             .decided()
             .thenAccept(
                 turn -> {
-                  if (!WaitRules.isWorthWaitingFor(turn, waitedNanos) && leave()) {
-                    answer(turn);
+                  if (!turn.allowed()
+                      && !WaitRules.isWorthWaitingFor(turn, waitedNanos)
+                      && leave()) {
+                    refusal.replaceRefusal(own.index, turn.decisive());
+                    answer(refusal);
                   }
                 });
   }
 
   @Override
   public CompletableFuture<Turn> takeTurn(long lateNanos) {
-    return CompletableFuture.completedFuture(Objects.requireNonNull(place))
-        .thenCompose(own -> tryAgain(own, lateNanos))
+    return CompletableFuture.completedFuture(lateNanos)
+        .thenCompose(late -> tryAgain(Objects.requireNonNull(place), late))
         .exceptionally(
             failure -> {
               fail(failure);

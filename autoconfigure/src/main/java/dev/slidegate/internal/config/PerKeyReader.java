@@ -1,9 +1,11 @@
 package dev.slidegate.internal.config;
 
 import dev.slidegate.internal.limit.Durations;
+import dev.slidegate.internal.limit.Limit;
 import dev.slidegate.internal.limit.Rate;
 import dev.slidegate.internal.limit.RateParser;
 import dev.slidegate.internal.policy.keys.PerKeySettings;
+import dev.slidegate.internal.policy.keys.Thresholds;
 import dev.slidegate.internal.rule.lookup.LookupSettings;
 import dev.slidegate.internal.text.Numbers;
 import dev.slidegate.internal.text.Setting;
@@ -27,8 +29,15 @@ final class PerKeyReader {
   static PerKeySettings read(
       SlidegateProperties.Policy typed,
       BiFunction<String, @Nullable String, @Nullable Setting> settings,
-      LookupSettings lookup) {
+      LookupSettings lookup,
+      Limit limit) {
     Setting notifyAt = settings.apply("notify-at", typed.notifyAt());
+    if (notifyAt != null && !limit.isUnlimited() && !Thresholds.canMeasure(limit)) {
+      throw new SettingException(
+          notifyAt.where()
+              + " has nothing to measure, since the limit is only a pace or a number of calls in flight",
+          "Add a quota to the limit, such as 100000/month, or remove notify-at.");
+    }
     Setting maxHold = settings.apply("max-hold", typed.maxHold());
     return new PerKeySettings(
         ban(

@@ -73,7 +73,7 @@ final class PolicyReader {
             typed.mode(),
             waiting(),
             storage,
-            PerKeyReader.read(typed, this::setting, rule.lookup())),
+            PerKeyReader.read(typed, this::setting, rule.lookup(), limit)),
         rule,
         outbound == null ? route(rule) : null,
         outbound,

@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("ReferenceEquality") // Comparing limits is only a short cut here.
 final class Entry extends SeqLock implements Receipt {
   /** An entry, and its share of a segment's array, which is between a quarter and half full. */
-  static final int BYTES = ObjectSizes.of(36, 3) + 4 * ObjectSizes.REFERENCE_BYTES;
+  static final int BYTES = ObjectSizes.of(37, 3) + 4 * ObjectSizes.REFERENCE_BYTES;
 
   private final long high;
   private final long low;
@@ -46,6 +46,9 @@ final class Entry extends SeqLock implements Receipt {
    * window.
    */
   private long fullUntilNanos = Long.MIN_VALUE;
+
+  /** Whether this is an overflow window. It is set before any other thread sees the entry. */
+  boolean overflow;
 
   Entry(Fingerprint key, long createdNanos) {
     this.latestNanos = createdNanos;
@@ -375,12 +378,13 @@ final class Entry extends SeqLock implements Receipt {
       window = link(Window.of(limit.algorithm(), limit.quota(rate)));
       memory.add(window.bytes());
     }
+    window.setShared(overflow);
     return window;
   }
 
   private @Nullable Window find(Quota quota) {
     Window window = windows;
-    while (window != null && window.lengthNanos() != quota.windowNanos()) {
+    while (window != null && !window.counts(quota)) {
       window = window.next();
     }
     return window;

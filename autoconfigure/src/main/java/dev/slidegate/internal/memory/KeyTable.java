@@ -176,6 +176,7 @@ final class KeyTable {
     if (shared == null) {
       hasOverflowed = true;
       shared = new Entry(key, createdNanos);
+      shared.overflow = true;
       memory.add(shared.bytes());
       overflow[index] = shared;
     }

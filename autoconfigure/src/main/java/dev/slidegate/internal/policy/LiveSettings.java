@@ -4,7 +4,6 @@ import dev.slidegate.internal.limit.Limit;
 import dev.slidegate.internal.shared.Item;
 import dev.slidegate.internal.shared.SharedTable;
 import dev.slidegate.internal.text.SettingException;
-import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -32,7 +31,7 @@ public final class LiveSettings {
   private volatile Change onFleet = Change.NONE;
 
   /** Fleet changes that this instance has outdated, and ignores until they are gone. */
-  private final Set<String> outdated = ConcurrentHashMap.newKeySet();
+  private final Set<Item> outdated = ConcurrentHashMap.newKeySet();
 
   private volatile boolean loaded;
 
@@ -65,8 +64,7 @@ public final class LiveSettings {
         .copy()
         .listen(
             field -> {
-              outdated.removeIf(
-                  each -> !each.equals(version(LIMIT)) && !each.equals(version(MODE)));
+              outdated.removeIf(change -> !change.equals(fleet.copy().find(change.id())));
               apply();
             });
     fleet.whenLoaded(
@@ -144,22 +142,16 @@ public final class LiveSettings {
           System.Logger.Level.INFO,
           "Policy %s has a newly configured %s, which ends the fleet change to %s."
               .formatted(configured.name(), field, SettingException.quote(change.value())));
-      outdated.add(version(field));
+      outdated.add(change);
       sweep();
     }
   }
 
   /** Goes on removing outdated changes, which an outage may have put off. */
   void sweep() {
-    for (String field : List.of(LIMIT, MODE)) {
-      if (!outdated.isEmpty() && outdated.contains(version(field))) {
-        var unused = fleet.remove(field);
-      }
+    for (Item change : outdated) {
+      var unused = fleet.removeIfUnchanged(change);
     }
-  }
-
-  private String version(String field) {
-    return String.valueOf(fleet.copy().find(field));
   }
 
   private String configuredValue(String field) {
@@ -177,7 +169,7 @@ public final class LiveSettings {
   private <T> @Nullable T fleetValue(String field, Function<String, T> parser) {
     Item change = fleet.copy().find(field);
     try {
-      return change == null || !loaded || outdated.contains(change.toString())
+      return change == null || !loaded || outdated.contains(change)
           ? null
           : parser.apply(change.value());
     } catch (IllegalArgumentException e) { // As when an instance with another algorithm wrote it.

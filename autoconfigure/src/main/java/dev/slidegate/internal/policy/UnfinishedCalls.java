@@ -3,6 +3,7 @@ package dev.slidegate.internal.policy;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The permits of this instance's calls under {@code count} that have not ended, and so may yet be
@@ -10,6 +11,7 @@ import java.util.stream.Stream;
  */
 public final class UnfinishedCalls {
   private static final int STRIPES = 16;
+  private static final int COUNTERS_PER_STRIPE = 256;
 
   private final Stripe[] stripes =
       Stream.generate(Stripe::new).limit(STRIPES).toArray(Stripe[]::new);
@@ -17,7 +19,7 @@ public final class UnfinishedCalls {
   /** The unfinished calls of some keys. Hold its monitor to make a take and its entry one step. */
   public static final class Stripe {
     private final Map<String, Long> permits = new HashMap<>();
-    private long givenBack;
+    private int @Nullable [] givenBack;
 
     public synchronized void begin(String key, long cost) {
       permits.merge(key, cost, Long::sum);
@@ -25,16 +27,28 @@ public final class UnfinishedCalls {
 
     public synchronized void end(String key, long cost, boolean gaveBack) {
       permits.computeIfPresent(key, (unused, held) -> held == cost ? null : held - cost);
-      givenBack += gaveBack ? 1 : 0;
+      if (gaveBack) {
+        if (givenBack == null) {
+          givenBack = new int[COUNTERS_PER_STRIPE];
+        }
+        givenBack[counter(key)]++;
+      }
     }
 
     public synchronized long permits(String key) {
       return permits.getOrDefault(key, 0L);
     }
 
-    /** How many calls have given permits back. If it has moved, a refusal may be out of date. */
-    public synchronized long givenBack() {
-      return givenBack;
+    /**
+     * How many calls have given permits back, of this key and the few that share its counter. If it
+     * has moved, a refusal may be out of date.
+     */
+    public synchronized long givenBack(String key) {
+      return givenBack == null ? 0 : givenBack[counter(key)];
+    }
+
+    private static int counter(String key) {
+      return (key.hashCode() / STRIPES) & (COUNTERS_PER_STRIPE - 1);
     }
   }
 

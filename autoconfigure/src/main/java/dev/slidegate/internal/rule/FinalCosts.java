@@ -29,6 +29,7 @@ final class FinalCosts {
   private final @Nullable Predicate<Call> keeps;
 
   private final @Nullable ParsedExpression finalCost;
+  private final boolean mayWait;
   private final RecurringWarning failed;
 
   FinalCosts(Policy policy, RuleSettings text, Expressions expressions, Variables variables) {
@@ -40,6 +41,7 @@ final class FinalCosts {
         text.finalCost() == null
             ? null
             : text.finalCost().read(cost -> expressions.parse(cost, atEnd));
+    this.mayWait = policy.settings().waiting().maxWaitNanos() > 0;
     this.failed = new RecurringWarning(FinalCosts.class, policy::nowNanos);
   }
 
@@ -62,10 +64,16 @@ final class FinalCosts {
 
   /** Has the charge last until its call ends, if anything depends on that. */
   Charge applyTo(Charge charge, Call call, boolean onlyFailedSignIn) {
-    if (keeps == null && finalCost == null) {
-      return charge.limit().hasPlaces() ? charge.until(CallKind.OPEN, null) : charge;
-    }
     long estimate = charge.cost();
+    if (keeps == null && finalCost == null) {
+      if (charge.limit().hasPlaces()) {
+        return charge.until(CallKind.OPEN, null);
+      }
+      // The limit may gain a concurrent part while the call waits.
+      return mayWait
+          ? charge.until(CallKind.INSTANT, new Settlement(ending -> estimate, false))
+          : charge;
+    }
     return charge.until(
         finalCost == null ? CallKind.OPEN : CallKind.ESTIMATED,
         new Settlement(

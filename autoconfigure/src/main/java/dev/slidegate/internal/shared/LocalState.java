@@ -77,6 +77,12 @@ public final class LocalState implements SharedState {
     }
 
     @Override
+    public CompletableFuture<?> removeIfUnchanged(Item item) {
+      copy.remove(item);
+      return CompletableFuture.completedFuture(true);
+    }
+
+    @Override
     public CompletableFuture<?> clear() {
       copy.replaceAll(Map.of());
       return CompletableFuture.completedFuture(true);

@@ -31,6 +31,9 @@ public interface SharedTable {
   /** Completes with whether there was such a row. */
   CompletableFuture<Boolean> remove(String id);
 
+  /** Removes a row that never ends, unless another has taken its place. */
+  CompletableFuture<?> removeIfUnchanged(Item item);
+
   CompletableFuture<?> clear();
 
   /** Runs a task once the copy is first complete, which may be now. */

@@ -20,8 +20,25 @@ final class CalendarWindow extends Window {
   private long openedNanos;
   private long count;
 
+  /** Keys share a period only with keys whose calendar is the same, or it would end too soon. */
+  private boolean shared;
+
   CalendarWindow(Quota quota) {
     super(quota);
+  }
+
+  @Override
+  public boolean counts(Quota rate) {
+    BillingCalendar own = quota.calendar();
+    return super.counts(rate)
+        && (!shared
+            || (own.billingDay() == rate.calendar().billingDay()
+                && own.zone().equals(rate.calendar().zone())));
+  }
+
+  @Override
+  public void setShared(boolean shared) {
+    this.shared = shared;
   }
 
   @Override
@@ -76,7 +93,7 @@ final class CalendarWindow extends Window {
 
   @Override
   public long bytes() {
-    return ObjectSizes.of(24, 2);
+    return ObjectSizes.of(25, 2);
   }
 
   @Override
@@ -85,6 +102,7 @@ final class CalendarWindow extends Window {
     copy.endEpochNanos = endEpochNanos;
     copy.openedNanos = openedNanos;
     copy.count = count;
+    copy.shared = shared;
     return copy;
   }
 

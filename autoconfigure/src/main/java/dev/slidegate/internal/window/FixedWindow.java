@@ -41,7 +41,7 @@ final class FixedWindow extends Window {
       endNanos = nowNanos + untilBoundary(nowNanos);
       count = 0;
     }
-    count += cost;
+    count = Math.min(WideMath.HUGE, count + cost);
   }
 
   @Override

@@ -40,6 +40,14 @@ public abstract class Window {
     return quota.windowNanos();
   }
 
+  /** Whether this is the window that counts for a rate. */
+  public boolean counts(Quota rate) {
+    return lengthNanos() == rate.windowNanos();
+  }
+
+  /** Says whether several keys are counted here, as in an overflow window. */
+  public void setShared(boolean shared) {}
+
   /** The same key's window of another length. */
   public final @Nullable Window next() {
     return next;

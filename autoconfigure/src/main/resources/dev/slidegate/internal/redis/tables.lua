@@ -112,6 +112,11 @@ elseif action == 'rows' then
 elseif action == 'put' then
   return put(ARGV[4], ARGV[5], ARGV[6], ARGV[7])
 elseif action == 'remove' then
+  -- With a content, only the row that still has it.
+  local _, row = find(ARGV[4], ARGV[5])
+  if row and ARGV[6] and sub(row, 11 + #ARGV[4] + #ARGV[5]) ~= ARGV[6] then
+    return 'CHANGED'
+  end
   local ends = delete(ARGV[4], ARGV[5])
   if ends then
     log(REMOVE, ARGV[4] .. ARGV[5])

@@ -404,4 +404,18 @@ class WaitingTest {
                     .hasMessageContaining("shutting down"));
     assertThat(limiter.policy().waiting()).isZero();
   }
+
+  @Test
+  void absurdCostsThatWaitOutAPauseDoNotJamTheQueue() {
+    Limiter limiter = rig.waiting(SLIDING_LOG, "5/1s", "1m");
+    limiter.pause("k", Duration.ofSeconds(10));
+    CompletableFuture<Decision> absurd = limiter.acquireAsync("k", Long.MAX_VALUE);
+    var unused = queue(limiter, 2);
+
+    rig.advance("10s");
+
+    assertThat(refusalOf(absurd).reason()).isEqualTo(Reason.COST);
+    assertThat(limiter.policy().waiting()).isZero();
+    assertThat(limiter.tryAcquire("k").allowed()).isTrue();
+  }
 }

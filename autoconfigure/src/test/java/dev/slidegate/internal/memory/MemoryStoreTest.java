@@ -8,6 +8,7 @@ import dev.slidegate.internal.admission.Limiter;
 import dev.slidegate.internal.budget.MemoryAccount;
 import dev.slidegate.internal.limit.Algorithm;
 import dev.slidegate.internal.limit.AlgorithmSettings;
+import dev.slidegate.internal.limit.BillingCalendar;
 import dev.slidegate.internal.limit.Limit;
 import dev.slidegate.internal.store.CallKind;
 import dev.slidegate.internal.store.KeyStatistics;
@@ -17,6 +18,8 @@ import dev.slidegate.support.Ledger;
 import dev.slidegate.support.Race;
 import dev.slidegate.support.Rig;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -242,5 +245,20 @@ class MemoryStoreTest {
     }
 
     assertThat(store.snapshot().queueLength()).isEqualTo(1 + 1024 * 8);
+  }
+
+  @Test
+  void keysInOneOverflowWindowKeepTheirOwnBillingDays() {
+    MemoryStore store = store(1);
+    Limit first = limit("5/month");
+    Limit fifteenth = first.in(new BillingCalendar(ZoneOffset.UTC, 15, 0));
+    time.advanceTo(Instant.parse("2027-01-20T00:00:00Z"));
+    IntStream.range(0, 20_000)
+        .forEach(key -> store.take("key-" + key, first, 1, CallKind.INSTANT, 0));
+
+    assertThat(store.take("late", fifteenth, 5, CallKind.INSTANT, 0).allowed()).isTrue();
+    time.advanceTo(Instant.parse("2027-02-01T00:00:00Z"));
+
+    assertThat(store.take("late", fifteenth, 1, CallKind.INSTANT, 0).retryAfter()).hasDays(14);
   }
 }

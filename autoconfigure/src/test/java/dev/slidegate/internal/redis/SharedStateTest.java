@@ -17,6 +17,7 @@ import dev.slidegate.internal.policy.Tiers;
 import dev.slidegate.internal.policy.keys.PerKeySettings;
 import dev.slidegate.internal.redis.shared.RedisStates;
 import dev.slidegate.internal.shared.Item;
+import dev.slidegate.internal.shared.SharedTable;
 import dev.slidegate.internal.store.StoreDecision;
 import dev.slidegate.internal.store.StoreKind;
 import dev.slidegate.internal.time.Clocks;
@@ -280,5 +281,21 @@ class SharedStateTest {
     }
 
     assertThat(start("1/1h").usage("k").closedUntil()).isNotNull();
+  }
+
+  @Test
+  void removingAnOutdatedRowSparesANewerOne() {
+    try (Instance instance = new Instance(server, "shop");
+        RedisStates states = new RedisStates(instance.stores.connection(), "shop", true)) {
+      SharedTable table = states.on(Clocks.system()).table("api", "changes");
+      Item older = new Item("limit", "5/1s", Item.FOREVER, false, "limit", "1/1s", null);
+      Item newer = new Item("limit", "6/1s", Item.FOREVER, false, "limit", "1/1s", null);
+      table.put(newer, false).join();
+
+      table.removeIfUnchanged(older).join();
+      assertThat(table.copy().items()).containsExactly(newer);
+      table.removeIfUnchanged(newer).join();
+      assertThat(table.copy().items()).isEmpty();
+    }
   }
 }

@@ -50,6 +50,11 @@ class FinalCostTest {
     }
 
     @RateLimited("chat")
+    public CompletableFuture<Object> plain(CompletableFuture<Object> answer) {
+      return answer;
+    }
+
+    @RateLimited("chat")
     @RateLimited(limit = "0/1s")
     public void refused() {}
   }
@@ -170,6 +175,30 @@ class FinalCostTest {
               held.forEach(Permit::close);
               assertThat(waiter).failsWithin(Duration.ofSeconds(30));
               assertThat(limiter.policy().inFlight().count()).isZero();
+            });
+  }
+
+  @Test
+  void waitersTakePlacesThatTheirLimitGainsWhileTheyWait() {
+    Contexts.with(
+            "slidegate.policies.chat.limit=1/1s\nslidegate.policies.chat.max-wait=1m", Model.class)
+        .run(
+            context -> {
+              Limiter limiter = context.getBean(Registry.class).limiter("chat");
+              limiter.acquire("global");
+              var unused =
+                  Stream.generate(
+                          () -> context.getBean(Model.class).plain(new CompletableFuture<>()))
+                      .limit(5)
+                      .toList();
+
+              limiter.override("global", "99/1s, 2 concurrent", null);
+
+              await()
+                  .until(
+                      () ->
+                          limiter.policy().inFlight().count() == 2
+                              && limiter.policy().waiting() == 3);
             });
   }
 }

@@ -230,7 +230,8 @@ class LimitLookupTest {
       ban-after=20/1m;ban-for=0s        | no time at all
       notify-at=0.8                     | whole percentages
       notify-at=80%, 120%               | from 1 to 100
-      max-hold=5                        | no time unit
+      notify-at=80%;algorithm=leaky-bucket;max-wait=0s | nothing to measure
+          max-hold=5                        | no time unit
       final-cost=#result.               | does not parse
       """)
   void aMistakeStopsTheStart(String settings, String message) {

@@ -23,11 +23,12 @@ public final class Thresholds {
   public void check(String key, StoreDecision decision, long cost, IntConsumer reached) {
     Limit limit = decision.rates().withoutPlaces();
     Cause cause = decision.cause();
-    if (limit.isUnlimited() || (cause != null && cause != Cause.LIMIT)) {
+    if (!canMeasure(limit) || (cause != null && cause != Cause.LIMIT)) {
       return;
     }
     int longest = limit.size() - 1;
     Quota quota = limit.quota(longest);
+
     long remaining = decision.remaining(longest);
     boolean refusedByIt = cause == Cause.LIMIT && remaining < cost;
     long usedPercents = 100 * (quota.capacity() - remaining);
@@ -50,6 +51,14 @@ public final class Thresholds {
         notices.recheck(key);
       }
     }
+  }
+
+  /** A leaky bucket is a pace, full after every call, so it has no shares. */
+  public static boolean canMeasure(Limit limit) {
+    Limit rates = limit.withoutPlaces();
+    return !rates.isUnlimited()
+        && (rates.algorithm() != Algorithm.LEAKY_BUCKET
+            || rates.quota(rates.size() - 1).kind().isCalendar());
   }
 
   public Notices notices() {

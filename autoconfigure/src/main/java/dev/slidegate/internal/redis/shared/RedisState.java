@@ -123,6 +123,11 @@ final class RedisState implements SharedState, AutoCloseable {
     }
 
     @Override
+    public CompletableFuture<?> removeIfUnchanged(Item item) {
+      return onceCopied(script.removeIfUnchanged(name, item));
+    }
+
+    @Override
     public CompletableFuture<?> clear() {
       return onceCopied(script.clear(name));
     }

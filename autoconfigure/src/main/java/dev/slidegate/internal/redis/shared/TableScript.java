@@ -64,13 +64,21 @@ final class TableScript {
             .put((byte) (onlyIfLonger ? 1 : 0))
             .putDouble(SharedTable.MAX_ITEMS)
             .array();
-    byte[] content = texts(item.value(), item.label(), item.note(), item.by());
-    return write("put", nowNanos, texts(table), texts(item.id()), options, content)
+
+    return write("put", nowNanos, texts(table), texts(item.id()), options, content(item))
         .thenApply(SharedTable.Put::valueOf);
   }
 
   CompletableFuture<Boolean> remove(String table, String id) {
     return write("remove", time.nanos(), texts(table), texts(id)).thenApply("REMOVED"::equals);
+  }
+
+  CompletableFuture<String> removeIfUnchanged(String table, Item item) {
+    return write("remove", time.nanos(), texts(table), texts(item.id()), content(item));
+  }
+
+  private static byte[] content(Item item) {
+    return texts(item.value(), item.label(), item.note(), item.by());
   }
 
   CompletableFuture<String> clear(String table) {
