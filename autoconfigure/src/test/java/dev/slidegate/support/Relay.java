@@ -15,8 +15,9 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.BooleanSupplier;
+import java.util.function.IntPredicate;
 
 /** Stands before a test's server on loopback, as a network that can be slow or lose a reply. */
 public final class Relay implements AutoCloseable {
@@ -26,6 +27,7 @@ public final class Relay implements AutoCloseable {
   private final ExecutorService threads = Executors.newCachedThreadPool();
   private final Set<Socket> sockets = ConcurrentHashMap.newKeySet();
   private final AtomicBoolean dropping = new AtomicBoolean();
+  private final LongAdder bytesToServer = new LongAdder();
   private volatile long oneWayNanos;
 
   @SuppressWarnings("ArrayRecordComponent")
@@ -55,6 +57,10 @@ public final class Relay implements AutoCloseable {
     dropping.set(true);
   }
 
+  public long bytesToServer() {
+    return bytesToServer.sum();
+  }
+
   public boolean hasDropped() {
     return !dropping.get();
   }
@@ -65,27 +71,33 @@ public final class Relay implements AutoCloseable {
       try {
         client = listener.accept();
         Socket server = new Socket(InetAddress.getLoopbackAddress(), serverPort);
-        carry(client, server, () -> false);
-        carry(server, client, () -> dropping.getAndSet(false));
+        carry(
+            client,
+            server,
+            count -> {
+              bytesToServer.add(count);
+              return true;
+            });
+        carry(server, client, count -> !dropping.getAndSet(false));
       } catch (IOException closedOrRefused) {
         end(client);
       }
     }
   }
 
-  private void carry(Socket from, Socket to, BooleanSupplier drops) throws IOException {
+  private void carry(Socket from, Socket to, IntPredicate passes) throws IOException {
     sockets.add(from);
     to.setTcpNoDelay(true);
     BlockingQueue<Packet> wire = new LinkedBlockingQueue<>();
-    threads.execute(() -> read(from, wire, drops));
+    threads.execute(() -> read(from, wire, passes));
     threads.execute(() -> write(wire, to));
   }
 
-  private void read(Socket from, BlockingQueue<Packet> wire, BooleanSupplier drops) {
+  private void read(Socket from, BlockingQueue<Packet> wire, IntPredicate passes) {
     byte[] bytes = new byte[16_384];
     try {
       int count;
-      while ((count = from.getInputStream().read(bytes)) > 0 && !drops.getAsBoolean()) {
+      while ((count = from.getInputStream().read(bytes)) > 0 && passes.test(count)) {
         wire.add(new Packet(Arrays.copyOf(bytes, count), System.nanoTime() + oneWayNanos));
       }
     } catch (IOException closed) {

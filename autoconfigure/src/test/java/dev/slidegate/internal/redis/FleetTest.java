@@ -106,9 +106,11 @@ class FleetTest {
         Rig rig = instance.rig()) {
       for (Algorithm algorithm : Algorithm.values()) {
         Limiter limiter =
-            rig.limiter(algorithm, algorithm == Algorithm.LEAKY_BUCKET ? "2/1m" : "2/1m, 9/1h");
+            rig.limiter(
+                algorithm,
+                algorithm == Algorithm.LEAKY_BUCKET ? "2/1m" : "2/1m, 9/1h, 9/month, 9 concurrent");
         for (String key : List.of("a", "{}", "}x{")) {
-          assertThat(limiter.tryAcquire(key, 2).allowed()).isTrue();
+          assertThat(limiter.tryReserve(key, 2).decision().allowed()).isTrue();
           assertThat(limiter.tryAcquire(key).reason()).isEqualTo(Reason.LIMIT);
         }
       }
@@ -144,6 +146,39 @@ class FleetTest {
 
       assertThat(Collections.nCopies(20, "a").stream().filter(passes)).hasSize(1);
       assertThat(IntStream.range(0, 20).mapToObj(user -> "b" + user).filter(passes)).hasSize(9);
+    }
+  }
+
+  /** The flood's calls that reach Redis hold shared permits for a round trip, and then none. */
+  @ParameterizedTest
+  @EnumSource(names = {"SLIDING_WINDOW", "SLIDING_LOG", "TOKEN_BUCKET"})
+  void aFloodFromManyThreadsLeavesTheSharedLimitToOthers(Algorithm algorithm) {
+    try (Instance instance = new Instance(Client.LETTUCE, cluster(), "app");
+        Rig rig = instance.rig()) {
+      Policy all = rig.limiter(algorithm, "100/1h, 500/month").policy();
+      Policy each = rig.limiter(Algorithm.SLIDING_WINDOW, "5/1h").policy();
+      Predicate<String> passes =
+          user ->
+              rig.registry
+                  .admitter()
+                  .admit(
+                      List.of(
+                          Charge.of(all, "global", false, LimitChoice.NONE, 1),
+                          Charge.of(each, user, false, LimitChoice.NONE, 1)))
+                  .allowed();
+
+      long flooded = 0;
+      for (int second = 0; second < 5; second++) {
+        flooded +=
+            Race.sum(
+                32, thread -> Collections.nCopies(20, "flooder").stream().filter(passes).count());
+        rig.advance("1s");
+      }
+
+      assertThat(flooded).isEqualTo(5);
+      assertThat(IntStream.range(0, 120).mapToObj(user -> "user" + user).filter(passes))
+          .hasSize(95);
+      Instance.assertNoFailures(rig);
     }
   }
 

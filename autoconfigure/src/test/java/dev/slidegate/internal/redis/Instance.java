@@ -64,22 +64,68 @@ final class Instance implements AutoCloseable {
   }
 
   Instance(Client client, RedisConfiguration configuration, String prefix, Duration timeout) {
-    RedisConnectionFactory factory;
-    if (client == Client.LETTUCE) {
-      LettuceConnectionFactory lettuce = new LettuceConnectionFactory(configuration);
+    this(factory(client, configuration), prefix, timeout, Leases.LENGTH);
+  }
+
+  /** Starts the factory, and destroys it in the end. */
+  Instance(RedisConnectionFactory factory, String prefix, Duration timeout, Duration lease) {
+    if (factory instanceof LettuceConnectionFactory lettuce) {
       lettuce.start();
-      factory = lettuce;
       disconnect = lettuce::destroy;
     } else {
-      JedisConnectionFactory jedis =
-          configuration instanceof RedisClusterConfiguration cluster
-              ? new JedisConnectionFactory(cluster)
-              : new JedisConnectionFactory((RedisStandaloneConfiguration) configuration);
+      JedisConnectionFactory jedis = (JedisConnectionFactory) factory;
       jedis.afterPropertiesSet();
-      factory = jedis;
       disconnect = jedis::destroy;
     }
-    stores = new RedisStores(factory, prefix, timeout);
+    stores = new RedisStores(factory, prefix, timeout, lease);
+  }
+
+  static RedisConnectionFactory factory(Client client, RedisConfiguration configuration) {
+    if (client == Client.LETTUCE) {
+      return new LettuceConnectionFactory(configuration);
+    }
+    return configuration instanceof RedisClusterConfiguration cluster
+        ? new JedisConnectionFactory(cluster)
+        : new JedisConnectionFactory((RedisStandaloneConfiguration) configuration);
+  }
+
+  /** Its scripts follow a clock that other instances may share. */
+  Limiter limiter(
+      ManualTimeSource time,
+      String policy,
+      Algorithm algorithm,
+      String limit,
+      OnStoreFailure onFailure) {
+    return add(
+        Rig.registry(
+            time,
+            (configured, choice, local, counts) ->
+                stores.create(configured, choice, local, counts, time),
+            MemoryBudget.defaultBytes()),
+        policy,
+        algorithm,
+        limit,
+        onFailure);
+  }
+
+  Limiter limiter(String policy, Algorithm algorithm, String limit, OnStoreFailure onFailure) {
+    return add(
+        Rig.registry(Clocks.system(), stores, MemoryBudget.defaultBytes()),
+        policy,
+        algorithm,
+        limit,
+        onFailure);
+  }
+
+  private Limiter add(
+      Registry registry,
+      String policy,
+      Algorithm algorithm,
+      String limit,
+      OnStoreFailure onFailure) {
+    registries.add(registry);
+    return registry.add(
+        spec(policy, AlgorithmSettings.of(algorithm), limit, onFailure), unused -> new PlainKeys());
   }
 
   /** Its scripts follow the rig's clock. */
@@ -93,10 +139,7 @@ final class Instance implements AutoCloseable {
 
   /** On the server's clock. */
   Limiter limiter(String policy, Algorithm algorithm, String limit) {
-    Registry registry = Rig.registry(Clocks.system(), stores, MemoryBudget.defaultBytes());
-    registries.add(registry);
-    return registry.add(
-        spec(policy, AlgorithmSettings.of(algorithm), limit), unused -> new PlainKeys());
+    return limiter(policy, algorithm, limit, OnStoreFailure.DENY);
   }
 
   /** The local table keeps the laws too, and would hide a script that fails. */
@@ -118,7 +161,12 @@ final class Instance implements AutoCloseable {
 
   /** It denies when Redis fails, so no test can pass on the local table by mistake. */
   static PolicySettings spec(String policy, AlgorithmSettings counting, String limit) {
-    Storage storage = new Storage(StoreKind.REDIS, 10_000, OnStoreFailure.DENY);
+    return spec(policy, counting, limit, OnStoreFailure.DENY);
+  }
+
+  private static PolicySettings spec(
+      String policy, AlgorithmSettings counting, String limit, OnStoreFailure onFailure) {
+    Storage storage = new Storage(StoreKind.REDIS, 10_000, onFailure);
     return new PolicySettings(
         policy,
         counting,

@@ -5,6 +5,7 @@ import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.charset.StandardCharsets;
+import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.extension.ConditionEvaluationResult;
 import org.junit.jupiter.api.extension.ExecutionCondition;
 import org.junit.jupiter.api.extension.ExtensionContext;
@@ -22,13 +23,27 @@ public final class NeedsRedis implements ExecutionCondition {
     if (INSTALLED) {
       return ConditionEvaluationResult.enabled(RedisServer.PROGRAM + " is installed");
     }
-    String why =
-        context.getDisplayName() + " needs " + RedisServer.PROGRAM + ", which is not installed";
+    return ConditionEvaluationResult.disabled(
+        skip(
+            context.getDisplayName()
+                + " needs "
+                + RedisServer.PROGRAM
+                + ", which is not installed"));
+  }
+
+  /** The same for whatever else a test needs. */
+  static void assume(boolean present, String need) {
+    if (!present) {
+      Assumptions.abort(skip(need));
+    }
+  }
+
+  private static String skip(String why) {
     if (Boolean.parseBoolean(System.getenv("CI"))) {
       throw new IllegalStateException(why);
     }
     CONSOLE.println("REDIS TESTS SKIPPED: " + why);
-    return ConditionEvaluationResult.disabled(why);
+    return why;
   }
 
   private static boolean isInstalled() {

@@ -8,6 +8,7 @@ import dev.slidegate.WindowRegistry;
 import dev.slidegate.internal.rule.Rules;
 import dev.slidegate.internal.store.Store;
 import dev.slidegate.support.App;
+import dev.slidegate.support.Rig;
 import java.time.Duration;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -160,14 +161,21 @@ class OutageTest {
   }
 
   @Test
-  void aContextThatIsStoppedAndStartedReconnects() {
+  void aContextThatIsStoppedOrPausedReconnectsAsItStarts() {
     server.start();
     try (App app = app(server.properties())) {
       app.context.stop();
       soon().during(Duration.ofMillis(600)).until(() -> !log.toString().contains("Redis is lost"));
       app.context.start();
 
-      soon().until(() -> app.limiter("deny").tryAcquire("k").allowed());
+      assertThat(app.limiter("deny").tryAcquire("k").allowed()).isTrue();
+
+      app.context.pause();
+      app.context.restart();
+      app.bean(WindowRegistry.class).resetAll();
+
+      assertThat(Rig.admitted(app.limiter("deny"), 3)).isEqualTo(2);
+      assertThat(log).doesNotContain("Redis is lost");
     }
   }
 

@@ -26,6 +26,11 @@ import redis.clients.jedis.util.SafeEncoder;
 /** A server process of the test's own, on a free loopback port. */
 public final class RedisServer implements AutoCloseable {
   static final String PROGRAM = System.getProperty("redis.server", "redis-server");
+
+  /** What the released manual asks for, on the prefix "app". */
+  static final String RELEASED_ACL =
+      "~app|* +@connection +select +eval +evalsha +time +get +set +unlink +scan +pexpire +zadd +zrem +zrange +zrank +zrangebylex +zlexcount +zremrangebylex";
+
   public static final String HOST = "127.0.0.1";
   static final int CLUSTER_BUS_OFFSET = 10_000;
 
@@ -88,14 +93,14 @@ public final class RedisServer implements AutoCloseable {
   }
 
   public void freeze() {
-    signal("STOP");
+    signal(process, "STOP");
   }
 
   public void thaw() {
-    signal("CONT");
+    signal(process, "CONT");
   }
 
-  private void signal(String name) {
+  static void signal(Process process, String name) {
     try {
       Process kill = new ProcessBuilder("sh", "-c", "kill -" + name + " " + process.pid()).start();
       assertThat(kill.onExit().join().exitValue()).isZero();
@@ -136,6 +141,15 @@ public final class RedisServer implements AutoCloseable {
     return new RedisStandaloneConfiguration(HOST, port);
   }
 
+  /** Makes a user with the password "pw". */
+  RedisStandaloneConfiguration user(String name, String permissions) {
+    call("ACL SETUSER " + name + " reset on >pw " + permissions);
+    RedisStandaloneConfiguration configuration = configuration();
+    configuration.setUsername(name);
+    configuration.setPassword("pw");
+    return configuration;
+  }
+
   public String address() {
     return HOST + ":" + port;
   }
@@ -151,7 +165,7 @@ public final class RedisServer implements AutoCloseable {
   }
 
   /** Below the range of outgoing connections, so the port stays free while a server is down. */
-  private static int freePort() {
+  static int freePort() {
     return ThreadLocalRandom.current()
         .ints(12_000, 22_000)
         .filter(port -> isFree(port) && isFree(port + CLUSTER_BUS_OFFSET))

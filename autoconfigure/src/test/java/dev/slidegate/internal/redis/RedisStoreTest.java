@@ -6,9 +6,12 @@ import static dev.slidegate.internal.limit.Algorithm.TOKEN_BUCKET;
 import static dev.slidegate.internal.redis.RedisServer.soon;
 import static dev.slidegate.support.Rig.admitted;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.within;
 import static org.awaitility.Awaitility.await;
 
 import dev.slidegate.Decision;
+import dev.slidegate.Permit;
 import dev.slidegate.Reason;
 import dev.slidegate.internal.admission.Limiter;
 import dev.slidegate.internal.limit.Algorithm;
@@ -29,7 +32,14 @@ import dev.slidegate.support.PlainKeys;
 import dev.slidegate.support.Race;
 import dev.slidegate.support.Relay;
 import dev.slidegate.support.Rig;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.YearMonth;
+import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
@@ -48,6 +58,7 @@ import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.data.redis.connection.RedisStandaloneConfiguration;
 import org.springframework.data.redis.connection.RedisStaticMasterReplicaConfiguration;
+import redis.clients.jedis.Jedis;
 
 /** What is particular to keeping windows on one healthy Redis. */
 @ExtendWith({NeedsRedis.class, OutputCaptureExtension.class})
@@ -371,17 +382,23 @@ class RedisStoreTest {
 
   @ParameterizedTest
   @EnumSource
-  void theDocumentedAclIsEnoughAndTheDatabaseIsRespected(Client client) {
-    server.call(
-        "ACL SETUSER limiter reset on >pw ~app|* +@connection +select +eval +evalsha +time +get +set"
-            + " +unlink +scan +pexpire +zadd +zrem +zrange +zrank +zrangebylex +zlexcount +zremrangebylex");
-    RedisStandaloneConfiguration configuration = server.configuration();
-    configuration.setUsername("limiter");
-    configuration.setPassword("pw");
+  void theManualsAclIsEnoughAndHarmlessAndTheDatabaseIsRespected(Client client) throws IOException {
+    String line =
+        Files.readString(Path.of("../docs/redis.md"))
+            .replaceFirst(
+                "(?s).*ACL SETUSER limiter on >password ~slidegate:shop(.*?)\n```.*", "~app$1")
+            .replaceAll("\\s+", " ");
+    RedisStandaloneConfiguration configuration = server.user("limiter", line);
+    try (Jedis limited = new Jedis(RedisServer.HOST, server.port)) {
+      limited.auth("limiter", "pw");
+      assertThatThrownBy(() -> limited.clientPause(1)).hasMessageStartingWith("NOPERM");
+      assertThatThrownBy(() -> limited.clientKill(RedisServer.HOST + ":1"))
+          .hasMessageStartingWith("NOPERM");
+    }
     configuration.setDatabase(3);
     try (Instance instance = new Instance(client, configuration, "app");
         Rig limited = instance.rig()) {
-      Limiter limiter = limited.limiter(SLIDING_LOG, "3/1m");
+      Limiter limiter = limited.limiter(SLIDING_LOG, "3/1m, 99/month, 5 concurrent");
       assertThat(admitted(limiter, 3)).isEqualTo(3);
       assertThat(limiter.tryAcquire("k", 3).reason()).isEqualTo(Reason.LIMIT);
       limited.advance("1m");
@@ -459,6 +476,78 @@ class RedisStoreTest {
           .isBetween(101L, 200L);
       assertThat(server.calls(SCRIPTS)).as("round trips").isLessThan(250);
     }
+  }
+
+  @Test
+  void theBindingPoliciesOfACallAreOneScriptCallAndARefusalTakesFromNone() {
+    Limiter first = rig.limiter(TOKEN_BUCKET, "9/1m, 3 concurrent");
+    Limiter second = rig.limiter(SLIDING_LOG, "9/1m, 99/month");
+    Limiter narrow = rig.limiter(SLIDING_WINDOW, "1/1m");
+
+    assertThat(rig.charge(1, first, second, narrow).allowed()).isTrue();
+    assertThat(server.calls(SCRIPTS)).isOne();
+    long writes = server.calls("zadd|pexpire");
+    assertThat(rig.charge(1, first, second, narrow).allowed()).isFalse();
+
+    assertThat(first.usage("k").rates()).allMatch(part -> part.used() == 1);
+    assertThat(second.usage("k").rates()).allMatch(part -> part.used() == 1);
+    assertThat(server.calls(SCRIPTS)).as("two calls and two readings, and no refund").isEqualTo(4);
+    assertThat(server.calls("zadd|pexpire")).isEqualTo(writes);
+  }
+
+  @Test
+  void aLogPastItsMostCallsMergesThemAndForgetsNone() {
+    Limiter limiter = rig.limiter(SLIDING_LOG, "1000000/1d");
+    limiter.tryAcquire("k");
+    // Makes it 100,000 calls of that first moment, which is quicker than sending them.
+    server.with(
+        jedis ->
+            jedis.eval(
+"""
+local state = redis.call('ZRANGE', KEYS[1], 0, 0)[1]
+redis.call('ZREM', KEYS[1], state)
+redis.call('ZADD', KEYS[1], 0, string.sub(state, 1, -9) .. struct.pack('<d', 100000))
+for total = 2, 100000 do
+  redis.call('ZADD', KEYS[1], 0, struct.pack('>dddd', 86400e6, 0, total, 1))
+end
+""",
+                1,
+                onlyKey()));
+
+    for (int call = 0; call < 50; call++) {
+      rig.advance("1ms");
+      limiter.tryAcquire("k");
+    }
+    Permit merged = limiter.reserve("k", 10);
+    rig.advance("1ms");
+    limiter.tryAcquire("k");
+    merged.settle(3);
+
+    assertThat(server.call("ZCARD " + onlyKey())).isEqualTo("100001");
+    assertThat(limiter.usage("k").rates().get(0).used()).isEqualTo(100_054);
+    rig.advance("1d");
+    assertThat(limiter.usage("k").rates().get(0).used()).isZero();
+  }
+
+  @Test
+  void aMonthsCountOutlivesEveryInstanceAndTurnsByTheServersClock() {
+    try (Instance gone = new Instance(server, "app")) {
+      assertThat(admitted(gone.limiter("p", SLIDING_WINDOW, "9/1ms, 2/month"), 1)).isOne();
+    }
+    Limiter limiter = other.limiter("p", TOKEN_BUCKET, "2/month");
+
+    assertThat(admitted(limiter, 3)).isOne();
+    Instant turn =
+        YearMonth.now(ZoneOffset.UTC)
+            .plusMonths(1)
+            .atDay(1)
+            .atStartOfDay()
+            .toInstant(ZoneOffset.UTC);
+    Duration retryAfter = limiter.tryAcquire("k").retryAfter();
+    assertThat(Instant.now().plus(retryAfter)).isCloseTo(turn, within(1, ChronoUnit.MINUTES));
+    assertThat(
+            Long.parseLong(server.call("PTTL " + server.keys("*|p|calendar|*").iterator().next())))
+        .isGreaterThan(retryAfter.toMillis());
   }
 
   /** Leaves out the probe's keys, which have no policy. */

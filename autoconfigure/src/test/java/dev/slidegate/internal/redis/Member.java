@@ -1,0 +1,176 @@
+package dev.slidegate.internal.redis;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.slidegate.Decision;
+import dev.slidegate.RateLimiter;
+import dev.slidegate.Reason;
+import dev.slidegate.WindowRegistry;
+import dev.slidegate.autoconfigure.SlidegateAutoConfiguration;
+import dev.slidegate.support.Race;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.net.URI;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.stream.IntStream;
+import org.springframework.context.annotation.AnnotationConfigApplicationContext;
+import org.springframework.data.redis.connection.RedisStandaloneConfiguration;
+import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
+
+/**
+ * An application in a process of its own, which a test can stop or give another jar. Its policies
+ * deny when Redis fails, so every fallback shows.
+ */
+final class Member implements AutoCloseable {
+  private static final String REPORT = "report: ";
+
+  private final Process process;
+
+  /**
+   * Starts it, as the user "member" with the password "pw" and the prefix "app".
+   *
+   * @param jar what stands in for this build's classes, or null
+   * @param settings such as {@code policies.p.limit=1/1s}
+   */
+  Member(RedisServer server, Path jar, List<String> settings) throws IOException {
+    String own =
+        Path.of(
+                URI.create(
+                    RedisStores.class
+                        .getProtectionDomain()
+                        .getCodeSource()
+                        .getLocation()
+                        .toString()))
+            .toString();
+    String classPath = System.getProperty("java.class.path");
+    assertThat(classPath).contains(own);
+    List<String> command =
+        new ArrayList<>(
+            List.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-XX:TieredStopAtLevel=1",
+                "-XX:+UseSerialGC",
+                "-cp",
+                jar == null ? classPath : classPath.replace(own, jar.toString()),
+                "-Dslidegate.store=redis",
+                "-Dslidegate.redis.prefix=app"));
+    settings.forEach(setting -> command.add("-Dslidegate." + setting));
+    command.addAll(List.of(Application.class.getName(), Integer.toString(server.port)));
+    process = new ProcessBuilder(command).redirectErrorStream(true).start();
+  }
+
+  /** Gives an order, which {@link Application#obey} explains. */
+  Member tell(String order) throws IOException {
+    process.outputWriter().append(order).append('\n').flush();
+    return this;
+  }
+
+  String answer() {
+    return process
+        .inputReader()
+        .lines()
+        .peek(System.out::println)
+        .filter(line -> line.startsWith(REPORT))
+        .findFirst()
+        .orElseThrow()
+        .substring(REPORT.length());
+  }
+
+  long count() {
+    return Long.parseLong(answer());
+  }
+
+  void signal(String name) {
+    RedisServer.signal(process, name);
+  }
+
+  @Override
+  public void close() {
+    process.destroyForcibly().onExit().join();
+  }
+
+  /** It uses only what the released jar has. */
+  static final class Application {
+    private final LongAdder denied = new LongAdder();
+    private final WindowRegistry registry;
+    private volatile boolean loading;
+
+    private Application(WindowRegistry registry) {
+      this.registry = registry;
+    }
+
+    public static void main(String[] arguments) throws IOException, ClassNotFoundException {
+      RedisStandaloneConfiguration redis =
+          new RedisStandaloneConfiguration("127.0.0.1", Integer.parseInt(arguments[0]));
+      redis.setUsername("member");
+      redis.setPassword("pw");
+      AnnotationConfigApplicationContext context = new AnnotationConfigApplicationContext();
+      context.registerBean(
+          LettuceConnectionFactory.class, () -> new LettuceConnectionFactory(redis));
+      context.register(
+          SlidegateAutoConfiguration.class,
+          Class.forName("dev.slidegate.autoconfigure.RedisStoreAutoConfiguration"));
+      context.refresh();
+      Application application = new Application(context.getBean(WindowRegistry.class));
+      new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8))
+          .lines()
+          .forEach(order -> System.out.println(REPORT + application.obey(order.split(" ", -1))));
+      System.exit(0);
+    }
+
+    private Object obey(String[] words) {
+      return switch (words[0]) {
+        case "jar" -> WindowRegistry.class.getProtectionDomain().getCodeSource().getLocation();
+        case "take" ->
+            take(
+                registry.limiter(words[1]),
+                words[2],
+                Integer.parseInt(words[3]),
+                Integer.parseInt(words[4]));
+        case "peek" -> registry.limiter(words[1]).peek(words[2]).remaining();
+        case "load" -> load(registry.limiter(words[1]));
+        case "denied" -> {
+          loading = false;
+          yield denied.sum();
+        }
+        case "reset" -> {
+          registry.resetAll();
+          yield "done";
+        }
+        default -> throw new IllegalArgumentException(words[0]);
+      };
+    }
+
+    private long take(RateLimiter limiter, String key, int threads, int calls) {
+      return Race.sum(
+          threads,
+          thread -> IntStream.range(0, calls).filter(call -> passes(limiter, key)).count());
+    }
+
+    /** Keeps calls under way until "denied" is asked for. */
+    private String load(RateLimiter limiter) {
+      loading = true;
+      for (int thread = 0; thread < 8; thread++) {
+        new Thread(
+                () -> {
+                  while (loading) {
+                    passes(limiter, "load");
+                  }
+                })
+            .start();
+      }
+      return "loading";
+    }
+
+    private boolean passes(RateLimiter limiter, String key) {
+      Decision decision = limiter.tryAcquire(key);
+      denied.add(decision.reason() == Reason.STORE ? 1 : 0);
+      return decision.allowed();
+    }
+  }
+}
