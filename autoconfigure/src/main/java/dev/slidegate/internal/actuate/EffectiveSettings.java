@@ -70,6 +70,9 @@ final class EffectiveSettings {
     }
     if (spec.storage().kind() == StoreKind.REDIS) {
       settings.put("on-store-failure", Names.of(spec.storage().onFailure()));
+      if (spec.storage().prefetch() > 0) {
+        settings.put("prefetch", Integer.toString(spec.storage().prefetch()));
+      }
     }
     return settings;
   }

@@ -61,7 +61,8 @@ final class PolicyReader {
             typed.maxKeys() == null
                 ? null
                 : number("max-keys", typed.maxKeys(), 1, Integer.MAX_VALUE, 0),
-            typed.onStoreFailure());
+            typed.onStoreFailure(),
+            prefetch());
     OutboundSettings outbound = outbound();
     RuleSettings rule = rule();
     return new PolicyDefinition(
@@ -90,6 +91,20 @@ final class PolicyReader {
     return new RefusalSettings(
         number("status", typed.status(), 400, 599, RefusalSettings.DEFAULT.status()),
         typed.message());
+  }
+
+  private int prefetch() {
+    int permits = number("prefetch", typed.prefetch(), 0, Integer.MAX_VALUE, 0);
+    if (permits > 0
+        && typed.algorithm() != Algorithm.SLIDING_WINDOW
+        && typed.algorithm() != Algorithm.SLIDING_LOG) {
+      throw new SettingException(
+          where("prefetch")
+              + " is set, but the policy's algorithm is "
+              + Names.of(typed.algorithm()),
+          "Use sliding-window or sliding-log, or remove it.");
+    }
+    return permits;
   }
 
   private AlgorithmSettings counting() {

@@ -72,6 +72,7 @@ public record SlidegateProperties(
    * @param maxKeys How many keys are kept apart. By default the policy shares slidegate.max-memory.
    * @param store Where this policy's windows are kept.
    * @param onStoreFailure How calls are decided while Redis is slow or gone.
+   * @param prefetch How many permits an instance may take from Redis in advance for a busy key.
    * @param status The HTTP status of a refusal, from 400 to 599. The default is 429.
    * @param message What a refused client is told, in the problem details or on the page.
    */
@@ -109,6 +110,7 @@ public record SlidegateProperties(
       @Nullable String maxKeys,
       @Nullable StoreKind store,
       @DefaultValue("local") OnStoreFailure onStoreFailure,
+      @Nullable String prefetch,
       @Nullable String status,
       @Nullable String message) {}
 

@@ -79,7 +79,7 @@ public final class Policies implements AutoCloseable {
             asRun(settings),
             new Policy.Parts(
                 remote
-                    ? remoteStores.create(settings.limit(), storage.onFailure(), local, counts)
+                    ? remoteStores.create(settings.limit(), storage.remote(), local, counts)
                     : local,
                 local,
                 remote ? remoteState.on(time) : localState,

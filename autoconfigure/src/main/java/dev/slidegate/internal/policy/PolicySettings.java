@@ -5,6 +5,7 @@ import dev.slidegate.internal.limit.AlgorithmSettings;
 import dev.slidegate.internal.limit.Limit;
 import dev.slidegate.internal.policy.keys.PerKeySettings;
 import dev.slidegate.internal.store.OnStoreFailure;
+import dev.slidegate.internal.store.RemoteSettings;
 import dev.slidegate.internal.store.StoreKind;
 import dev.slidegate.internal.waiting.WaitSettings;
 import org.jspecify.annotations.Nullable;
@@ -24,7 +25,16 @@ public record PolicySettings(
    *
    * @param maxKeys how many this instance holds, or null for as many as {@code max-memory} allows
    */
-  public record Storage(StoreKind kind, @Nullable Integer maxKeys, OnStoreFailure onFailure) {
+  public record Storage(
+      StoreKind kind, @Nullable Integer maxKeys, OnStoreFailure onFailure, int prefetch) {
+    public Storage(StoreKind kind, @Nullable Integer maxKeys, OnStoreFailure onFailure) {
+      this(kind, maxKeys, onFailure, 0);
+    }
+
+    public RemoteSettings remote() {
+      return new RemoteSettings(onFailure, prefetch);
+    }
+
     int keyBound() {
       return maxKeys != null ? maxKeys : Integer.MAX_VALUE;
     }

@@ -36,12 +36,18 @@ final class RedisStore implements RemoteStore {
   private final Leases leases;
   private final StoreFallback fallback;
   private final RefusalCache refusals;
+  private final @Nullable Prefetch prefetch;
 
   /** A request that has yet to be submitted, and the decision that it will bring. */
   private record Pending(Request request, CompletableFuture<StoreDecision> decision) {}
 
   RedisStore(
-      String policy, Wiring wiring, LocalStore local, Leases leases, StoreFallback fallback) {
+      String policy,
+      Wiring wiring,
+      LocalStore local,
+      Leases leases,
+      StoreFallback fallback,
+      int prefetch) {
     this.policy = policy;
     this.connection = wiring.connection();
     this.redis = wiring.redis();
@@ -51,11 +57,27 @@ final class RedisStore implements RemoteStore {
     this.leases = leases;
     this.fallback = fallback;
     this.refusals = new RefusalCache(wiring.clock().local());
+    this.prefetch =
+        prefetch == 0
+            ? null
+            : new Prefetch(
+                prefetch,
+                wiring,
+                (key, digest, taken, permits) -> refund(key, digest, taken, permits, false));
   }
 
   @Override
   public @Nullable StoreDecision take(
       String key, Limit limit, long cost, CallKind kind, long catchUpNanos) {
+    Prefetch.Spent spent = prefetch == null ? null : prefetch.take(key, limit, cost);
+    if (spent != null) {
+      LongConsumer refund = permits -> refund(key, spent.digest(), spent.block(), permits, false);
+      return spent
+          .block()
+          .taken(
+              new SharedReceipt(local.mirror(key, limit, cost, kind), refund, leases, null),
+              spent.spare());
+    }
     long needed = kind.needed(cost);
     StoreDecision known = needed == 0 ? null : refusals.recall(key, limit, 0, needed);
     if (known != null) {
@@ -160,12 +182,13 @@ final class RedisStore implements RemoteStore {
     if (lease != null) {
       leases.hold(lease, true);
     }
-    LongConsumer refund =
-        permits -> {
-          var unused = tell(key, digest, requests.refund(digest, reply, permits, recorded));
-          refusals.forget(key);
-        };
-    return reply.taken(new SharedReceipt(own, refund, leases, lease));
+    LongConsumer refund = permits -> refund(key, digest, reply, permits, recorded);
+    return reply.taken(new SharedReceipt(own, refund, leases, lease), 0);
+  }
+
+  private void refund(String key, String digest, Reply taken, long permits, boolean recorded) {
+    var unused = tell(key, digest, requests.refund(digest, taken, permits, recorded));
+    refusals.forget(key);
   }
 
   private StoreDecision probed(
@@ -238,6 +261,9 @@ final class RedisStore implements RemoteStore {
     fallback.reset(key, digest);
     boolean done = redis.send(requests.reset(digest)).join().reply() != null;
     refusals.forget(key);
+    if (prefetch != null) {
+      prefetch.forget(key);
+    }
     if (!done) {
       throw unconfirmedReset(null);
     }
@@ -252,6 +278,9 @@ final class RedisStore implements RemoteStore {
       throw unconfirmedReset(e);
     } finally {
       refusals.forgetAll();
+      if (prefetch != null) {
+        prefetch.forgetAll();
+      }
     }
   }
 

@@ -7,7 +7,7 @@ import dev.slidegate.internal.redis.script.KeyNames;
 import dev.slidegate.internal.redis.script.Requests;
 import dev.slidegate.internal.redis.script.ScriptClock;
 import dev.slidegate.internal.store.LocalStore;
-import dev.slidegate.internal.store.OnStoreFailure;
+import dev.slidegate.internal.store.RemoteSettings;
 import dev.slidegate.internal.store.RemoteStore;
 import dev.slidegate.internal.store.RemoteStores;
 import dev.slidegate.internal.store.Store;
@@ -17,7 +17,6 @@ import java.time.Duration;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadPoolExecutor;
-import org.jspecify.annotations.Nullable;
 import org.springframework.data.redis.connection.RedisConnectionFactory;
 
 /** An application's connection to Redis, which the stores of all its policies share. */
@@ -47,18 +46,26 @@ public final class RedisStores implements RemoteStores, AutoCloseable {
   }
 
   @Override
-  public Store create(Limit limit, OnStoreFailure onFailure, LocalStore local, StoreCounts counts) {
-    return create(limit, onFailure, local, counts, null);
+  public Store create(Limit limit, RemoteSettings settings, LocalStore local, StoreCounts counts) {
+    return create(limit, settings, local, counts, serverClock);
   }
 
-  /** With a clock, the script takes its time from it rather than from the server. */
+  /** The script takes its time from a test's clock rather than from the server. */
   RemoteStore create(
       Limit limit,
-      OnStoreFailure onFailure,
+      RemoteSettings settings,
       LocalStore local,
       StoreCounts counts,
-      @Nullable TimeSource testClock) {
-    ScriptClock clock = testClock == null ? serverClock : serverClock.following(testClock);
+      TimeSource testClock) {
+    return create(limit, settings, local, counts, serverClock.following(testClock, testClock));
+  }
+
+  RemoteStore create(
+      Limit limit,
+      RemoteSettings settings,
+      LocalStore local,
+      StoreCounts counts,
+      ScriptClock clock) {
     KeyNames names = new KeyNames(prefix, limit.policy(), limit.algorithm());
     Requests requests = new Requests(names, limit, clock, lease);
     RoundTrips redis = new RoundTrips(limit.policy(), connection, counts);
@@ -69,7 +76,8 @@ public final class RedisStores implements RemoteStores, AutoCloseable {
         wiring,
         local,
         leases,
-        new StoreFallback(onFailure, local, counts, leases, wiring));
+        new StoreFallback(settings.onFailure(), local, counts, leases, wiring),
+        settings.prefetch());
   }
 
   /** For other state than counts that instances share. */

@@ -11,5 +11,5 @@ public interface RemoteStores {
    * @param limit the policy's configured limit, which has its name and its algorithm
    * @param local this instance's own windows for the policy, empty so far
    */
-  Store create(Limit limit, OnStoreFailure onFailure, LocalStore local, StoreCounts counts);
+  Store create(Limit limit, RemoteSettings settings, LocalStore local, StoreCounts counts);
 }

@@ -23,7 +23,7 @@ local made, parsed, states, changed, resetLives, replies = {}, {}, {}, {}, {}, {
 local function parse(argument)
   local action, kind, follows, sided, clock, cost, needed, detail, generation, text, at =
     unpack('<BBBBdddddI4c0', argument)
-  if action > RELEASE then
+  if action > PREFETCH then
     error({err = 'ERR Slidegate does not know the action ' .. action})
   end
   made[kind] = made[kind] or kinds[kind]()
@@ -152,7 +152,7 @@ local function earliest(state, part, now)
 end
 
 -- The reply to a part. A rate that holds the call back reports that wait as its reset time.
-local function answer(state, part, ahead, needed, dated, now)
+local function answer(state, part, ahead, needed, dated, now, granted)
   local longest, readings, rates, kind = 0, '', part.rates, part.kind
   for i = 1, #rates do
     local w = window(state, rates[i].length)
@@ -164,7 +164,7 @@ local function answer(state, part, ahead, needed, dated, now)
     clear = used > 0 and (clear or w.expires - now) or 0
     readings = readings .. pack('<dddd', remaining, own > 0 and own or reset, used, clear)
   end
-  return pack('<dddd', longest, dated, state.generation or 0, serverClock) .. readings
+  return pack('<ddddd', longest, dated, state.generation or 0, serverClock, granted or 0) .. readings
 end
 
 local function take(state, part, index, calls, turn)
@@ -194,6 +194,18 @@ local function charge(state, part, index, rate, permits, now)
     advance(state, part, index, now)
     part.kind.add(w, rate, permits, now, part)
   end
+end
+
+-- Takes up to the part's cost, but leaves half of the room to others. Returns what it took.
+local function prefetch(state, part, index, now)
+  local permits = part.cost
+  for _, rate in ipairs(part.rates) do
+    permits = min(permits, floor(part.kind.read(window(state, rate.length), rate, now) / 2))
+  end
+  for _, rate in ipairs(part.rates) do
+    charge(state, part, index, rate, permits, now)
+  end
+  return permits
 end
 
 -- The part lists the ages and permits of what an instance admitted by itself. Its detail is when the
@@ -227,7 +239,7 @@ local function reset(state, part, side, now)
 end
 
 local function noMemory(part)
-  return pack('<dddd', NO_MEMORY, -1, 0, serverClock) .. string.rep('\0', 32 * #part.rates)
+  return pack('<ddddd', NO_MEMORY, -1, 0, serverClock, 0) .. string.rep('\0', 32 * #part.rates)
 end
 
 -- By the index of its argument: each part, its key's state, its side key, whether its request is a
@@ -308,6 +320,8 @@ local function decide(index, calls, room)
     return answer(state, part, 0, part.needed, -1, now)
   elseif action == PROBE then
     return answer(state, part, part.detail, part.needed, -1, now)
+  elseif action == PREFETCH then
+    return answer(state, part, 0, 0, now + part.detail, now, prefetch(state, part, index, now))
   elseif action == REFUND then
     giveBack(state, part, now)
   elseif action == CHARGE then

@@ -14,7 +14,7 @@ local spread = unpack
 local pack, unpack, sub = struct.pack, struct.unpack, string.sub
 local ceil, floor, fmod, max, min = math.ceil, math.floor, math.fmod, math.max, math.min
 
-local TAKE, PROBE, REFUND, RESET, CHARGE, WRITE_BACK, RELEASE = 0, 1, 2, 3, 4, 5, 6
+local TAKE, PROBE, REFUND, RESET, CHARGE, WRITE_BACK, RELEASE, PREFETCH = 0, 1, 2, 3, 4, 5, 6, 7
 
 local kinds = {}
 
@@ -28,6 +28,12 @@ local function admittedSince(admissions, time)
     permits = permits + (admissions[i] >= time and admissions[i + 1] or 0)
   end
   return permits
+end
+
+-- When a sliding window's permits count from. A prefetch dates its own ahead, and since a window is
+-- kept in order of time, later calls are dated no earlier.
+local function slidingDate(w, now, part)
+  return max(part.action == PREFETCH and now + part.detail or now, w.expires - w.length)
 end
 
 local function inLastWindow(w, _, admissions, now)

@@ -110,15 +110,16 @@ local function removeNewest(w)
   return (unpack('>d', newest, 25))
 end
 
-local function add(w, rate, cost, now)
+local function add(w, rate, cost, now, part)
+  local date = slidingDate(w, now, part)
   local expired, moved = calls(w, 0, now - w.length + 1, MOST_TRIMMED), 0
   if expired[1] then
     redis.call('ZREMRANGEBYLEX', w.key, bound(w, 0), '[' .. expired[#expired])
-  elseif w.expires > now and (full or isCrowded(w, rate, now)) then
+  elseif w.expires > now and (full or isCrowded(w, rate, date)) then
     moved = removeNewest(w)
   end
-  w.total, w.expires = w.total + cost, now + w.length
-  redis.call('ZADD', w.key, 0, pack('>dddd', w.length, now, w.total, cost + moved))
+  w.total, w.expires = w.total + cost, date + w.length
+  redis.call('ZADD', w.key, 0, pack('>dddd', w.length, date, w.total, cost + moved))
 end
 
 -- Takes the cost from the first members since that time, and lowers the total of each one after them.

@@ -80,9 +80,10 @@ local function merge(w)
   w.closed = sub(closed, 1, best - 1) .. pack('<dd', time, permits + more) .. sub(closed, best + 2 * SLOT)
 end
 
-local function add(w, rate, cost, now)
+local function add(w, rate, cost, now, part)
+  local date = slidingDate(w, now, part)
   if w.expires <= now then
-    w.held, w.since, w.opened, w.newest, w.closed = 0, now, now, 0, ''
+    w.held, w.since, w.opened, w.newest, w.closed = 0, now, date, 0, ''
   else
     local used, _, at, before = live(w, now)
     if before then
@@ -90,14 +91,14 @@ local function add(w, rate, cost, now)
     end
     local latest = w.expires - w.length
     local room = full and (w.stored or 0) or math.huge
-    if now - w.opened >= rate.slot and now ~= latest and room > 0 then
-      w.opened, w.newest, w.closed = now, 0, w.closed .. pack('<dd', latest, w.newest)
+    if date - w.opened >= rate.slot and date ~= latest and room > 0 then
+      w.opened, w.newest, w.closed = date, 0, w.closed .. pack('<dd', latest, w.newest)
       if #w.closed > room then
         merge(w)
       end
     end
   end
-  w.held, w.newest, w.expires = w.held + cost, w.newest + cost, now + w.length
+  w.held, w.newest, w.expires = w.held + cost, w.newest + cost, date + w.length
 end
 
 local function refund(w, cost, taken)

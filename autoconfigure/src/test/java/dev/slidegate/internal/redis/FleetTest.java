@@ -129,6 +129,13 @@ class FleetTest {
   }
 
   @Test
+  void overridesAndPausesAreSharedOnACluster() {
+    try (Instance instance = new Instance(Client.LETTUCE, cluster(), "app")) {
+      instance.assertChangesAreShared("app");
+    }
+  }
+
+  @Test
   void aThrottledUserDrainsNoSharedQuotaInAnotherSlot() {
     try (Instance instance = new Instance(Client.LETTUCE, cluster(), "app");
         Rig rig = instance.rig()) {

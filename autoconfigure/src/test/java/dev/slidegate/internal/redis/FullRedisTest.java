@@ -13,6 +13,7 @@ import dev.slidegate.internal.store.StoreCounts;
 import dev.slidegate.internal.text.Names;
 import dev.slidegate.support.Ledger;
 import dev.slidegate.support.Rig;
+import dev.slidegate.support.Warnings;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
@@ -24,12 +25,12 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
-import org.springframework.boot.test.system.CapturedOutput;
-import org.springframework.boot.test.system.OutputCaptureExtension;
 
 /** A server that has reached its {@code maxmemory} and evicts nothing. */
-@ExtendWith({NeedsRedis.class, OutputCaptureExtension.class})
+@ExtendWith(NeedsRedis.class)
 class FullRedisTest {
+  @AutoClose private final Warnings log = new Warnings();
+
   @AutoClose
   private final RedisServer server = new RedisServer("maxmemory-policy noeviction").start();
 
@@ -37,7 +38,7 @@ class FullRedisTest {
   private final ManualTimeSource time = new ManualTimeSource();
 
   @Test
-  void aFloodOfNewKeysLeavesTheKnownKeysOfEveryPolicyToRedis(CapturedOutput log) {
+  void aFloodOfNewKeysLeavesTheKnownKeysOfEveryPolicyToRedis() {
     Limiter flooded = instance.limiter("flooded", Algorithm.SLIDING_WINDOW, "5/1h");
     List<Limiter> known =
         Stream.concat(
@@ -77,7 +78,7 @@ class FullRedisTest {
               assertThat(limiter.tryAcquire("k").reason()).isEqualTo(Reason.LIMIT);
               limiter.reset("k");
             });
-    assertThat(log)
+    assertThat(log.toString())
         .containsOnlyOnce("out of memory (OOM), so policy flooded")
         .doesNotContain("Redis is lost");
   }

@@ -16,6 +16,7 @@ import dev.slidegate.internal.policy.PolicySettings;
 import dev.slidegate.internal.policy.PolicySettings.Storage;
 import dev.slidegate.internal.policy.Tiers;
 import dev.slidegate.internal.policy.keys.PerKeySettings;
+import dev.slidegate.internal.redis.shared.RedisStates;
 import dev.slidegate.internal.store.OnStoreFailure;
 import dev.slidegate.internal.store.StoreCounts;
 import dev.slidegate.internal.store.StoreKind;
@@ -45,6 +46,7 @@ final class Instance implements AutoCloseable {
 
   final RedisStores stores;
   private final Runnable disconnect;
+  private final List<RedisStates> states = new ArrayList<>();
   private final List<Registry> registries = new ArrayList<>();
 
   Instance(RedisServer server, String prefix) {
@@ -89,6 +91,30 @@ final class Instance implements AutoCloseable {
         : new JedisConnectionFactory((RedisStandaloneConfiguration) configuration);
   }
 
+  /** As in an application, where overrides, pauses and fleet changes are shared too. */
+  Limiter sharing(String prefix, String policy, String limit) {
+    RedisStates shared = new RedisStates(stores.connection(), prefix, true);
+    states.add(shared);
+    return add(
+        Rig.registry(Clocks.system(), stores, shared, event -> {}, MemoryBudget.defaultBytes()),
+        policy,
+        Algorithm.SLIDING_WINDOW,
+        limit,
+        OnStoreFailure.DENY);
+  }
+
+  /** What one limiter of a policy overrides and pauses reaches another. */
+  void assertChangesAreShared(String prefix) {
+    Limiter one = sharing(prefix, "shared", "1/1h");
+    Limiter other = sharing(prefix, "shared", "1/1h");
+    one.override("k", "3/1h", null);
+    one.pause("paused", Duration.ofHours(1));
+    RedisServer.soon()
+        .until(() -> other.usage("paused").closedUntil() != null && other.peek("k").limit() == 3);
+    assertThat(Rig.admitted(other, 5)).isEqualTo(3);
+    one.reset("k");
+  }
+
   /** Its scripts follow a clock that other instances may share. */
   Limiter limiter(
       ManualTimeSource time,
@@ -99,8 +125,8 @@ final class Instance implements AutoCloseable {
     return add(
         Rig.registry(
             time,
-            (configured, choice, local, counts) ->
-                stores.create(configured, choice, local, counts, time),
+            (configured, settings, local, counts) ->
+                stores.create(configured, settings, local, counts, time),
             MemoryBudget.defaultBytes()),
         policy,
         algorithm,
@@ -134,7 +160,7 @@ final class Instance implements AutoCloseable {
     return new Rig(
         time,
         StoreKind.REDIS,
-        (limit, onFailure, local, counts) -> stores.create(limit, onFailure, local, counts, time));
+        (limit, settings, local, counts) -> stores.create(limit, settings, local, counts, time));
   }
 
   /** On the server's clock. */
@@ -156,7 +182,7 @@ final class Instance implements AutoCloseable {
   BlockingStore store(PolicySettings spec, TimeSource time) {
     MemoryStore local = new MemoryStore(spec.name(), 10, MemoryAccount.UNBOUNDED, time);
     return new BlockingStore(
-        stores.create(spec.limit(), spec.storage().onFailure(), local, new StoreCounts(), time));
+        stores.create(spec.limit(), spec.storage().remote(), local, new StoreCounts(), time));
   }
 
   /** It denies when Redis fails, so no test can pass on the local table by mistake. */
@@ -181,6 +207,7 @@ final class Instance implements AutoCloseable {
   @Override
   public void close() {
     registries.forEach(Registry::close);
+    states.forEach(RedisStates::close);
     stores.close();
     disconnect.run();
   }

@@ -138,6 +138,10 @@ final class Member implements AutoCloseable {
           loading = false;
           yield denied.sum();
         }
+        case "forget" -> {
+          registry.limiter(words[1]).reset(words[2]);
+          yield "done";
+        }
         case "reset" -> {
           registry.resetAll();
           yield "done";

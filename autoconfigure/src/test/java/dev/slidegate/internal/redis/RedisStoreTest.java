@@ -32,6 +32,7 @@ import dev.slidegate.support.PlainKeys;
 import dev.slidegate.support.Race;
 import dev.slidegate.support.Relay;
 import dev.slidegate.support.Rig;
+import dev.slidegate.support.Warnings;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -47,6 +48,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -54,15 +56,15 @@ import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
-import org.springframework.boot.test.system.CapturedOutput;
-import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.data.redis.connection.RedisStandaloneConfiguration;
 import org.springframework.data.redis.connection.RedisStaticMasterReplicaConfiguration;
 import redis.clients.jedis.Jedis;
 
 /** What is particular to keeping windows on one healthy Redis. */
-@ExtendWith({NeedsRedis.class, OutputCaptureExtension.class})
+@ExtendWith(NeedsRedis.class)
 class RedisStoreTest {
+  @AutoClose private final Warnings log = new Warnings();
+
   private static final String SCRIPTS = "eval|evalsha";
 
   private static RedisServer server;
@@ -404,6 +406,7 @@ class RedisStoreTest {
       limited.advance("1m");
       assertThat(admitted(limiter, 3)).isEqualTo(3);
 
+      instance.assertChangesAreShared("app");
       assertThat(server.call("INFO keyspace")).contains("db3:").doesNotContain("db0:");
       limited.registry.resetAll();
       assertThat(admitted(limiter, 3)).isEqualTo(3);
@@ -429,7 +432,7 @@ class RedisStoreTest {
   }
 
   @Test
-  void moreKeysThanMaxKeysAreNoOverflowSinceRedisDecides(CapturedOutput log) {
+  void moreKeysThanMaxKeysAreNoOverflowSinceRedisDecides() {
     PolicySettings usual = Instance.spec("few", AlgorithmSettings.of(SLIDING_WINDOW), "1/1h");
     Limiter limiter =
         rig.registry.add(
@@ -448,7 +451,7 @@ class RedisStoreTest {
 
     assertThat(limiter.policy().statistics().keys()).isEqualTo(5);
     assertThat(limiter.policy().statistics().overflows()).isZero();
-    assertThat(log).doesNotContain("overflow");
+    assertThat(log.toString()).doesNotContain("overflow");
   }
 
   @Test

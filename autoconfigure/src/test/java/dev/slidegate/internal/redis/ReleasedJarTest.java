@@ -7,11 +7,14 @@ import dev.slidegate.Reason;
 import dev.slidegate.Usage;
 import dev.slidegate.internal.admission.Limiter;
 import dev.slidegate.internal.limit.Algorithm;
+import dev.slidegate.internal.limit.Limit;
+import dev.slidegate.internal.policy.Policy;
 import dev.slidegate.internal.text.Names;
 import dev.slidegate.support.Race;
 import dev.slidegate.support.Rig;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -50,7 +53,8 @@ class ReleasedJarTest {
     RedisServer server = new RedisServer().start();
     RUNNING.push(server);
     RedisStandaloneConfiguration user = server.user("member", RedisServer.RELEASED_ACL);
-    List<String> settings = new ArrayList<>(List.of("redis.timeout=30s"));
+    List<String> settings =
+        new ArrayList<>(List.of("redis.timeout=30s", "policies.leaky-bucket.max-wait=0s"));
     for (Algorithm algorithm : Algorithm.values()) {
       String policy = "policies." + Names.of(algorithm);
       settings.addAll(
@@ -125,5 +129,27 @@ class ReleasedJarTest {
 
     released.tell("reset").answer();
     assertThat(limiter.usage("m").rates()).extracting(Usage.Rate::used).containsExactly(0L, 0L, 2L);
+  }
+
+  @Test
+  void theReleasedJarLosesNoOverridePauseOrFleetChange() throws IOException {
+    Limiter limiter = current.sharing("app", "sliding-window", LIMIT);
+    Policy policy = limiter.policy();
+    limiter.override("raised", "500/366d", null);
+    limiter.pause("paused", Duration.ofHours(1));
+    Limit lowered = policy.settings().algorithm().limit(policy.name(), "50/366d");
+    policy.live().changeFleet(change -> change.withLimit(lowered), "ops");
+
+    for (String key : List.of("raised", "paused")) {
+      assertThat(released.tell("take sliding-window " + key + " 1 5").count()).isEqualTo(5);
+      limiter.tryReserve(key, 9).settle(0);
+      released.tell("forget sliding-window " + key).answer();
+    }
+    released.tell("reset").answer();
+
+    Limiter later = current.sharing("app", "sliding-window", LIMIT);
+    assertThat(List.of(later.peek("raised").limit(), later.peek("plain").limit()))
+        .containsExactly(500L, 50L);
+    assertThat(later.usage("paused").closedUntil()).isNotNull();
   }
 }

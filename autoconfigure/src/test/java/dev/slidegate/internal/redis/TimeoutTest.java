@@ -13,6 +13,7 @@ import dev.slidegate.internal.text.KeyDigests;
 import dev.slidegate.support.Race;
 import dev.slidegate.support.Relay;
 import dev.slidegate.support.Rig;
+import dev.slidegate.support.Warnings;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -26,13 +27,13 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
-import org.springframework.boot.test.system.CapturedOutput;
-import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.data.redis.connection.RedisStandaloneConfiguration;
 
 /** The timeout measures Redis, and neither this JVM nor the calls ahead. */
-@ExtendWith({NeedsRedis.class, OutputCaptureExtension.class})
+@ExtendWith(NeedsRedis.class)
 class TimeoutTest {
+  @AutoClose private final Warnings log = new Warnings();
+
   /** Scaled up from the default, so that a busy machine does not matter. */
   private static final Duration TIMEOUT =
       Duration.ofMillis(Long.getLong("redis.timeout-millis", 500));
@@ -156,7 +157,7 @@ class TimeoutTest {
   }
 
   @Test
-  void fallbacksThatLastAreLoggedThoughRedisIsNotLost(CapturedOutput log) {
+  void fallbacksThatLastAreLoggedThoughRedisIsNotLost() {
     try (Instance instance = new Instance(server, "app")) {
       Limiter limiter =
           instance.limiter("odd", Algorithm.SLIDING_WINDOW, "1000000/1h", OnStoreFailure.LOCAL);
@@ -170,7 +171,7 @@ class TimeoutTest {
                 return log.toString().contains("policy odd decides those by its on-store-failure");
               });
 
-      assertThat(log).contains("WRONGTYPE").doesNotContain("Redis is lost");
+      assertThat(log.toString()).contains("WRONGTYPE").doesNotContain("Redis is lost");
     }
   }
 }

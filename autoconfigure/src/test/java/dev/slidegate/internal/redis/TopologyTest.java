@@ -122,6 +122,7 @@ class TopologyTest {
       soon().until(() -> server.call("CLUSTER INFO").contains("cluster_state:ok"));
       for (Client client : Client.values()) {
         try (Instance instance = new Instance(client, server.configuration(), "app")) {
+          server.call("FLUSHALL");
           limitsExactlyAndResets(instance, List.of(server));
         }
       }
@@ -219,5 +220,6 @@ class TopologyTest {
       assertThat(servers).allSatisfy(server -> assertThat(server.keys(counts)).isEmpty());
       Instance.assertNoFailures(rig);
     }
+    instance.assertChangesAreShared("app");
   }
 }

@@ -19,6 +19,7 @@ public final class Reply {
   private static final int USED = 2;
   private static final int CLEAR = 3;
   private static final int FIELDS = 4;
+  private static final int HEAD_FIELDS = 5;
 
   private final Limit limit;
   private final long[] readings;
@@ -27,6 +28,7 @@ public final class Reply {
   private final long[] stamps = new long[2 * Part.ALL.size()];
 
   private long waitNanos;
+  private long granted;
   private boolean taken;
   private boolean outOfMemory;
 
@@ -43,6 +45,7 @@ public final class Reply {
       stamps[2 * part.ordinal() + 1] = (long) reply.getDouble();
       taken = takenMicros(part) >= 0;
       long serverMicros = (long) reply.getDouble();
+      granted = (long) reply.getDouble();
       if (part == Part.CALENDAR) {
         clock.heard(serverMicros);
       }
@@ -58,7 +61,7 @@ public final class Reply {
   }
 
   static int bytes(int rates) {
-    return (1 + rates) * FIELDS * Double.BYTES;
+    return (HEAD_FIELDS + rates * FIELDS) * Double.BYTES;
   }
 
   public Limit limit() {
@@ -72,6 +75,11 @@ public final class Reply {
   /** Whether Redis is full and does not have the key, so that the reply says nothing else. */
   public boolean isOutOfMemory() {
     return outOfMemory;
+  }
+
+  /** How many permits a prefetch took. */
+  public long granted() {
+    return granted;
   }
 
   /** How long the rates hold the call back. */
@@ -100,8 +108,12 @@ public final class Reply {
     return stamps[2 * part.ordinal() + 1];
   }
 
-  public StoreDecision taken(Receipt receipt) {
-    return StoreDecision.taken(limit, remaining(0), resetNanos(0, 0), more(limit, 0), receipt, 0);
+  /**
+   * A call has passed, and the instance holds so many spare permits that the reply counts as used.
+   */
+  public StoreDecision taken(Receipt receipt, long spare) {
+    return StoreDecision.taken(
+        limit, remaining(0) + spare, resetNanos(0, 0), more(limit, 0, spare), receipt, 0);
   }
 
   /** The decision as it stands some time after the reply. */
@@ -114,7 +126,7 @@ public final class Reply {
                 rates,
                 remaining(0),
                 resetNanos(0, ageNanos),
-                more(rates, ageNanos),
+                more(rates, ageNanos, 0),
                 Math.max(0, waitNanos - ageNanos));
     return limit.hasPlaces() ? byRates.withFreePlaces(limit, remaining(limit.size() - 1)) : byRates;
   }
@@ -131,10 +143,10 @@ public final class Reply {
         false);
   }
 
-  private long[] more(Limit of, long ageNanos) {
+  private long[] more(Limit of, long ageNanos, long spare) {
     long[] more = StoreDecision.newMore(of);
     for (int rate = 1; rate < of.size(); rate++) {
-      StoreDecision.note(more, rate, remaining(rate), resetNanos(rate, ageNanos));
+      StoreDecision.note(more, rate, remaining(rate) + spare, resetNanos(rate, ageNanos));
     }
     return more;
   }

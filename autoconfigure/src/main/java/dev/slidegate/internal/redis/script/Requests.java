@@ -27,6 +27,7 @@ public final class Requests {
   private static final byte CHARGE = 4;
   private static final byte WRITE_BACK = 5;
   private static final byte RELEASE = 6;
+  private static final byte PREFETCH = 7;
 
   private static final int HEAD_BYTES = 4 + 5 * Double.BYTES + Integer.BYTES;
   private static final int RATE_BYTES = 4 * Double.BYTES;
@@ -43,8 +44,9 @@ public final class Requests {
    * What a part asks.
    *
    * @param needed the permits that must be free
-   * @param detail a take's catch-up time, the permits ahead of a probe, when a refund was taken,
-   *     how long a reset is remembered, or when a write-back's policy was last reset
+   * @param detail a take's catch-up time, a prefetch's span, the permits ahead of a probe, when a
+   *     refund was taken, how long a reset is remembered, or when a write-back's policy was last
+   *     reset
    */
   private record Ask(byte action, long cost, long needed, long detail, long generation) {}
 
@@ -123,6 +125,14 @@ public final class Requests {
     if (limit.hasPlaces()) {
       add(request, Part.PLACES, digest, limit, new Ask(PROBE, 0, 0, 0, 0), null, NOTHING);
     }
+    return request;
+  }
+
+  /** Takes up to so many permits of a sliding window, as if they were admitted a span from now. */
+  public Request prefetch(String digest, Limit limit, long permits, long spanNanos) {
+    Request request = request(digest, limit);
+    addRates(
+        request, digest, limit, part -> new Ask(PREFETCH, permits, 0, spanNanos / 1000, 0), false);
     return request;
   }
 

@@ -11,6 +11,7 @@ public final class ScriptClock {
   static final long SERVER = -1;
 
   private final @Nullable TimeSource test;
+  private final TimeSource local;
 
   /** How far the server's clock is ahead of {@link System#nanoTime}, give or take a round trip. */
   private final AtomicLong offsetNanos;
@@ -18,22 +19,25 @@ public final class ScriptClock {
   public ScriptClock() {
     this(
         null,
+        System::nanoTime,
         new AtomicLong(
             TimeUnit.MILLISECONDS.toNanos(System.currentTimeMillis()) - System.nanoTime()));
   }
 
-  private ScriptClock(@Nullable TimeSource test, AtomicLong offsetNanos) {
+  private ScriptClock(@Nullable TimeSource test, TimeSource local, AtomicLong offsetNanos) {
     this.test = test;
+    this.local = local;
     this.offsetNanos = offsetNanos;
   }
 
-  public ScriptClock following(TimeSource testClock) {
-    return new ScriptClock(testClock, offsetNanos);
+  /** For a test, which gives the server's clock and the instance's. */
+  public ScriptClock following(TimeSource server, TimeSource own) {
+    return new ScriptClock(server, own, offsetNanos);
   }
 
   /** This instance's clock for spans that the script will see too. */
   public TimeSource local() {
-    return test != null ? test : System::nanoTime;
+    return local;
   }
 
   /** What to tell a script. */

@@ -125,7 +125,7 @@ class EqualCallsTest {
     return new Requests(
         new KeyNames("app", "p", limit.algorithm()),
         limit,
-        new ScriptClock().following(time),
+        new ScriptClock().following(time, time),
         Duration.ZERO);
   }
 

@@ -1,0 +1,210 @@
+package dev.slidegate.internal.redis;
+
+import static dev.slidegate.internal.redis.RedisServer.soon;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.slidegate.ManualTimeSource;
+import dev.slidegate.TimeSource;
+import dev.slidegate.internal.budget.MemoryAccount;
+import dev.slidegate.internal.limit.Algorithm;
+import dev.slidegate.internal.limit.AlgorithmSettings;
+import dev.slidegate.internal.limit.Limit;
+import dev.slidegate.internal.memory.MemoryStore;
+import dev.slidegate.internal.redis.script.ScriptClock;
+import dev.slidegate.internal.store.CallKind;
+import dev.slidegate.internal.store.OnStoreFailure;
+import dev.slidegate.internal.store.RemoteSettings;
+import dev.slidegate.internal.store.StoreCounts;
+import dev.slidegate.internal.store.StoreDecision;
+import dev.slidegate.support.App;
+import dev.slidegate.support.Ledger;
+import dev.slidegate.support.Rig;
+import java.time.Duration;
+import java.util.List;
+import java.util.Random;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** Permits that are taken in advance keep the limit's promise. */
+@ExtendWith(NeedsRedis.class)
+class PrefetchTest {
+  private static final int SEEDS = Integer.getInteger("redis.seeds", 3);
+
+  private static RedisServer server;
+  private static Instance instance;
+
+  private final ManualTimeSource time = new ManualTimeSource();
+
+  @BeforeAll
+  static void start() {
+    server = new RedisServer().start();
+    instance = new Instance(server, "app");
+  }
+
+  @AfterAll
+  static void stop() {
+    instance.close();
+    server.close();
+  }
+
+  /** One instance's store. Its own clock is off by some time, and stands still once it has died. */
+  private final class Node {
+    final StoreCounts counts = new StoreCounts();
+    final BlockingStore store;
+    final Limit limit;
+    volatile Long diedNanos;
+
+    Node(Limit limit, int prefetch, long skewNanos) {
+      TimeSource own = () -> (diedNanos != null ? diedNanos : time.nanos()) + skewNanos;
+      this.limit = limit;
+      this.store =
+          new BlockingStore(
+              instance.stores.create(
+                  limit,
+                  new RemoteSettings(OnStoreFailure.DENY, prefetch),
+                  new MemoryStore(limit.policy(), 10, MemoryAccount.UNBOUNDED, time),
+                  counts,
+                  new ScriptClock().following(time, own)));
+    }
+
+    StoreDecision take(long cost) {
+      return store.take("k", limit, cost, CallKind.OPEN, 0);
+    }
+
+    /** Comes after the replies to all that it has sent. */
+    long used() {
+      return store.usage("k", limit).join().rates().get(0).used();
+    }
+
+    long requests() {
+      return counts.storeCalls(StoreCounts.StoreCall.SUCCESS).count();
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"SLIDING_WINDOW", "SLIDING_LOG"})
+  void noSpanHoldsMoreThanTheLimitThoughInstancesPauseDieAndDisagreeOnTheTime(Algorithm algorithm) {
+    long fromMemory = 0;
+    long refused = 0;
+    for (int seed = 0; seed < SEEDS; seed++) {
+      Random random = new Random(seed);
+      Limit limit =
+          AlgorithmSettings.of(algorithm)
+              .limit("seed-" + seed, seed % 2 == 0 ? "120/200ms" : "150/50ms, 400/1s");
+      Supplier<Node> fresh =
+          () -> new Node(limit, 5 + random.nextInt(100), random.nextLong(-1L << 50, 1L << 50));
+      Node[] nodes = {fresh.get(), fresh.get(), fresh.get()};
+      Ledger ledger = new Ledger();
+      for (int burst = 0; burst < 70; burst++) {
+        // Whoever is not chosen pauses with what it holds, and perhaps with a request under way.
+        int index = random.nextInt(nodes.length);
+        Node node = nodes[index];
+        for (int call = random.nextInt(60); call > 0; call--) {
+          time.advance(
+              Duration.ofNanos(1000L * random.nextInt(random.nextInt(20) == 0 ? 40_000 : 200)));
+          long cost = 1L + random.nextInt(3);
+          StoreDecision held = node.store.remote().take("k", limit, cost, CallKind.OPEN, 0);
+          StoreDecision decision = held != null ? held : node.take(cost);
+          fromMemory += held != null && held.allowed() ? 1 : 0;
+          refused += decision.allowed() ? 0 : 1;
+          if (decision.allowed()) {
+            Ledger.Permit permit = ledger.add(time.nanos(), cost);
+            assertThat(limit.quotas())
+                .as("seed %d, burst %d", seed, burst)
+                .allMatch(
+                    quota -> ledger.inLast(quota.windowNanos(), time.nanos()) <= quota.count());
+            if (random.nextInt(15) == 0) {
+              decision.giveBack(cost);
+              ledger.giveBack(permit);
+            }
+          }
+        }
+        if (random.nextInt(12) == 0) {
+          node.diedNanos = time.nanos();
+          nodes[index] = fresh.get();
+        }
+      }
+    }
+    assertThat(List.of(fromMemory, refused)).allMatch(calls -> calls > 50L * SEEDS);
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"SLIDING_WINDOW", "SLIDING_LOG"})
+  void aPermitThatIsSpentLateCountsForAWholeWindowFromThen(Algorithm algorithm) {
+    Limit limit = AlgorithmSettings.of(algorithm).limit("late", "100/1s");
+    Node node = new Node(limit, 16, 0);
+    IntStream.range(0, 8).forEach(call -> node.take(1));
+    assertThat(node.used()).isEqualTo(8 + 16);
+
+    time.advance(Duration.ofMillis(99));
+    assertThat(node.store.remote().take("k", limit, 7, CallKind.INSTANT, 0).allowed()).isTrue();
+    time.advance(Duration.ofMillis(1));
+    assertThat(node.store.remote().take("k", limit, 1, CallKind.INSTANT, 0))
+        .as("its time is up")
+        .isNull();
+
+    time.advance(Duration.ofMillis(998));
+    assertThat(new Node(limit, 0, 0).take(94).allowed()).isFalse();
+  }
+
+  @Test
+  void aBusyKeyNeedsFewRoundTripsAndWhatIsLeftGoesBack() {
+    Limit limit = AlgorithmSettings.of(Algorithm.SLIDING_WINDOW).limit("busy", "100000/1h");
+    Node node = new Node(limit, 500, 0);
+
+    assertThat(IntStream.range(0, 5000)).allMatch(call -> node.take(1).allowed());
+    assertThat(node.requests()).isLessThan(200);
+    assertThat(node.used()).isBetween(5001L, 5500L);
+
+    time.advance(Duration.ofMillis(100));
+    soon().until(() -> node.used() == 5000);
+  }
+
+  @Test
+  void aQuietKeyAndALimitWithAMonthTakeNothingInAdvance() {
+    Node quiet =
+        new Node(AlgorithmSettings.of(Algorithm.SLIDING_LOG).limit("quiet", "1000/1h"), 500, 0);
+    Node monthly =
+        new Node(
+            AlgorithmSettings.of(Algorithm.SLIDING_LOG).limit("monthly", "1000/1h, 5000/month"),
+            500,
+            0);
+    for (int call = 0; call < 20; call++) {
+      quiet.take(1);
+      IntStream.range(0, 3).forEach(more -> monthly.take(1));
+      time.advance(Duration.ofMillis(20));
+    }
+
+    assertThat(List.of(quiet.requests(), monthly.requests())).containsExactly(20L, 60L);
+  }
+
+  @Test
+  void thePropertyTurnsItOnAndNeedsASlidingAlgorithm() {
+    String policy =
+        server.properties()
+            + """
+        spring.application.name=shop
+        slidegate.store=redis
+        slidegate.redis.timeout=30s
+        slidegate.policies.p.limit=100000/1h
+        slidegate.policies.p.prefetch=500
+        """;
+    try (App app = new App(policy)) {
+      soon()
+          .until(
+              () ->
+                  Rig.admitted(app.limiter("p"), 200) == 200
+                      && 2 * app.meter("store.calls", "p", "outcome", "success")
+                          < app.limiter("p").usage("k").rates().get(0).used());
+    }
+    assertThatThrownBy(() -> new App(policy + "slidegate.policies.p.algorithm=token-bucket"))
+        .hasStackTraceContaining("slidegate.policies.p.prefetch");
+  }
+}
