@@ -109,15 +109,9 @@ final class ReactiveConfiguration {
   }
 
   @Bean
-  SmartInitializingSingleton slidegateWebFluxStart(
-      ReactiveRefusalWriter refusals,
-      PlainHandlers plainHandlers,
-      Settings settings,
-      Rules rules,
-      ApplicationContext context) {
+  SmartInitializingSingleton slidegateForwardingCheck(
+      Settings settings, Rules rules, ApplicationContext context) {
     return () -> {
-      refusals.prepare();
-      plainHandlers.prepare();
       String server = serverOf(context);
       if (!isNettyOrNone(server)) {
         new ServerForwarding(context.getEnvironment(), settings.http(), () -> server).check(rules);

@@ -10,6 +10,7 @@ import dev.slidegate.internal.servlet.Mvc;
 import dev.slidegate.internal.servlet.RateLimitFilter;
 import dev.slidegate.internal.servlet.RefusalWriter;
 import dev.slidegate.internal.servlet.ServletExchanges;
+import dev.slidegate.internal.servlet.ServletPeer;
 import dev.slidegate.internal.servlet.form.FormLimits;
 import dev.slidegate.internal.servlet.mvc.MvcApiVersions;
 import dev.slidegate.internal.servlet.mvc.MvcRefusals;
@@ -25,6 +26,7 @@ import org.springframework.boot.web.servlet.FilterRegistrationBean;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.ImportRuntimeHints;
 import org.springframework.core.env.Environment;
 import org.springframework.util.ClassUtils;
 import org.springframework.web.context.WebApplicationContext;
@@ -34,6 +36,7 @@ import org.springframework.web.util.pattern.PathPatternParser;
 /** The filter's stages on the servlet stack, and the answer to a refusal. */
 @Configuration(proxyBeanMethods = false)
 @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.SERVLET)
+@ImportRuntimeHints(ServletPeer.Hints.class)
 final class ServletConfiguration {
   private static final int SECURITY_ORDER = -100;
   private static final boolean VERSIONS_PRESENT =

@@ -67,6 +67,12 @@ public final class FilterPass {
                             new Versions(source, new VersionSpellings(routes, source::parse))));
   }
 
+  /** Asks for those parts now, so that no request has to wait for another that does. */
+  public void prepare() {
+    table.obtain();
+    versions.obtain();
+  }
+
   public boolean isEmpty() {
     return empty;
   }

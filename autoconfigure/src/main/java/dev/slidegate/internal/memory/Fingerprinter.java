@@ -19,6 +19,7 @@ final class Fingerprinter {
   private final long[] multipliers;
 
   Fingerprinter(Random secret) {
+    KeyDigests.prepare();
     this.multipliers = secret.longs(MAX_PLAIN_LENGTH + 2).toArray();
   }
 

@@ -1,6 +1,7 @@
 package dev.slidegate.internal.reactive;
 
 import java.util.List;
+import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.context.ApplicationContext;
 import org.springframework.core.Ordered;
 import org.springframework.util.function.SingletonSupplier;
@@ -17,7 +18,7 @@ import reactor.core.publisher.Mono;
  * to a worker.
  */
 public final class LimitedHandlerAdapter
-    implements HandlerAdapter, DispatchExceptionHandler, Ordered {
+    implements HandlerAdapter, DispatchExceptionHandler, Ordered, SmartInitializingSingleton {
   private final ReactiveRefusalWriter refusals;
   private final PlainHandlers plainHandlers;
   private final SingletonSupplier<List<HandlerAdapter>> others;
@@ -34,6 +35,11 @@ public final class LimitedHandlerAdapter
                     .orderedStream()
                     .filter(adapter -> !(adapter instanceof LimitedHandlerAdapter))
                     .toList());
+  }
+
+  @Override
+  public void afterSingletonsInstantiated() {
+    others.obtain();
   }
 
   @Override

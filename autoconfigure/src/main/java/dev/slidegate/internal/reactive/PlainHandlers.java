@@ -11,6 +11,7 @@ import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.framework.ProxyFactory;
+import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.context.ApplicationContext;
 import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
 import org.springframework.util.function.SingletonSupplier;
@@ -28,7 +29,7 @@ import reactor.core.scheduler.Schedulers;
  * container: on a worker thread that knows the request. A copy of the application's adapter moves
  * the call there, and a proxy that is made for the one request brings the request along.
  */
-public final class PlainHandlers implements AutoCloseable {
+public final class PlainHandlers implements SmartInitializingSingleton, AutoCloseable {
   /** As many as a servlet container has, so that the usual bounds on waiting leave some free. */
   private static final int THREADS = 200;
 
@@ -71,7 +72,8 @@ public final class PlainHandlers implements AutoCloseable {
   }
 
   /** Does the slow first steps now, since they load classes, and an event loop must not. */
-  public void prepare() {
+  @Override
+  public void afterSingletonsInstantiated() {
     if (refusals.exchanges.handlers().filter(this::covers).count() > 0) {
       adapter.obtain();
     }

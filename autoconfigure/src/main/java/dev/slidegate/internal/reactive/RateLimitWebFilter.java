@@ -13,6 +13,7 @@ import dev.slidegate.internal.waiting.Caller;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.reactivestreams.Publisher;
+import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.context.ApplicationContext;
 import org.springframework.core.Ordered;
 import org.springframework.http.HttpStatusCode;
@@ -26,7 +27,7 @@ import reactor.core.publisher.Mono;
  * Applies the policies that have paths, all or nothing, and never blocks. One instance stands at
  * each {@link FilterStage}.
  */
-public final class RateLimitWebFilter implements WebFilter, Ordered {
+public final class RateLimitWebFilter implements WebFilter, Ordered, SmartInitializingSingleton {
   private final FilterStage stage;
   private final int order;
   private final FilterPass pass;
@@ -49,6 +50,11 @@ public final class RateLimitWebFilter implements WebFilter, Ordered {
     this.ends = ends;
     this.refusals = refusals;
     this.exchanges = refusals.exchanges;
+  }
+
+  @Override
+  public void afterSingletonsInstantiated() {
+    pass.prepare();
   }
 
   @Override

@@ -9,6 +9,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.i18n.LocaleContextHolder;
 import org.springframework.http.HttpHeaders;
@@ -24,7 +25,7 @@ import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
 
 /** Answers a refusal, and Slidegate's other errors, the same way wherever they come from. */
-public final class ReactiveRefusalWriter {
+public final class ReactiveRefusalWriter implements SmartInitializingSingleton {
   final ReactiveExchanges exchanges;
   private final ErrorPages pages;
   private final SingletonSupplier<Application> application;
@@ -54,7 +55,8 @@ public final class ReactiveRefusalWriter {
   /**
    * Looks at the application's beans now, since that may load classes, and an event loop must not.
    */
-  public void prepare() {
+  @Override
+  public void afterSingletonsInstantiated() {
     application.obtain();
   }
 

@@ -3,6 +3,7 @@ package dev.slidegate.internal.redis;
 import dev.slidegate.internal.limit.Limit;
 import dev.slidegate.internal.redis.link.Connection;
 import dev.slidegate.internal.redis.script.Requests;
+import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -11,6 +12,7 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Collectors;
 
 /*
@@ -29,6 +31,11 @@ final class Leases {
   private static final int RENEWALS_PER_LENGTH = 7;
   private static final int MAX_IN_REQUEST = 256;
 
+  /** A random UUID for each lease would read a device, which an event loop must not. */
+  private static final long JVM_ID = new SecureRandom().nextLong();
+
+  private static final AtomicLong LAST_ID = new AtomicLong(new SecureRandom().nextLong());
+
   private final Connection connection;
   private final Requests requests;
   private final RoundTrips redis;
@@ -39,7 +46,7 @@ final class Leases {
 
   /** One call's place. */
   static final class Lease {
-    final UUID id = UUID.randomUUID();
+    final UUID id = new UUID(JVM_ID, LAST_ID.incrementAndGet());
     private final String digest;
     private final Limit limit;
 

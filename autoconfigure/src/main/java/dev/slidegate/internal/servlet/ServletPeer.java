@@ -9,13 +9,16 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
+import org.springframework.aot.hint.ExecutableMode;
+import org.springframework.aot.hint.RuntimeHints;
+import org.springframework.aot.hint.RuntimeHintsRegistrar;
 import org.springframework.util.ReflectionUtils;
 
 /**
  * The peer by the container's own request. Spring's ForwardedHeaderFilter puts the leftmost entry,
  * which anyone can write, in the peer's place, and hides the headers.
  */
-record ServletPeer(HttpServletRequest request, String header) implements Peer {
+public record ServletPeer(HttpServletRequest request, String header) implements Peer {
   private static final String TOMCAT_FACADE = "org.apache.catalina.connector.RequestFacade";
 
   static ServletPeer of(HttpServletRequest request, String header) {
@@ -41,6 +44,20 @@ record ServletPeer(HttpServletRequest request, String header) implements Peer {
     Method peer =
         Objects.requireNonNull(ReflectionUtils.findMethod(behind.getType(), "getPeerAddr"));
     return (String) ReflectionUtils.invokeMethod(peer, ReflectionUtils.getField(behind, request));
+  }
+
+  /** What {@link #socketAddress} reaches by reflection. */
+  public static final class Hints implements RuntimeHintsRegistrar {
+    @Override
+    public void registerHints(RuntimeHints hints, @Nullable ClassLoader loader) {
+      hints
+          .reflection()
+          .registerTypeIfPresent(loader, TOMCAT_FACADE, type -> type.withField("request"))
+          .registerTypeIfPresent(
+              loader,
+              "org.apache.catalina.connector.Request",
+              type -> type.withMethod("getPeerAddr", List.of(), ExecutableMode.INVOKE));
+    }
   }
 
   @Override

@@ -19,6 +19,9 @@ public final class KeyDigests {
 
   private KeyDigests() {}
 
+  /** Has the mark drawn now. That reads a device, which a call on an event loop must not. */
+  public static void prepare() {}
+
   /** The digest in the name of a key in Redis: half of the SHA-256 of its UTF-8, in hexadecimal. */
   public static String of(String key) {
     return isStandIn(key)

@@ -84,11 +84,11 @@ class EventLoopTest {
                         "paced.paths=/paced",
                         "paced.limit=1/50ms",
                         "paced.key=ip",
-                        "paced.max-wait=1m",
+                        "paced.max-wait=10s",
                         "places.paths=/places",
                         "places.limit=2 concurrent",
                         "places.key=ip",
-                        "places.max-wait=1m",
+                        "places.max-wait=10s",
                         "annotated.limit=2/1h",
                         "annotated.key=path")
                     .map("slidegate.policies."::concat))
@@ -143,6 +143,7 @@ class EventLoopTest {
           .isFalse();
       redis.freeze();
       assertThat(traffic(app)).isSubsetOf(200, 429);
+      assertThat(Shop.get(app, "/places").statusCode()).isEqualTo(200);
       assertThat(app.getBean(WindowRegistry.class).limiter("filtered").usage("07").degraded())
           .isTrue();
       assertThat(blockedInSlidegate()).isEmpty();

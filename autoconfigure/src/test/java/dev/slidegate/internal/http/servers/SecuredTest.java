@@ -283,4 +283,30 @@ class SecuredTest extends OnEachServer {
     app.time.advance(Duration.ofSeconds(1));
     assertThat(waiting.join().body()).isEqualTo(isReactive() ? "first" : "ok");
   }
+
+  @Test
+  void aWriteToTheEndpointNeedsTheCsrfTokenThatItOffersTheDashboard() {
+    app.statuses(3, "/address");
+    HttpResponse<String> offer = app.get("/actuator/slidegate", "Slidegate-Csrf", "fetch");
+    String[] token = header(offer, "Slidegate-Csrf").split(" ", 2);
+    String session = header(offer, "Set-Cookie").split(";", 2)[0];
+
+    assertThat(
+            app.send("DELETE", "/actuator/slidegate/address?key=127.0.0.1", "", "Cookie", session)
+                .statusCode())
+        .isIn(401, 403);
+    assertThat(app.status("/address")).isEqualTo(429);
+    assertThat(
+            app.send(
+                    "DELETE",
+                    "/actuator/slidegate/address?key=127.0.0.1",
+                    "",
+                    "Cookie",
+                    session,
+                    token[0],
+                    token[1])
+                .statusCode())
+        .isEqualTo(200);
+    assertThat(app.status("/address")).isEqualTo(200);
+  }
 }
