@@ -168,4 +168,19 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- Spring Cloud changes how every application starts, so only the benchmarks on Netty get it. -->
+    <profile>
+      <id>netty</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.springframework.cloud</groupId>
+          <artifactId>spring-cloud-starter-gateway-server-webflux</artifactId>
+          <version>4.3.0</version>
+          <scope>runtime</scope>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>

@@ -13,18 +13,26 @@ public final class HttpServer {
 
   @RestController
   static class Handler {
-    @GetMapping({"/admitted", "/refused"})
+    @GetMapping({"/admitted", "/refused", "/api/{tenant}/r1/{id}"})
     Map<String, String> hello() {
       return Map.of("message", "hello");
     }
   }
 
-  /** Takes the library that limits, or "none", and the port. */
+  /**
+   * Takes the library that limits, or "none", the number of policies for other paths, and the port.
+   */
   public static void main(String[] arguments) {
     List<String> properties = new ArrayList<>(Boot.BUCKET4J_CACHE);
-    properties.addAll(List.of("server.address=127.0.0.1", "server.port=" + arguments[1]));
+    properties.addAll(List.of("server.address=127.0.0.1", "server.port=" + arguments[2]));
     properties.addAll(limit(0, "admitted", 1_000_000_000, "seconds"));
     properties.addAll(limit(1, "refused", 1, "hours"));
+    for (int other = 0; other < Integer.parseInt(arguments[1]); other++) {
+      String policy = "slidegate.policies.other" + other + ".";
+      String paths = (other % 2 == 0 ? "/api/r" : "/api/{tenant}/r") + other + "/**";
+      properties.addAll(
+          List.of(policy + "paths=" + paths, policy + "key=ip", policy + "limit=1000000000/1s"));
+    }
     Boot.start(arguments[0], WebApplicationType.SERVLET, properties, Handler.class);
   }
 

@@ -1,95 +1,90 @@
 package dev.slidegate.benchmarks;
 
+import dev.slidegate.benchmarks.HttpLoad.Cell;
+import dev.slidegate.benchmarks.HttpLoad.Round;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
-import java.util.Locale;
-import java.util.function.IntToDoubleFunction;
-import java.util.stream.IntStream;
 
-/**
- * Requests a second through the filter, by wrk. Each library has a server of its own. The cells
- * take turns in short rounds, so that the machine's drift hits all alike, and the median of the
- * rounds' ratios counts.
- */
+/** Requests a second through the filter, and the server's CPU time for each. */
 final class HttpThroughput {
-  private static final int WARM_UP_SECONDS = 20;
-  private static final int ROUNDS = 21;
-  private static final int ROUND_SECONDS = 1;
+  private static final String NOTHING = "";
+  private static final String SERVLETS = "(tomcat-embed-(core|websocket)|spring-webmvc)-.*";
 
   private HttpThroughput() {}
 
-  private record Cell(String library, int port, String path, List<Double> rounds) {
-    double median(IntToDoubleFunction ofRound) {
-      return IntStream.range(0, ROUNDS).mapToDouble(ofRound).sorted().toArray()[ROUNDS / 2];
-    }
-  }
-
-  static void report() throws IOException, InterruptedException {
-    List<Process> servers = new ArrayList<>();
-    List<Cell> cells = new ArrayList<>();
-    try {
+  /** On Tomcat, against no limiter and Bucket4j's starter. */
+  static void servlet() throws IOException, InterruptedException {
+    try (HttpLoad load = new HttpLoad()) {
+      List<Cell> cells = new ArrayList<>();
       for (String library : List.of("none", "slidegate", "bucket4j")) {
-        int port = Processes.freePort();
-        servers.add(
-            Processes.serve(
-                port,
-                "java",
-                "-Xms1g",
-                "-Xmx1g",
-                "-XX:+AlwaysPreTouch",
-                "-XX:+UseG1GC",
-                "-cp",
-                System.getProperty("java.class.path"),
-                HttpServer.class.getName(),
-                library,
-                Integer.toString(port)));
-        for (String path : List.of("admitted", "refused")) {
-          cells.add(new Cell(library, port, path, new ArrayList<>()));
-        }
+        HttpLoad.Server server = load.start(HttpServer.class, NOTHING, library, "0");
+        cells.add(server.cell(library + ", admitted", "/admitted", true));
+        cells.add(server.cell(library + ", refused", "/refused", library.equals("none")));
       }
-      for (Cell cell : cells) {
-        load(cell, WARM_UP_SECONDS);
-      }
+      HttpLoad.measure(cells, 20, 21);
       cells.remove(1); // With no limit both paths are alike, and the second only evens the warm-up.
-      for (int round = 0; round < ROUNDS; round++) {
-        for (Cell cell : cells) {
-          cell.rounds.add(load(cell, ROUND_SECONDS));
-        }
-      }
-    } finally {
-      servers.forEach(Process::destroy);
-    }
-    Table.header(
-        "Limiter", "Outcome", "Requests a second", "Slowest and fastest round", "Against no limit");
-    for (Cell cell : cells) {
-      String spread =
-          String.format(
-              Locale.ROOT,
-              "%,.0f to %,.0f",
-              Collections.min(cell.rounds),
-              Collections.max(cell.rounds));
-      Table.row(
-          cell.library,
-          cell.path,
-          cell.median(cell.rounds::get),
-          spread,
-          Table.ratio(
-              cell.median(round -> cell.rounds.get(round) / cells.get(0).rounds.get(round))));
+      print(cells);
     }
   }
 
-  private static double load(Cell cell, int seconds) throws IOException {
-    String output =
-        Processes.output(
-            "wrk",
-            "-t1",
-            "-c16",
-            "-d" + seconds + "s",
-            "http://127.0.0.1:" + cell.port + "/" + cell.path);
-    Jmh.expect(
-        cell.path.equals("admitted") || cell.library.equals("none"), !output.contains("Non-2xx"));
-    return Double.parseDouble(output.replaceAll("(?s).*Requests/sec:\\s*([\\d.]+).*", "$1"));
+  /** On Tomcat, with few path policies and with many. The request falls under one of them. */
+  static void routes() throws IOException, InterruptedException {
+    try (HttpLoad load = new HttpLoad()) {
+      List<Cell> cells = new ArrayList<>();
+      for (int policies : List.of(10, 1000)) {
+        cells.add(
+            load.start(HttpServer.class, NOTHING, "slidegate", Integer.toString(policies - 2))
+                .cell(policies + " policies", "/api/acme/r1/7", true));
+      }
+      HttpLoad.measure(cells, 20, 15);
+      print(cells);
+    }
+  }
+
+  /** On Netty, against the same handler with no limiter. */
+  static void webFlux() throws IOException, InterruptedException {
+    try (HttpLoad load = new HttpLoad()) {
+      List<Cell> cells = new ArrayList<>();
+      for (String library : List.of("none", "slidegate")) {
+        cells.add(
+            load.start(ReactiveServer.class, SERVLETS, library).cell(library, "/admitted", true));
+      }
+      HttpLoad.measure(cells, 20, 15);
+      print(cells);
+    }
+  }
+
+  /** In Spring Cloud Gateway, on one Redis, against its own RequestRateLimiter. */
+  static void gateway() throws IOException, InterruptedException {
+    try (HttpLoad load = new HttpLoad()) {
+      String redis = Integer.toString(load.startRedis());
+      List<Cell> cells = new ArrayList<>();
+      for (String library : List.of("RequestRateLimiter", "slidegate")) {
+        cells.add(
+            load.start(GatewayServer.class, SERVLETS, library, redis)
+                .cell(library, "/admitted", true));
+      }
+      HttpLoad.measure(cells, 20, 13);
+      print(cells);
+    }
+  }
+
+  private static void print(List<Cell> cells) {
+    Cell first = cells.get(0);
+    Table.header(
+        "Server",
+        "Requests a second",
+        "Against the first",
+        "CPU for a request, µs",
+        "Against the first");
+    for (Cell cell : cells) {
+      Table.row(
+          cell.name(),
+          cell.median(Round::perSecond),
+          cell.against(first, Round::perSecond),
+          cell.median(Round::cpuMicros),
+          cell.against(first, Round::cpuMicros));
+    }
   }
 }

@@ -17,7 +17,10 @@ public final class Main {
     reports.put("decisions", DecisionBenchmark::report);
     reports.put("bytes", Footprint::report);
     reports.put("annotation", AnnotationBenchmark::report);
-    reports.put("http", HttpThroughput::report);
+    reports.put("http", HttpThroughput::servlet);
+    reports.put("routes", HttpThroughput::routes);
+    reports.put("webflux", HttpThroughput::webFlux);
+    reports.put("gateway", HttpThroughput::gateway);
     reports.put("redis", RedisBenchmark::report);
     reports.put("limits", OwnLimits::report);
     reports.put("scaling", ScalingBenchmark::report);
