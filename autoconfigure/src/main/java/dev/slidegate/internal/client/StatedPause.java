@@ -7,8 +7,10 @@ import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeFormatterBuilder;
 import java.time.format.DateTimeParseException;
 import java.time.temporal.ChronoField;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
@@ -64,7 +66,15 @@ final class StatedPause {
   }
 
   private static Optional<Duration> untilMoreQuota(HttpHeaders headers) {
-    return headers.getOrEmpty("RateLimit").stream()
+    // No getter of all values links against both Spring Framework 6 and 7.
+    List<String> lines = new ArrayList<>();
+    headers.forEach(
+        (name, values) -> {
+          if (name.equalsIgnoreCase("RateLimit")) {
+            lines.addAll(values);
+          }
+        });
+    return lines.stream()
         .flatMap(line -> Arrays.stream(QUOTED.matcher(line).replaceAll("").split(",")))
         .filter(NOTHING_LEFT.asPredicate())
         .map(UNTIL_MORE::matcher)
