@@ -1,6 +1,5 @@
 package dev.slidegate.internal.limit;
 
-
 /** Exact arithmetic on counts times nanoseconds, which can need more than 64 bits. */
 public final class WideMath {
   /** Stands for "more than can matter", and leaves room to add a few such values to a time. */

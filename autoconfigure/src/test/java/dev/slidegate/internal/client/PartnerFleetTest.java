@@ -88,7 +88,7 @@ class PartnerFleetTest {
   private void sendFlatOut(Function<URI, String> client, String name) {
     while (sending) {
       try {
-        client.apply(partner.uri("/price"));
+        var unused = client.apply(partner.uri("/price"));
         served.merge(name, 1, Integer::sum);
       } catch (RuntimeException e) {
         if (!String.valueOf(e.getMessage()).contains("429")) {
