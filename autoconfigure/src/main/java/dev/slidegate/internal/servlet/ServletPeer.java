@@ -18,8 +18,19 @@ import org.springframework.util.ReflectionUtils;
  * The peer by the container's own request. Spring's ForwardedHeaderFilter puts the leftmost entry,
  * which anyone can write, in the peer's place, and hides the headers.
  */
-public record ServletPeer(HttpServletRequest request, String header) implements Peer {
+public final class ServletPeer implements Peer {
   private static final String TOMCAT_FACADE = "org.apache.catalina.connector.RequestFacade";
+
+  private final HttpServletRequest request;
+  private final String header;
+
+  /**
+   * This is no record, since Javadoc 17 crashes on a class in a record that an annotation names.
+   */
+  private ServletPeer(HttpServletRequest request, String header) {
+    this.request = request;
+    this.header = header;
+  }
 
   static ServletPeer of(HttpServletRequest request, String header) {
     return request instanceof ServletRequestWrapper wrapper
