@@ -13,6 +13,7 @@ import static org.awaitility.Awaitility.await;
 import dev.slidegate.Decision;
 import dev.slidegate.Permit;
 import dev.slidegate.Reason;
+import dev.slidegate.internal.admission.Admission;
 import dev.slidegate.internal.admission.Limiter;
 import dev.slidegate.internal.limit.Algorithm;
 import dev.slidegate.internal.limit.AlgorithmSettings;
@@ -95,6 +96,9 @@ class RedisStoreTest {
 
   @AfterEach
   void closeRig() {
+    assertThat(rig.registry.policies().all())
+        .as("the shared instance would go on renewing an open call's place in later tests")
+        .allMatch(policy -> policy.inFlight().count() == 0);
     rig.close();
   }
 
@@ -487,7 +491,8 @@ class RedisStoreTest {
     Limiter second = rig.limiter(SLIDING_LOG, "9/1m, 99/month");
     Limiter narrow = rig.limiter(SLIDING_WINDOW, "1/1m");
 
-    assertThat(rig.charge(1, first, second, narrow).allowed()).isTrue();
+    Admission admitted = rig.charge(1, first, second, narrow);
+    assertThat(admitted.allowed()).isTrue();
     assertThat(server.calls(SCRIPTS)).isOne();
     long writes = server.calls("zadd|pexpire");
     assertThat(rig.charge(1, first, second, narrow).allowed()).isFalse();
@@ -496,6 +501,9 @@ class RedisStoreTest {
     assertThat(second.usage("k").rates()).allMatch(part -> part.used() == 1);
     assertThat(server.calls(SCRIPTS)).as("two calls and two readings, and no refund").isEqualTo(4);
     assertThat(server.calls("zadd|pexpire")).isEqualTo(writes);
+
+    admitted.withdraw();
+    assertThat(first.usage("k").rates()).allMatch(part -> part.used() == 0);
   }
 
   @Test
