@@ -1,5 +1,7 @@
 package dev.slidegate.support;
 
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.logging.Handler;
 import java.util.logging.LogRecord;
 import java.util.logging.Logger;
@@ -7,7 +9,7 @@ import java.util.logging.Logger;
 /** What the JDK-only packages log. The console has it only while an application routes it there. */
 public final class Warnings extends Handler implements AutoCloseable {
   private final Logger slidegate = Logger.getLogger("dev.slidegate");
-  private final StringBuffer text = new StringBuffer();
+  private final Queue<String> lines = new ConcurrentLinkedQueue<>();
 
   public Warnings() {
     slidegate.addHandler(this);
@@ -15,7 +17,7 @@ public final class Warnings extends Handler implements AutoCloseable {
 
   @Override
   public void publish(LogRecord record) {
-    text.append(record.getMessage()).append('\n');
+    lines.add(record.getMessage() + "\n");
   }
 
   @Override
@@ -28,6 +30,6 @@ public final class Warnings extends Handler implements AutoCloseable {
 
   @Override
   public String toString() {
-    return text.toString();
+    return String.join("", lines);
   }
 }

@@ -3,7 +3,7 @@ package dev.slidegate.internal.policy;
 import dev.slidegate.Reason;
 import dev.slidegate.internal.store.Cause;
 import dev.slidegate.internal.store.StoreCounts;
-import dev.slidegate.internal.store.Timing;
+import dev.slidegate.internal.time.Timing;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.Stream;
 

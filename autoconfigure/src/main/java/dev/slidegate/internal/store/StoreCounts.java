@@ -1,5 +1,6 @@
 package dev.slidegate.internal.store;
 
+import dev.slidegate.internal.time.Timing;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.Objects;

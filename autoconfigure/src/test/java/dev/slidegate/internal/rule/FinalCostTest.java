@@ -20,6 +20,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.LongAccumulator;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -123,14 +124,17 @@ class FinalCostTest {
               Supplier<Object> work =
                   () -> {
                     most.accumulate(running.incrementAndGet());
-                    Thread.yield();
+                    LockSupport.parkNanos(1);
                     return running.decrementAndGet();
                   };
               List<Runnable> endings =
                   List.of(
                       () -> model.ask(work),
                       () -> model.ask(FinalCostTest::fail),
-                      () -> model.later(CompletableFuture.failedFuture(new IOException())),
+                      () ->
+                          model
+                              .later(CompletableFuture.failedFuture(new IOException()))
+                              .cancel(false),
                       () -> model.later(new CompletableFuture<>()).cancel(true),
                       () ->
                           model

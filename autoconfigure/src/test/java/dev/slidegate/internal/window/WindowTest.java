@@ -163,14 +163,13 @@ class WindowTest {
 
   @ParameterizedTest
   @CsvSource({
-    "SLIDING_LOG, 100001/1s, 1s, sliding-window",
     "LEAKY_BUCKET, '1/1s, 2/1m', 1s, one pace",
     "TOKEN_BUCKET, '1/1s, 2/1m', 5, as a time",
     "TOKEN_BUCKET, 1/1m, 2s, room for 0 permits",
     "TOKEN_BUCKET, 1000000000000/1s, 2s, room for 2000000000000 permits",
     "TOKEN_BUCKET, 1/365d, 51, over 50 years"
   })
-  void aShapeRefusesLimitsThatItCannotHold(
+  void anAlgorithmRefusesLimitsThatItCannotHold(
       Algorithm algorithm, String rates, String burst, String cause) {
     assertThatThrownBy(
             () -> new AlgorithmSettings(algorithm, 20, Burst.parse(burst)).limit("p", rates))

@@ -1,4 +1,4 @@
-package dev.slidegate.internal.store;
+package dev.slidegate.internal.time;
 
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
