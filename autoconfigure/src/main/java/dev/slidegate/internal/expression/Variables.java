@@ -71,7 +71,8 @@ public final class Variables {
         Reader argument = call -> call.arguments()[index];
         readers.put("p" + i, argument);
         readers.put("a" + i, argument);
-        String parameter = names == null ? null : names[i];
+        // Kotlin gives no name for a suspend function's continuation.
+        String parameter = names == null || i >= names.length ? null : names[i];
         if (parameter != null) {
           readers.put(parameter, argument);
         }
