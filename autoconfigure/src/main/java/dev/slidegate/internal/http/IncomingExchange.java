@@ -157,8 +157,8 @@ public abstract class IncomingExchange implements Exchange {
     }
     state.noteRefusal();
     setHeader(HttpHeaders.CACHE_CONTROL, "no-store");
-    RateLimitExceededException exception = refusal.exception();
-    if (exception != null && exception.decision() instanceof Admission admission) {
+    if (refusal.cause() instanceof RateLimitExceededException exception
+        && exception.decision() instanceof Admission admission) {
       report(admission);
     }
     if (refusal.retryAfterSeconds() > 0) {

@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param text what a person is told, before the time to wait
  * @param retryAfterSeconds 0 if waiting does not help
  * @param policies those that the client may know of
+ * @param exception what an application's handler is given, if the client's own limit refused it
  */
 @SuppressWarnings("ArrayRecordComponent") // Refusals share their bodies, and are never compared.
 public record Refusal(
@@ -19,10 +20,5 @@ public record Refusal(
     byte[] json,
     String text,
     long retryAfterSeconds,
-    List<String> policies) {
-
-  /** What an application's handler is given. Null for a bad cost, or a shutdown. */
-  public @Nullable RateLimitExceededException exception() {
-    return cause instanceof RateLimitExceededException refusal ? refusal : null;
-  }
-}
+    List<String> policies,
+    @Nullable RateLimitExceededException exception) {}

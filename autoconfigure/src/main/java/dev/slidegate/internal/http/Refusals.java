@@ -70,11 +70,10 @@ public final class Refusals {
       return ofLimit(refusal);
     }
     if (cause instanceof InvalidCostException) {
-      return refusal(cause, Problem.badRequest(cause.getMessage() + "."), 0, List.of());
+      return withoutPolicy(cause, Problem.badRequest(cause.getMessage() + "."), 0);
     }
     return cause instanceof ShutdownException
-        ? refusal(
-            cause, Problem.unavailable("The server is shutting down.", List.of()), 0, List.of())
+        ? withoutPolicy(cause, Problem.unavailable("The server is shutting down.", List.of()), 0)
         : null;
   }
 
@@ -89,25 +88,23 @@ public final class Refusals {
     PolicyDefinition definition = limiter == null ? null : rules.definition(limiter.policy());
     if (definition != null && definition.outbound() != null) {
       Problem busy = Problem.unavailable("The service is busy at the moment.", List.of());
-      return refusal(cause, busy, Math.max(1, seconds), List.of());
+      return withoutPolicy(cause, busy, Math.max(1, seconds));
     }
     List<String> violated = headers.violated(cause);
     if (decision.reason() == Reason.STORE) {
       Problem unchecked =
           Problem.unavailable("The rate limit cannot be checked at the moment.", violated);
-      return refusal(cause, unchecked, seconds, cause.policies());
+      return ofClient(cause, unchecked, unchecked.detail(), seconds);
     }
     RefusalSettings own = definition == null ? RefusalSettings.DEFAULT : definition.refusal();
     if (own.message() != null || decision.reason() == Reason.COST) {
       String detail = Objects.requireNonNullElse(own.message(), neverPasses(decision));
-      return refusal(
-          cause, Problem.exceeded(own.status(), detail, violated), seconds, cause.policies());
+      return ofClient(cause, Problem.exceeded(own.status(), detail, violated), detail, seconds);
     }
     Problem problem =
         Problem.exceeded(
             own.status(), TOO_MANY + " Retry-After says how many seconds to wait.", violated);
-    return new Refusal(
-        cause, own.status(), bodies.get(problem), TOO_MANY, seconds, cause.policies());
+    return ofClient(cause, problem, TOO_MANY, seconds);
   }
 
   private static String neverPasses(Decision decision) {
@@ -117,8 +114,17 @@ public final class Refusals {
         + ", so trying again will not help.";
   }
 
-  private Refusal refusal(Throwable cause, Problem problem, long seconds, List<String> policies) {
+  private Refusal ofClient(
+      RateLimitExceededException cause, Problem problem, String text, long seconds) {
     return new Refusal(
-        cause, problem.status(), bodies.get(problem), problem.detail(), seconds, policies);
+        cause, problem.status(), bodies.get(problem), text, seconds, cause.policies(), cause);
+  }
+
+  /**
+   * The application's handler for refusals is not asked, since it would blame the client's limit.
+   */
+  private Refusal withoutPolicy(Throwable cause, Problem problem, long seconds) {
+    return new Refusal(
+        cause, problem.status(), bodies.get(problem), problem.detail(), seconds, List.of(), null);
   }
 }

@@ -178,6 +178,13 @@ class AnswersTest extends OnEachServer {
       return Mono.just("ok");
     }
 
+    @GetMapping("/shaped/partner")
+    @ResponseBody
+    @RateLimited("partner")
+    Mono<String> partner() {
+      return Mono.just("ok");
+    }
+
     @ExceptionHandler(produces = "application/json")
     ResponseEntity<Map<String, Object>> json(RateLimitExceededException refusal) {
       return ResponseEntity.status(420)
@@ -434,9 +441,10 @@ class AnswersTest extends OnEachServer {
                     .doesNotContain("UNKNOWN", "/filtered/{id}"));
   }
 
-  @Test
-  void theApplicationsOwnOutboundLimitIsNotItsCustomers() {
-    HttpResponse<String> refused = second("/partner");
+  @ParameterizedTest
+  @ValueSource(strings = {"/partner", "/shaped/partner"})
+  void theApplicationsOwnOutboundLimitIsNotItsCustomers(String path) {
+    HttpResponse<String> refused = second(path, "Accept", "application/json");
     assertThat(refused.statusCode()).isEqualTo(503);
     assertThat(header(refused, "Retry-After")).isEqualTo("60");
     assertThat(refused.headers().map() + refused.body())
