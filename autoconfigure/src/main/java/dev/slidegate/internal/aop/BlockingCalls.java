@@ -21,7 +21,7 @@ final class BlockingCalls implements Calls {
       throw method.wouldBlock("A limit is looked up asynchronously");
     }
     Admission admission = mayBlock ? call.admit() : call.tryAdmit();
-    Consumer<Ending> end = call.begin(admission);
+    Consumer<Ending> end = call.beginBlocking(admission);
     if (!admission.allowed()) {
       return call.answerRefusal(admission);
     }

@@ -9,9 +9,7 @@ import dev.slidegate.internal.rule.Rule;
 import dev.slidegate.internal.rule.lookup.LaterValues;
 import dev.slidegate.internal.waiting.Caller;
 import java.util.Map;
-import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.ProxyMethodInvocation;
@@ -81,19 +79,30 @@ final class LimitedCall {
    * its request instead, which knows the status, and which also ends if the method never does.
    */
   Consumer<Ending> begin(Admission admission) {
+    return begin(admission, false);
+  }
+
+  /** The same for a method that keeps its thread, and so goes on after its client has left. */
+  Consumer<Ending> beginBlocking(Admission admission) {
+    return begin(admission, true);
+  }
+
+  private Consumer<Ending> begin(Admission admission, boolean outlivesRequest) {
     if (handled == null) {
       return admission::end;
     }
-    AtomicReference<@Nullable Ending> own = new AtomicReference<>();
+    CompletableFuture<Ending> own = new CompletableFuture<>();
     boolean endsWithRequest =
         admission.isOpen()
             && handled.onEnd(
-                request ->
-                    admission.end(
-                        Objects.requireNonNullElseGet(own.get(), Ending::cancelled)
-                            .within(request)));
+                request -> {
+                  if (!outlivesRequest && !own.isDone()) {
+                    own.complete(Ending.cancelled());
+                  }
+                  var unused = own.thenAccept(ending -> admission.end(ending.within(request)));
+                });
     handled.report(admission);
-    return endsWithRequest ? ending -> own.compareAndSet(null, ending) : admission::end;
+    return endsWithRequest ? own::complete : admission::end;
   }
 
   /** Calls the first fallback among the annotations that refused, or throws the refusal. */

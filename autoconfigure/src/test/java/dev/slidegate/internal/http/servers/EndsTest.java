@@ -133,6 +133,29 @@ class EndsTest extends OnEachServer {
       return answer(end).block().getBody();
     }
 
+    /** Like most blocking work, it ignores an interrupt. */
+    @GetMapping("/plain/stubborn")
+    @RateLimited("annotation-places")
+    String stubborn() {
+      running.incrementAndGet();
+      try {
+        return gate.join();
+      } finally {
+        running.decrementAndGet();
+      }
+    }
+
+    @GetMapping("/plain/queue/200")
+    @RateLimited("plain-queue")
+    void plainQueue() {}
+
+    @GetMapping("/annotation/queue/invalid")
+    @RateLimited("annotation-queue")
+    void invalid(@RequestParam int absent) {}
+
+    @GetMapping("/filter/queue/invalid")
+    void alsoInvalid(@RequestParam int absent) {}
+
     /** Only Spring MVC puts a time limit on a request. */
     @GetMapping("/filter/places/timeout")
     DeferredResult<String> timeout() {
@@ -161,6 +184,8 @@ class EndsTest extends OnEachServer {
             """
             filter-places: paths=/filter/places/* | limit=1 concurrent | key=ip
             annotation-places: limit=1 concurrent | key=ip
+            plain-queue: limit=1/1s | key=ip | max-wait=1m | max-queue=1
+            plain-requests: paths=/plain/* | limit=9 concurrent | key=ip
             filter-failures: paths=/filter/failures/* | limit=10/1m | key=ip | count=#status == 409 or #status == 500
             annotation-failures: limit=10/1m | key=ip | count=#status == 409 or #status == 500
             filter-metered: paths=/filter/metered/* | limit=100/1m, 9 concurrent | key=ip | cost=10 | final-cost=#status - 196
@@ -244,6 +269,30 @@ class EndsTest extends OnEachServer {
     awaitUsed("annotation-places", "concurrent", 0);
   }
 
+  @Test
+  void aBlockingHandlerKeepsItsPlaceAfterItsClientLeft() throws IOException {
+    CompletableFuture<String> gate = app.bean(Api.class).closeGate();
+    Socket client = app.open("GET /plain/stubborn");
+    await().until(() -> app.bean(Api.class).running() == 1);
+    client.close();
+    if (isReactive()) {
+      await().until(() -> app.meter("in.flight", "plain-requests") == 0);
+    }
+
+    long places = used("annotation-places", "concurrent");
+    gate.complete("ok");
+
+    assertThat(places).isEqualTo(1);
+    awaitUsed("annotation-places", "concurrent", 0);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"filter, 1", "annotation, 0"})
+  void onlyTheFilterCountsAnInvalidRequest(String by, int counted) {
+    assertThat(app.status("/" + by + "/queue/invalid")).isEqualTo(400);
+    assertThat(used(by + "-queue", "1s")).isEqualTo(counted);
+  }
+
   @ParameterizedTest
   @CsvSource({"filter, places", "annotation, places", "filter, metered", "annotation, metered"})
   void aClientThatLeavesInTheMiddleOfAStreamEndsItsCallAndKeepsTheEstimate(String by, String kind)
@@ -303,7 +352,7 @@ class EndsTest extends OnEachServer {
 
   /** A servlet container learns of it only when it writes, so there the turn is taken as usual. */
   @ParameterizedTest
-  @ValueSource(strings = {"filter", "annotation"})
+  @ValueSource(strings = {"filter", "annotation", "plain"})
   void aClientThatLeavesWhileItWaitsLeavesNoWaiterBehind(String by) throws IOException {
     String policy = by + "-queue";
     app.get("/" + by + "/queue/200");
