@@ -73,9 +73,10 @@ final class LimitHeaders {
         if (!charge.isEnforced() || limit.isUnlimited() || !shown.test(charge.policy())) {
           continue;
         }
-        appendPolicy(policies, charge);
+        String name = policyName(limit);
+        appendPolicy(policies, name, charge);
         if (decision != null && decision.reason() != Reason.STORE) {
-          appendReadings(readings, decision, maxResetSeconds);
+          appendReadings(readings, name, decision, maxResetSeconds);
           tightest = tightest == null || isTighter(decision, tightest) ? decision : tightest;
         }
       }
@@ -98,11 +99,11 @@ final class LimitHeaders {
         : (other.allowed() || decision.retryAfterNanos() > other.retryAfterNanos());
   }
 
-  private static void appendPolicy(StringBuilder field, Charge charge) {
+  private static void appendPolicy(StringBuilder field, String name, Charge charge) {
     Limit limit = charge.limit();
     for (int rate = 0; rate < limit.size(); rate++) {
       Quota quota = limit.quota(rate);
-      appendName(field, limit, rate).append(";q=").append(quota.count());
+      appendName(field, name, limit, rate).append(";q=").append(quota.count());
       long windowNanos = charge.windowNanos(rate);
       if (quota.kind() == Rate.Kind.CONCURRENT) {
         field.append(";qu=\"concurrent-requests\"");
@@ -115,9 +116,10 @@ final class LimitHeaders {
   /**
    * A reset later than Retry-After would contradict it, and nobody knows when a place comes free.
    */
-  private void appendReadings(StringBuilder field, StoreDecision decision, long maxResetSeconds) {
+  private void appendReadings(
+      StringBuilder field, String name, StoreDecision decision, long maxResetSeconds) {
     for (int rate = 0; rate < decision.rates().size(); rate++) {
-      appendName(field, decision.rates(), rate)
+      appendName(field, name, decision.rates(), rate)
           .append(draft12 ? ";a=" : ";r=")
           .append(decision.remaining(rate));
       long resetSeconds = resetSeconds(decision, rate);
@@ -142,13 +144,19 @@ final class LimitHeaders {
     return seconds(resetNanos);
   }
 
-  private static StringBuilder appendName(StringBuilder field, Limit limit, int rate) {
-    return field.append(field.isEmpty() ? "\"" : ", \"").append(itemName(limit, rate)).append('"');
+  private static StringBuilder appendName(StringBuilder field, String name, Limit limit, int rate) {
+    return field
+        .append(field.isEmpty() ? "\"" : ", \"")
+        .append(itemName(name, limit, rate))
+        .append('"');
   }
 
   /** A structured string holds only ASCII, and a Java method's name need not. */
-  private static String itemName(Limit limit, int rate) {
-    String policy = UriUtils.encodePath(limit.policy(), StandardCharsets.UTF_8);
+  private static String policyName(Limit limit) {
+    return UriUtils.encodePath(limit.policy(), StandardCharsets.UTF_8);
+  }
+
+  private static String itemName(String policy, Limit limit, int rate) {
     return limit.size() > 1 ? policy + '-' + limit.quota(rate).rate().window() : policy;
   }
 
@@ -177,7 +185,7 @@ final class LimitHeaders {
                             ? 1
                             : Math.max(1, cost))
                     || rate == refusal.fullestRate())
-        .mapToObj(rate -> itemName(refusal.rates(), rate))
+        .mapToObj(rate -> itemName(policyName(refusal.rates()), refusal.rates(), rate))
         .toList();
   }
 

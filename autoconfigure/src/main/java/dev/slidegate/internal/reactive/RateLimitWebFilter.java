@@ -9,10 +9,10 @@ import dev.slidegate.internal.http.FilterPass;
 import dev.slidegate.internal.http.FilterStage;
 import dev.slidegate.internal.http.route.RouteMatch;
 import dev.slidegate.internal.rule.Charges;
+import dev.slidegate.internal.rule.lookup.LaterValues;
 import dev.slidegate.internal.waiting.Caller;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import org.reactivestreams.Publisher;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.context.ApplicationContext;
 import org.springframework.core.Ordered;
@@ -69,7 +69,7 @@ public final class RateLimitWebFilter implements WebFilter, Ordered, SmartInitia
           ends.within(
               exchange,
               () ->
-                  limit(exchange, chain)
+                  Mono.defer(() -> limit(exchange, chain))
                       .onErrorResume(thrown -> refusals.answerInFilter(thrown, exchange)));
       case AFTER_SECURITY -> limit(exchange, chain);
       case LAST ->
@@ -89,13 +89,16 @@ public final class RateLimitWebFilter implements WebFilter, Ordered, SmartInitia
     if (matches.isEmpty()) {
       return chain.filter(exchange);
     }
-    Mono<ReactiveExchange> known =
-        stage == FilterStage.BEFORE_SECURITY ? Mono.just(anonymous) : exchanges.withUser(exchange);
-    return known.flatMap(
-        own ->
-            stage == FilterStage.AFTER_SECURITY && own.principal() == null
-                ? leaveToLastStage(own, matches, chain)
-                : charge(own, matches, chain));
+    if (stage == FilterStage.BEFORE_SECURITY) {
+      return charge(anonymous, matches, chain);
+    }
+    return exchanges
+        .withUser(exchange)
+        .flatMap(
+            own ->
+                stage == FilterStage.AFTER_SECURITY && own.principal() == null
+                    ? leaveToLastStage(own, matches, chain)
+                    : charge(own, matches, chain));
   }
 
   /**
@@ -123,18 +126,9 @@ public final class RateLimitWebFilter implements WebFilter, Ordered, SmartInitia
     Charges charges = FilterPass.charges(own, matches);
     return charges.isComplete()
         ? admit(charges.list(), own, matches, chain)
-        : lookUp(charges)
+        : LaterValues.Reactive.complete(charges)
             .publishOn(ReactiveExchange.requestOf(own.exchange).scheduler())
             .flatMap(found -> admit(found.list(), own, matches, chain));
-  }
-
-  /** A tier or a limit that comes as a Mono is subscribed to in the request's context. */
-  private static Mono<Charges> lookUp(Charges charges) {
-    return Mono.deferContextual(
-        context ->
-            Mono.fromFuture(
-                charges.completed(
-                    value -> Mono.from((Publisher<?>) value).contextWrite(context).toFuture())));
   }
 
   private Mono<Void> admit(
@@ -142,24 +136,16 @@ public final class RateLimitWebFilter implements WebFilter, Ordered, SmartInitia
     if (charges.isEmpty()) {
       return chain.filter(own.exchange);
     }
-    return answer(admitter.admitNonBlocking(charges, Caller.REACTIVE_REQUEST), own)
-        .flatMap(
-            admission ->
-                admission.allowed()
-                    ? chain.filter(
-                        admission.isOpen() ? WatchedResponse.in(own.exchange) : own.exchange)
-                    : refuse(admission, own.exchange, matches));
-  }
-
-  /** An answer that comes later goes back to the request's own thread. */
-  private static Mono<Admission> answer(
-      CompletableFuture<Admission> pending, ReactiveExchange own) {
+    CompletableFuture<Admission> pending =
+        admitter.admitNonBlocking(charges, Caller.REACTIVE_REQUEST);
     if (pending.isDone() && !pending.isCompletedExceptionally()) {
-      return Mono.just(takeOn(pending.join(), own));
+      return proceed(takeOn(pending.join(), own), own, matches, chain);
     }
+    // An answer that comes later goes back to the request's own thread.
     return ReactiveAdmission.when(pending, admission -> Mono.just(takeOn(admission, own)))
         .single()
-        .publishOn(ReactiveExchange.requestOf(own.exchange).scheduler());
+        .publishOn(ReactiveExchange.requestOf(own.exchange).scheduler())
+        .flatMap(admission -> proceed(admission, own, matches, chain));
   }
 
   private static Admission takeOn(Admission admission, ReactiveExchange own) {
@@ -167,6 +153,13 @@ public final class RateLimitWebFilter implements WebFilter, Ordered, SmartInitia
       own.admitted(admission);
     }
     return admission;
+  }
+
+  private Mono<Void> proceed(
+      Admission admission, ReactiveExchange own, List<RouteMatch> matches, WebFilterChain chain) {
+    return admission.allowed()
+        ? chain.filter(admission.isOpen() ? WatchedResponse.in(own.exchange) : own.exchange)
+        : refuse(admission, own.exchange, matches);
   }
 
   private Mono<Void> refuse(
