@@ -5,7 +5,8 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.slidegate.support.App;
 import dev.slidegate.support.Ledger;
-import java.io.IOException;
+import jakarta.servlet.Filter;
+import jakarta.servlet.ServletContext;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -20,8 +21,10 @@ import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import org.springframework.web.bind.annotation.GetMapping;
-import org.springframework.web.bind.annotation.RestController;
+import org.springframework.boot.web.servlet.FilterRegistrationBean;
+import org.springframework.mock.web.MockFilterChain;
+import org.springframework.mock.web.MockHttpServletRequest;
+import org.springframework.mock.web.MockHttpServletResponse;
 
 /**
  * Eight days of a real server's traffic, sent through the filter. The log is not in the project.
@@ -31,15 +34,9 @@ class AccessLogReplayTest {
   private static final DateTimeFormatter TIME =
       DateTimeFormatter.ofPattern("dd/MMM/yyyy:HH:mm:ss Z", Locale.ENGLISH);
 
-  @RestController
-  static class Api {
-    @GetMapping("/replay")
-    void replay() {}
-  }
-
   /** Policies in shadow mode decide each request independently, so one pass serves them all. */
   @Test
-  void isRefusedAsABruteForceCountSays() throws IOException {
+  void isRefusedAsABruteForceCountSays() throws Exception {
     assumeTrue(Files.exists(LOG), LOG + " is absent");
     Map<String, Integer> expected =
         Map.of(
@@ -59,7 +56,7 @@ class AccessLogReplayTest {
         expected.keySet().stream()
             .map(name -> policy(name, "shadow"))
             .collect(Collectors.joining());
-    try (App app = new App(shadows, Api.class)) {
+    try (App app = new App(shadows)) {
       replay(app, (client, allowed) -> assertThat(allowed).isTrue());
 
       expected.forEach(
@@ -71,11 +68,11 @@ class AccessLogReplayTest {
   }
 
   @Test
-  void keepsBothHalvesOfThePromiseWhereCallsAreMerged() throws IOException {
+  void keepsBothHalvesOfThePromiseWhereCallsAreMerged() throws Exception {
     assumeTrue(Files.exists(LOG), LOG + " is absent");
     Map<String, Ledger> ledgers = new HashMap<>();
     long windowNanos = Duration.ofMinutes(10).toNanos();
-    try (App app = new App(policy("sliding-window.100/10m", "enforce"), Api.class)) {
+    try (App app = new App(policy("sliding-window.100/10m", "enforce"))) {
       replay(
           app,
           (client, allowed) -> {
@@ -93,14 +90,22 @@ class AccessLogReplayTest {
     }
   }
 
-  private static void replay(App app, BiConsumer<String, Boolean> answers) throws IOException {
+  private static void replay(App app, BiConsumer<String, Boolean> answers) throws Exception {
+    Filter filter =
+        app.context.getBean("slidegateFilter", FilterRegistrationBean.class).getFilter();
+    ServletContext servlets = app.bean(ServletContext.class);
     for (String line : Files.readAllLines(LOG, StandardCharsets.ISO_8859_1)) {
       String client = line.substring(0, line.indexOf(' '));
       Instant at =
           OffsetDateTime.parse(line.substring(line.indexOf('[') + 1, line.indexOf(']')), TIME)
               .toInstant();
       app.time.advance(Duration.between(Instant.EPOCH.plusNanos(app.time.nanos()), at));
-      int status = app.status("/replay", "X-Client", client);
+      MockHttpServletRequest request = new MockHttpServletRequest(servlets, "GET", "/replay");
+      request.setServletPath("/replay");
+      request.addHeader("X-Client", client);
+      MockHttpServletResponse response = new MockHttpServletResponse();
+      filter.doFilter(request, response, new MockFilterChain());
+      int status = response.getStatus();
       assertThat(status).isIn(200, 429);
       answers.accept(client, status == 200);
     }
