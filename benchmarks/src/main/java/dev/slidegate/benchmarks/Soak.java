@@ -3,25 +3,34 @@ package dev.slidegate.benchmarks;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 
 /**
  * Ten minutes of mixed load on the packaged sample, on both stores at once. It fails if the heap or
- * the threads grow, if a waiter is left, or if a meter differs from what the clients saw.
+ * the threads grow, if a waiter, a place, an override or a pause is left, or if a meter or a quota
+ * differs from what the clients saw. The environment variable SOAK_SECONDS sets another length.
  */
 final class Soak {
-  private static final int MINUTES = 10;
+  private static final long SECONDS =
+      Long.parseLong(System.getenv().getOrDefault("SOAK_SECONDS", "600"));
 
-  /** By then the one-minute windows have begun to expire, and the table has its lasting size. */
-  private static final int SETTLED_MINUTE = 3;
+  /**
+   * By then the one-minute windows have begun to expire, and the table has its lasting size. A run
+   * that ends sooner says nothing about growth.
+   */
+  private static final long SETTLED_SECONDS = 180;
 
   private Soak() {}
+
+  private record Size(double heapMegabytes, long threads) {}
 
   private record Sample(
       String store,
       Process process,
+      SoakClients clients,
       SoakTraffic traffic,
-      List<Double> heapMegabytes,
-      List<Double> threads) {}
+      SoakTenants tenants,
+      List<Size> sizes) {}
 
   static void report() throws IOException, InterruptedException {
     int redisPort = Processes.freePort();
@@ -45,32 +54,42 @@ final class Soak {
                 "--slidegate.http.trusted-proxies=127.0.0.1",
                 "--slidegate.policies.stock.max-wait=100ms");
         processes.add(process);
+        SoakClients clients = new SoakClients(port);
         samples.add(
             new Sample(
-                store, process, new SoakTraffic(port), new ArrayList<>(), new ArrayList<>()));
+                store,
+                process,
+                clients,
+                new SoakTraffic(clients),
+                new SoakTenants(clients),
+                new ArrayList<>()));
       }
-      samples.forEach(sample -> sample.traffic.start());
-      for (int minute = 1; minute <= MINUTES; minute++) {
-        Thread.sleep(60_000);
+      for (Sample sample : samples) {
+        sample.traffic.start();
+        sample.tenants.start();
+      }
+      long first = Math.min(SECONDS, SETTLED_SECONDS);
+      for (long seconds : List.of(first, SECONDS - first)) {
+        TimeUnit.SECONDS.sleep(seconds);
         for (Sample sample : samples) {
-          String histogram =
-              Processes.output("jcmd", Long.toString(sample.process.pid()), "GC.class_histogram");
-          sample.heapMegabytes.add(
-              Long.parseLong(histogram.replaceAll("(?s).*Total\\s+\\d+\\s+(\\d+).*", "$1")) / 1e6);
-          sample.threads.add(sample.traffic.meter("jvm.threads.live"));
+          sample.sizes.add(sizeOf(sample));
         }
       }
-      samples.forEach(sample -> sample.traffic.stop());
+      samples.forEach(sample -> sample.clients.stop());
+      Thread.sleep(SoakTenants.BRIEFLY.plusSeconds(2).toMillis());
       Table.header(
           "Store",
           "Requests",
           "Waits",
           "Fallbacks",
           "Most in a minute under 5/1m",
-          "Live MB at minute 3",
-          "at minute 10",
-          "Threads at minute 3",
-          "at minute 10",
+          "Chats",
+          "Most at once under 3",
+          "Operator's rounds",
+          "Live MB when settled",
+          "at the end",
+          "Threads when settled",
+          "at the end",
           "Waiters left",
           "Counts that differ");
       if (samples.stream().filter(sample -> !printAndJudge(sample)).count() > 0) {
@@ -81,29 +100,40 @@ final class Soak {
     }
   }
 
+  private static Size sizeOf(Sample sample) throws IOException {
+    String histogram =
+        Processes.output("jcmd", Long.toString(sample.process.pid()), "GC.class_histogram");
+    return new Size(
+        SoakClients.numberAfter("Total\\s+\\d+\\s+", histogram) / 1e6,
+        sample.clients.meter("jvm.threads.live"));
+  }
+
   private static boolean printAndJudge(Sample sample) {
+    SoakClients clients = sample.clients;
     SoakTraffic traffic = sample.traffic;
-    double heapBefore = sample.heapMegabytes.get(SETTLED_MINUTE - 1);
-    double heapAfter = sample.heapMegabytes.get(MINUTES - 1);
-    long threadsBefore = Math.round(sample.threads.get(SETTLED_MINUTE - 1));
-    long threadsAfter = Math.round(sample.threads.get(MINUTES - 1));
-    long waiters = Math.round(traffic.meter("slidegate.queue.waiting"));
-    long fallbacks = Math.round(traffic.meter("slidegate.store.fallbacks"));
-    List<String> wrong = traffic.countsThatDiffer();
+    Size before = sample.sizes.get(0);
+    Size after = sample.sizes.get(1);
+    long waiters = clients.meter("slidegate.queue.waiting");
+    long fallbacks = clients.meter("slidegate.store.fallbacks");
+    List<String> wrong = new ArrayList<>(clients.metersThatDiffer());
+    wrong.addAll(sample.tenants.faults());
     Table.row(
         sample.store,
-        traffic.requests(),
-        Math.round(traffic.meter("slidegate.wait")),
+        clients.requests(),
+        clients.meter("slidegate.wait"),
         fallbacks,
         traffic.mostSuggestionsInAMinute(),
-        heapBefore,
-        heapAfter,
-        threadsBefore,
-        threadsAfter,
+        sample.tenants.chats(),
+        sample.tenants.mostChatsAtOnce(),
+        sample.tenants.operatorRounds(),
+        before.heapMegabytes,
+        after.heapMegabytes,
+        before.threads,
+        after.threads,
         waiters,
         wrong.isEmpty() ? "none" : wrong);
-    return heapAfter < 1.1 * heapBefore
-        && threadsAfter <= threadsBefore + 10
+    return after.heapMegabytes < 1.1 * before.heapMegabytes
+        && after.threads <= before.threads + 10
         && waiters == 0
         && fallbacks == 0
         && traffic.mostSuggestionsInAMinute() == 5
