@@ -117,7 +117,7 @@ final class SoakTenants {
     String tenant = "customer-" + random.nextInt(20);
     int limit = 1 + random.nextInt(8);
     clients.send(clients.to("/actuator/slidegate/tenant-api?key=" + tenant).DELETE());
-    write(tenant, "\"limit\":\"" + limit + "/1m\"");
+    write(tenant, "\"limit\":\"" + limit + (random.nextBoolean() ? "/1m\"" : "/month\""));
     write(tenant, "\"pause\":\"1m\"");
     long paused = passing(1, tenant);
     write(tenant, "\"pause\":\"off\"");
