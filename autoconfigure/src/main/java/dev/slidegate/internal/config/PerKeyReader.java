@@ -87,16 +87,23 @@ final class PerKeyReader {
 
   private static List<Integer> percents(String text) {
     SortedSet<Integer> percents = new TreeSet<>();
-    for (String typed :
-        StringUtils.tokenizeToStringArray(Numbers.tidy(text).replace("% ", "%,"), ",")) {
+    String[] items = StringUtils.tokenizeToStringArray(Numbers.tidy(text).replace("% ", "%,"), ",");
+    if (items.length == 0) {
+      throw notShares();
+    }
+    for (String typed : items) {
       Matcher share = SHARE.matcher(typed);
       if (!share.matches()) {
-        throw new SettingException(
-            "is not a list of shares",
-            "Write whole percentages with their sign, such as \"80%, 100%\".");
+        throw notShares();
       }
       percents.add((int) Numbers.parse(share.group(1), 1, 100));
     }
     return List.copyOf(percents);
+  }
+
+  private static SettingException notShares() {
+    return new SettingException(
+        "is not a list of shares",
+        "Write whole percentages with their sign, such as \"80%, 100%\".");
   }
 }

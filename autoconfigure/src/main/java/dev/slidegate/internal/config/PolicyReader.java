@@ -230,8 +230,12 @@ final class PolicyReader {
   }
 
   private Route route(List<String> paths, boolean afterAuthentication) {
+    List<String> patterns = RouteText.patterns(list("paths", paths));
+    if (patterns.isEmpty()) {
+      LOG.warn(where("paths") + " has no pattern, so the policy meets no request.");
+    }
     return new Route(
-        RouteText.patterns(list("paths", paths)),
+        patterns,
         RouteText.patterns(list("exclude-paths", typed.excludePaths())),
         list("methods", typed.methods()).read(RouteText::methods),
         afterAuthentication);
@@ -239,6 +243,11 @@ final class PolicyReader {
 
   private @Nullable OutboundSettings outbound() {
     List<HostPattern> hosts = RouteText.hosts(list("hosts", typed.hosts()));
+    if (hosts.isEmpty() && !typed.hosts().isEmpty()) {
+      throw new SettingException(
+          where("hosts") + " names no host, so the policy would pace nothing",
+          "List them, as in hosts: api.partner.example.");
+    }
     boolean outbound = Objects.requireNonNullElse(typed.outbound(), !hosts.isEmpty());
     reject(
         "outbound", !outbound && !hosts.isEmpty(), " is false, but hosts makes a policy outbound");
