@@ -106,10 +106,14 @@ async function readWatchedKey() {
   if (chosen) showKeyLists(chosen);
 }
 
+function withNote(subject) {
+  const note = $('note').value.trim();
+  return note ? { ...subject, note } : subject;
+}
+
 function changeKey(fields) {
-  const { policy, subject } = watched;
-  const note = $('note').value.trim() || undefined;
-  perform('key-answer', () => api.change(policy, { ...subject, ...fields, note }));
+  const [policy, body] = [watched.policy, { ...withNote(watched.subject), ...fields }];
+  perform('key-answer', () => api.change(policy, body));
 }
 
 // Takes a field's text away, so that submitting twice sends it once.
@@ -129,6 +133,7 @@ $('reset').onclick = once(() => {
   if (!$('inspect').reportValidity()) return;
   const [policy, subject] = [chosen.name, subjectInBox()];
   if (!watched) watch(subject);
-  perform('key-answer', () => api.reset(policy, subject));
+  const query = withNote(subject);
+  perform('key-answer', () => api.reset(policy, query));
 });
 

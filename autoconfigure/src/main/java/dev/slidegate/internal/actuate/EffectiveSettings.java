@@ -18,12 +18,14 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** The settings that bear on a policy and cannot change live, as the YAML would spell them. */
+/**
+ * The settings that bear on a policy, other than its limit and mode, as the YAML would spell them.
+ */
 final class EffectiveSettings {
   private EffectiveSettings() {}
 
-  static Map<String, String> of(PolicyDefinition definition) {
-    PolicySettings spec = definition.settings();
+  /** Takes the settings as last configured, since a refresh can replace the definition's tiers. */
+  static Map<String, String> of(PolicyDefinition definition, PolicySettings spec) {
     AlgorithmSettings counting = spec.algorithm();
     RuleSettings rule = definition.rule();
     Map<String, String> settings = new LinkedHashMap<>();

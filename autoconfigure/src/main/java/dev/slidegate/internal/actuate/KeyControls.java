@@ -4,10 +4,12 @@ import dev.slidegate.Usage;
 import dev.slidegate.internal.admission.Limiter;
 import dev.slidegate.internal.limit.Limit;
 import dev.slidegate.internal.policy.LimitChoice;
+import dev.slidegate.internal.policy.Mode;
 import dev.slidegate.internal.policy.Policy;
 import dev.slidegate.internal.policy.keys.LabelledKey;
 import dev.slidegate.internal.policy.keys.Remark;
 import dev.slidegate.internal.shared.Item;
+import dev.slidegate.internal.text.Names;
 import dev.slidegate.internal.text.SettingException;
 import java.util.List;
 import java.util.Optional;
@@ -98,7 +100,13 @@ final class KeyControls {
                 policy.closed().pause(subject.key(), durationNanos, remark)
                     ? "Paused " + name + " until " + end
                     : "Left " + name + " as it was: it is closed until " + end + " or later");
-    return done + "." + reach();
+    Mode mode = policy.settings().mode();
+    return done
+        + "."
+        + reach()
+        + (mode == Mode.ENFORCE
+            ? ""
+            : " The policy's mode is " + Names.of(mode) + ", so it refuses nobody now.");
   }
 
   private String resume() {

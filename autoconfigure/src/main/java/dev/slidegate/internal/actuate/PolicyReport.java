@@ -93,7 +93,7 @@ record PolicyReport(
         now.mode,
         now.equals(atStart) ? null : atStart,
         changes(policy.live()),
-        EffectiveSettings.of(rules.definition(policy)),
+        EffectiveSettings.of(rules.definition(policy), spec),
         rules.places(policy),
         counts.admissions(),
         byName(Cause.values(), counts::rejections),

@@ -55,6 +55,11 @@ class KeyEndpointTest {
           slidegate.policies.search.key=header:X-API-Key
           slidegate.policies.search.ban-after=3/1m
           slidegate.policies.search.ban-for=15m
+          slidegate.policies.graded.limit=1/1m
+          slidegate.policies.graded.tier=new java.net.URI(#key).scheme
+          slidegate.policies.graded.tiers.pro=9/1m
+          slidegate.policies.trial.limit=1/1m
+          slidegate.policies.trial.mode=shadow
           slidegate.policies.plans.paths=/plans
           slidegate.policies.plans.limit=1/1m
           slidegate.policies.plans.key=ip
@@ -235,6 +240,20 @@ class KeyEndpointTest {
     assertThat(read(path, "$"))
         .containsEntry("limitSource", source)
         .containsEntry("keyLimit", limit);
+  }
+
+  @Test
+  void aReadingWhoseTierFailsSaysSoWithoutTheKey() {
+    assertThat(message(app.get(ROOT + "graded?key=no%20uri"), 400))
+        .contains("The tier of policy graded fails", "URISyntaxException")
+        .doesNotContain("no uri");
+  }
+
+  @Test
+  void aPauseUnderAPolicyThatIsNotEnforcedSaysThatItRefusesNobody() {
+    assertThat(post("trial", "{'key': 'acme', 'pause': '1m'}", 200))
+        .endsWith("The policy's mode is shadow, so it refuses nobody now.");
+    assertThat(admitted(1, "trial", "acme")).isOne();
   }
 
   @Test

@@ -17,9 +17,12 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.openqa.selenium.interactions.Actions;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
 
 /** What an operator or support staff do with the page, on each web stack, with CSRF protection. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
@@ -288,6 +291,22 @@ abstract class DashboardLaws {
     browser.submit("#key", "globex");
     browser.sees("#reading-source", "70/1m, from limit-from");
     assertThat(browser.complaints()).isEmpty();
+  }
+
+  @Test
+  @ExtendWith(OutputCaptureExtension.class)
+  void aResetIsLoggedWithItsNote(CapturedOutput log) {
+    open("api");
+    browser.submit("#key", "203.0.113.1");
+    browser.sees("#reading-text", "3 remaining");
+
+    browser.type("#note", "ticket #42 & more");
+    browser.find("#reset").click();
+
+    browser.eventually(
+        () ->
+            assertThat(log)
+                .contains("Reset key \"203.0.113.1\" of policy api, note: \"ticket #42 & more\""));
   }
 
   @Test
