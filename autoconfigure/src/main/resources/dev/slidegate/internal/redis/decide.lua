@@ -3,22 +3,15 @@
 -- together or not at all. KEYS[1] only chooses the server, and the last argument is a random number,
 -- from which new keys get their generation. Requests.java writes the parts and Reply.java reads the reply.
 --
--- A key is read once and written once, however many parts name it. Times are microseconds, and every
+-- Here a key is read once and written once, however many parts name it. Times are microseconds, and every
 -- number travels as a packed double, because Lua prints only 14 digits.
 
 -- What follows a part.
 local NEXT_GROUP, SAME_REQUEST = 0, 1
 -- In place of a wait: the server is full and does not have the request's keys.
 local NO_MEMORY = -1
--- A key outlives its usage, so that a waiter who is dated back still finds it.
-local GRACE_MILLIS = 200
--- Redis expires keys by its own clock, which a test's clock does not move.
-local TEST_GRACE_MILLIS = 3600000
 
-local time = redis.call('TIME')
-local serverClock = time[1] * 1000000 + time[2]
-local seed = tonumber(ARGV[#ARGV])
-local made, parsed, states, changed, resetLives, replies = {}, {}, {}, {}, {}, {}
+local made, parsed, states, changed, resetLives = {}, {}, {}, {}, {}
 
 local function parse(argument)
   local action, kind, follows, sided, clock, cost, needed, detail, generation, text, at =
@@ -77,10 +70,6 @@ local function load(key, kind)
   end
   states[key] = state
   return state
-end
-
-local function lifeMillis(clock, micros)
-  return ceil(micros / 1000) + (clock == serverClock and GRACE_MILLIS or TEST_GRACE_MILLIS)
 end
 
 local function save(state)
@@ -245,7 +234,7 @@ end
 -- By the index of its argument: each part, its key's state, its side key, whether its request is a
 -- newcomer to a full server, and the time at which it could be taken.
 local parts, held, sides, newcomers, turns = {}, {}, {}, {}, {}
-local nextKey = 2
+local nextKey = first + 1
 
 -- Reads the group that starts at an index, and returns the index of its last part.
 local function readGroup(first)
@@ -339,7 +328,6 @@ local function decide(index, calls, room)
   return answer(state, part, 0, 0, -1, now)
 end
 
-local first = 1
 while first < #ARGV do
   local last = readGroup(first)
   local room = hasRoom(first, last)

@@ -1,4 +1,5 @@
--- The deciding script is this file, a function around each kind of window's files, and decide.lua.
+-- The deciding script is this file, usual-take.lua, a function around each kind of window's files,
+-- and decide.lua.
 -- A kind's function runs only if a call needs it, and returns for a window w and a rate:
 --   blank(key, length), decode(key, value, at), encode(w)
 --   wait(w, rate, ahead, cost, now), read(w, rate, now) -> remaining, reset, used[, clear]
@@ -16,10 +17,25 @@ local ceil, floor, fmod, max, min = math.ceil, math.floor, math.fmod, math.max, 
 
 local TAKE, PROBE, REFUND, RESET, CHARGE, WRITE_BACK, RELEASE, PREFETCH = 0, 1, 2, 3, 4, 5, 6, 7
 
-local kinds = {}
+-- A key outlives its usage, so that a waiter who is dated back still finds it.
+local GRACE_MILLIS = 200
+-- Redis expires keys by its own clock, which a test's clock does not move.
+local TEST_GRACE_MILLIS = 3600000
+
+local time = redis.call('TIME')
+local serverClock = time[1] * 1000000 + time[2]
+local seed = tonumber(ARGV[#ARGV])
+local kinds, replies = {}, {}
+
+-- The index of the first part that has no reply yet.
+local first = 1
 
 -- Whether the server is out of memory. Its keys then take in calls without growing.
 local full
+
+local function lifeMillis(clock, micros)
+  return ceil(micros / 1000) + (clock == serverClock and GRACE_MILLIS or TEST_GRACE_MILLIS)
+end
 
 -- Admissions are a list of times and permits in turn, oldest first.
 local function admittedSince(admissions, time)

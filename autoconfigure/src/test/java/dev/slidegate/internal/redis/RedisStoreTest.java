@@ -28,6 +28,7 @@ import dev.slidegate.internal.store.Store;
 import dev.slidegate.internal.store.StoreCounts;
 import dev.slidegate.internal.store.StoreDecision;
 import dev.slidegate.internal.store.StoreKind;
+import dev.slidegate.internal.text.KeyDigests;
 import dev.slidegate.internal.waiting.WaitSettings;
 import dev.slidegate.support.PlainKeys;
 import dev.slidegate.support.Race;
@@ -35,6 +36,7 @@ import dev.slidegate.support.Relay;
 import dev.slidegate.support.Rig;
 import dev.slidegate.support.Warnings;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -504,6 +506,48 @@ class RedisStoreTest {
 
     admitted.withdraw();
     assertThat(first.usage("k").rates()).allMatch(part -> part.used() == 0);
+  }
+
+  /** The script has a short way for the first, and takes the long one for the second. */
+  @Test
+  void aTakeByItselfStoresAndAnswersWhatOneBesideAnotherPolicyDoes() {
+    Limiter alone = rig.limiter(SLIDING_WINDOW, "40/1s");
+    Limiter beside = rig.limiter(SLIDING_WINDOW, "40/1s");
+    Limiter ample = rig.limiter(TOKEN_BUCKET, "1000000/1s");
+    Random random = new Random(1);
+    int refused = 0;
+    try (Jedis redis = new Jedis(RedisServer.HOST, server.port)) {
+      for (int step = 0; step < 400; step++) {
+        rig.advance(
+            random.nextInt(List.of(1, 30, 30, 120).get(step % 4) + (step % 50 == 0 ? 1500 : 0))
+                + "ms");
+        int cost = 1 + random.nextInt(3);
+        List<Admission> both = List.of(rig.charge(cost, alone), rig.charge(cost, beside, ample));
+        refused += both.get(0).allowed() ? 0 : 1;
+
+        assertThat(both)
+            .extracting(
+                call -> List.of(call.remaining(), call.retryAfter(), call.decisive().resetNanos(0)))
+            .as("step %d", step)
+            .satisfies(answers -> assertThat(answers.get(0)).isEqualTo(answers.get(1)));
+        assertThat(storedWindows(redis, alone))
+            .as("step %d", step)
+            .isEqualTo(storedWindows(redis, beside));
+        if (random.nextInt(8) == 0) {
+          both.forEach(Admission::withdraw);
+          beside.usage("k"); // It comes after the refunds.
+        }
+      }
+    }
+    assertThat(refused).isBetween(10, 300);
+    Instance.assertNoFailures(rig);
+  }
+
+  /** All of the value but its random generation. */
+  private static byte[] storedWindows(Jedis redis, Limiter limiter) {
+    String name =
+        "app|v1|%s|sliding-window|{%s}".formatted(limiter.policy().name(), KeyDigests.of("k"));
+    return redis.getrange(name.getBytes(StandardCharsets.US_ASCII), Double.BYTES, -1);
   }
 
   @Test

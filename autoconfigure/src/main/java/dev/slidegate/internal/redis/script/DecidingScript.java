@@ -5,6 +5,7 @@ import dev.slidegate.internal.redis.link.Script;
 import dev.slidegate.internal.text.Names;
 
 /** The one script that decides for every policy, so that a call's policies share a round trip. */
+@SuppressWarnings("EnumOrdinal") // The numbers are sent with the script, and never stored.
 final class DecidingScript {
   private static final int CALENDAR = Algorithm.values().length;
   private static final int PLACES = CALENDAR + 1;
@@ -23,7 +24,7 @@ final class DecidingScript {
   }
 
   private static Script join() {
-    StringBuilder text = new StringBuilder(Script.source("prelude"));
+    StringBuilder text = new StringBuilder(Script.source("prelude") + Script.source("usual-take"));
     for (Algorithm algorithm : Algorithm.values()) {
       String shared = algorithm.isBucket() ? Script.source("recent") + Script.source("bucket") : "";
       text.append(define(algorithm.ordinal(), shared + Script.source(Names.of(algorithm))));

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /** The script's reply to one request: how it ended, and a reading for each part of the limit. */
+@SuppressWarnings("EnumOrdinal") // Parts index an array.
 public final class Reply {
   /** Longer waits are cut to this, which leaves room to add a time to one. */
   private static final double MAX_MICROS = 0x1p61 / 1000;
@@ -156,6 +157,7 @@ public final class Reply {
   }
 
   private static long nanos(double micros) {
-    return (long) Math.min(micros, MAX_MICROS) * 1000;
+    long whole = (long) Math.min(micros, MAX_MICROS);
+    return whole * 1000;
   }
 }

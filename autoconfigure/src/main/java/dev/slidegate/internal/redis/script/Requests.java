@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * Writes one policy's requests in the form that {@code decide.lua} reads. Keys are given as
  * digests.
  */
+@SuppressWarnings("ByteBufferBackingArray") // Each buffer is allocated here, and filled whole.
 public final class Requests {
   private static final byte TAKE = 0;
   private static final byte PROBE = 1;
@@ -283,7 +284,8 @@ public final class Requests {
       long boundaryNanos = clock.estimateNanos() - 2 * quota.windowNanos();
       for (int i = 0; i < BOUNDARIES; i++) {
         boundaryNanos = quota.calendar().boundaryAfter(quota.kind(), boundaryNanos);
-        bytes.putDouble((double) (boundaryNanos / 1000));
+        long boundaryMicros = boundaryNanos / 1000;
+        bytes.putDouble((double) boundaryMicros);
       }
     }
   }
