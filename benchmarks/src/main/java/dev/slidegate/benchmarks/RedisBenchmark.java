@@ -1,156 +1,73 @@
 package dev.slidegate.benchmarks;
 
-import dev.slidegate.RateLimiter;
-import dev.slidegate.WindowRegistry;
-import io.github.bucket4j.BucketConfiguration;
-import io.github.bucket4j.distributed.ExpirationAfterWriteStrategy;
-import io.github.bucket4j.distributed.proxy.optimization.Optimization;
-import io.github.bucket4j.distributed.proxy.optimization.Optimizations;
-import io.github.bucket4j.redis.lettuce.Bucket4jLettuce;
 import io.lettuce.core.RedisClient;
-import io.micrometer.core.instrument.MeterRegistry;
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
 import java.time.Duration;
-import java.util.ArrayDeque;
-import java.util.Deque;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.function.DoubleSupplier;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
-import org.openjdk.jmh.annotations.Benchmark;
-import org.openjdk.jmh.annotations.Param;
-import org.openjdk.jmh.annotations.Scope;
-import org.openjdk.jmh.annotations.Setup;
-import org.openjdk.jmh.annotations.State;
-import org.openjdk.jmh.annotations.TearDown;
-import org.redisson.Redisson;
-import org.redisson.api.RRateLimiter;
-import org.redisson.api.RateType;
 import org.redisson.api.RedissonClient;
-import org.redisson.config.Config;
-import org.springframework.boot.WebApplicationType;
 import org.springframework.context.ConfigurableApplicationContext;
 
-/** Decisions on one redis-server on loopback, by 16 threads. */
-@State(Scope.Benchmark)
-@SuppressWarnings("NullAway.Init")
-public class RedisBenchmark {
+/** Decisions a second on Redis, by 16 threads. The contenders of a row take turns. */
+final class RedisBenchmark {
+  private static final int AMPLE = 1_000_000_000;
+  private static final int ROUNDS = 15;
+
   /** Sixteen busy threads leave the JIT compiler little of two cores. */
-  private static final int WARM_UP_SECONDS = 18;
+  private static final int FIRST_WARM_UPS = 30;
 
-  @Param("slidegate")
-  public String library;
+  private static final int WARM_UPS = 6;
 
-  @Param("true")
-  public boolean admit;
+  private RedisBenchmark() {}
 
-  @Param("1")
-  public int keyCount;
-
-  private final Deque<AutoCloseable> resources = new ArrayDeque<>();
-  private Keys keys;
-  private Predicate<String> limiter;
-  private DoubleSupplier fallbacks = () -> 0;
-
-  @Setup
-  public void setUp() throws IOException, InterruptedException {
-    int port = Processes.freePort();
-    Process server = Processes.redis(port);
-    resources.push(server::destroy);
-    int count = admit ? 1_000_000_000 : 1;
-    Duration window = admit ? Duration.ofSeconds(1) : Duration.ofHours(1);
-    limiter =
-        switch (library) {
-          case "slidegate" -> slidegate(port, count, window);
-          case "bucket4j" -> bucket4j(port, count, window, Optimization.NONE_OPTIMIZED);
-          case "bucket4j-batching" -> bucket4j(port, count, window, Optimizations.batching());
-          default -> redisson(port, count, window);
-        };
-    keys = new Keys(keyCount);
-    keys.touch(limiter);
-  }
-
-  /** A long timeout keeps a cold JVM's pauses from being decided locally, and so faster. */
-  private Predicate<String> slidegate(int port, int count, Duration window) {
-    ConfigurableApplicationContext context =
-        Boot.start(
-            "slidegate",
-            WebApplicationType.NONE,
-            List.of(
-                "spring.data.redis.host=127.0.0.1",
-                "spring.data.redis.port=" + port,
-                "slidegate.store=redis",
-                "slidegate.redis.prefix=benchmark",
-                "slidegate.redis.timeout=5s",
-                "slidegate.policies.p.limit=" + count + "/" + window));
-    resources.push(context);
-    fallbacks =
-        context.getBean(MeterRegistry.class).get("slidegate.store.fallbacks").functionCounter()
-            ::count;
-    RateLimiter shared = context.getBean(WindowRegistry.class).limiter("p");
-    return key -> shared.tryAcquire(key).allowed();
-  }
-
-  private Predicate<String> bucket4j(
-      int port, int count, Duration window, Optimization optimization) {
-    RedisClient client = RedisClient.create("redis://127.0.0.1:" + port);
-    resources.push(client);
-    var manager =
-        Bucket4jLettuce.casBasedBuilder(client)
-            .expirationAfterWrite(
-                ExpirationAfterWriteStrategy.basedOnTimeForRefillingBucketUpToMax(
-                    Duration.ofSeconds(10)))
-            .build();
-    BucketConfiguration configuration =
-        BucketConfiguration.builder()
-            .addLimit(limit -> limit.capacity(count).refillGreedy(count, window))
-            .build();
-    var buckets =
-        Contender.inMap(
-            key ->
-                manager
-                    .builder()
-                    .withOptimization(optimization)
-                    .build(key.getBytes(StandardCharsets.UTF_8), () -> configuration));
-    return key -> buckets.apply(key).tryConsume(1);
-  }
-
-  private Predicate<String> redisson(int port, int count, Duration window) {
-    Config config = new Config();
-    config.useSingleServer().setAddress("redis://127.0.0.1:" + port);
-    RedissonClient client = Redisson.create(config);
-    resources.push(client::shutdown);
-    var limiters =
-        Contender.inMap(
-            key -> {
-              RRateLimiter created = client.getRateLimiter(key);
-              created.trySetRate(RateType.OVERALL, count, window);
-              return created;
-            });
-    return key -> limiters.apply(key).tryAcquire();
-  }
-
-  @TearDown
-  public void tearDown() throws Exception {
-    try {
-      Jmh.expect(admit, decide());
-      if (fallbacks.getAsDouble() > 0) {
-        throw new IllegalStateException("Some decisions were not made by Redis");
+  static void report() throws IOException, InterruptedException {
+    try (RedisServers servers = new RedisServers();
+        Callers callers = new Callers(16, Duration.ofMillis(400))) {
+      int port = servers.single();
+      String ample = "slidegate.policies.ample.limit=" + AMPLE + "/1s";
+      RedissonClient redisson = RedisContenders.redissonClient(port);
+      try (RedisClient lettuce = RedisClient.create("redis://127.0.0.1:" + port);
+          ConfigurableApplicationContext single =
+              RedisContenders.slidegate(
+                  List.of(
+                      "spring.data.redis.port=" + port,
+                      ample,
+                      "slidegate.policies.ahead.limit=" + AMPLE + "/1s",
+                      "slidegate.policies.ahead.prefetch=10000",
+                      "slidegate.policies.full.limit=1/1h"));
+          ConfigurableApplicationContext cluster =
+              RedisContenders.slidegate(
+                  List.of(
+                      "spring.data.redis.cluster.nodes=" + String.join(",", servers.cluster()),
+                      ample))) {
+        compare(
+            callers,
+            single,
+            cluster,
+            RedisContenders.peers(lettuce, redisson, AMPLE, Duration.ofSeconds(1)),
+            RedisContenders.peers(lettuce, redisson, 1, Duration.ofHours(1)));
+        RedisContenders.expectNoFallbacks(single);
+        RedisContenders.expectNoFallbacks(cluster);
+      } finally {
+        redisson.shutdown();
       }
-    } finally {
-      for (AutoCloseable resource : resources) {
-        resource.close();
-      }
+      RedisLatency.report(port);
     }
   }
 
-  @Benchmark
-  public boolean decide() {
-    return limiter.test(keys.random());
-  }
-
-  static void report() {
+  private static void compare(
+      Callers callers,
+      ConfigurableApplicationContext single,
+      ConfigurableApplicationContext cluster,
+      List<Predicate<String>> amplePeers,
+      List<Predicate<String>> fullPeers) {
+    Predicate<String> ample = RedisContenders.limiter(single, "ample");
+    Predicate<String> spread = RedisContenders.limiter(cluster, "ample");
+    Predicate<String> ahead = RedisContenders.limiter(single, "ahead");
+    Predicate<String> full = RedisContenders.limiter(single, "full");
     Table.header(
         "Decisions a second, 16 threads",
         "Slidegate",
@@ -158,33 +75,53 @@ public class RedisBenchmark {
         "The same, batching",
         "Redisson",
         "Against the fastest");
-    print("1,000 keys", true, 1000);
-    print("one hot key", true, 1);
-    print("a flood on a full key", false, 1);
+    List<Rounds> many =
+        measure(callers, FIRST_WARM_UPS, 1000, true, amplePeers, List.of(ample, spread));
+    print("1,000 keys", many, 3);
+    List<Rounds> hot = measure(callers, WARM_UPS, 1, true, amplePeers, List.of(ample, ahead));
+    print("one hot key", hot, 3);
+    print("one hot key, `prefetch: 10000`", hot, 4);
+    print(
+        "a flood on a full key", measure(callers, WARM_UPS, 1, false, fullPeers, List.of(full)), 3);
+
+    Table.header("Decisions a second, 16 threads", "Three masters", "One server", "Ratio");
+    Table.row(
+        "1,000 keys",
+        many.get(4).median(),
+        many.get(3).median(),
+        many.get(4).against(many.get(3)).asRatio());
   }
 
-  private static void print(String cell, boolean admit, int keys) {
-    double[] speeds =
-        Stream.of("slidegate", "bucket4j", "bucket4j-batching", "redisson")
-            .mapToDouble(
-                library ->
-                    Jmh.callsPerSecond(
-                        RedisBenchmark.class,
-                        16,
-                        WARM_UP_SECONDS,
-                        "library",
-                        library,
-                        "admit",
-                        admit,
-                        "keyCount",
-                        keys))
-            .toArray();
+  /** The rounds of the three peers, and then of Slidegate's limiters. */
+  private static List<Rounds> measure(
+      Callers callers,
+      int warmUps,
+      int keyCount,
+      boolean admit,
+      List<Predicate<String>> peers,
+      List<Predicate<String>> own) {
+    Keys keys = new Keys(keyCount);
+    List<DoubleSupplier> contenders = new ArrayList<>();
+    for (List<Predicate<String>> limiters : List.of(peers, own)) {
+      for (Predicate<String> limiter : limiters) {
+        keys.touch(limiter);
+        contenders.add(
+            () -> callers.perSecond(() -> Jmh.expect(admit, limiter.test(keys.random()))));
+      }
+    }
+    return Rounds.inTurns(warmUps, ROUNDS, contenders);
+  }
+
+  private static void print(String row, List<Rounds> all, int ownIndex) {
+    Rounds own = all.get(ownIndex);
+    Rounds fastest =
+        all.subList(0, 3).stream().max(Comparator.comparingDouble(Rounds::median)).orElseThrow();
     Table.row(
-        cell,
-        speeds[0],
-        speeds[1],
-        speeds[2],
-        speeds[3],
-        Table.ratio(speeds[0] / Math.max(speeds[1], Math.max(speeds[2], speeds[3]))));
+        row,
+        own.median(),
+        all.get(0).median(),
+        all.get(1).median(),
+        all.get(2).median(),
+        own.against(fastest).asRatio());
   }
 }
