@@ -32,6 +32,7 @@ final class Prefetch {
   private final int most;
   private final Wiring wiring;
   private final TimeSource time;
+  private final StoreFallback fallback;
   private final Refunds refunds;
   private final Chore cleaning;
   private final ConcurrentHashMap<String, Stock> stocks = new ConcurrentHashMap<>();
@@ -73,7 +74,9 @@ final class Prefetch {
     long demandBefore;
     boolean fetching;
 
-    /** After Redis had nothing to spare, it is not asked again in this span. */
+    /**
+     * After Redis had nothing to spare, or answered too late, it is not asked again in this span.
+     */
     boolean exhausted;
 
     Stock(long nowNanos) {
@@ -97,7 +100,8 @@ final class Prefetch {
     }
   }
 
-  Prefetch(int most, Wiring wiring, Refunds refunds) {
+  Prefetch(int most, Wiring wiring, StoreFallback fallback, Refunds refunds) {
+    this.fallback = fallback;
     this.most = most;
     this.wiring = wiring;
     this.time = wiring.clock().local();
@@ -130,14 +134,18 @@ final class Prefetch {
           spare += block.left;
         }
       }
+      if (source != null && source.left == 0) {
+        stock.blocks.remove(source);
+      }
       long wanted = Math.min(most, stock.wanted());
       if (2 * spare < wanted
           && !stock.fetching
           && !stock.exhausted
           && wiring.connection().isAvailable()) {
-        stock.fetching = true;
-        missing = wanted - spare;
         stock.digest = stock.digest != null ? stock.digest : KeyDigests.of(key);
+        // Until Redis has been charged for an outage, it would hand out the same permits again.
+        stock.fetching = !fallback.owes(stock.digest);
+        missing = stock.fetching ? wanted - spare : 0;
       }
       digest = stock.digest;
     }
@@ -166,11 +174,14 @@ final class Prefetch {
             .thenAccept(
                 result -> {
                   Reply reply = result.reply();
+                  if (reply != null) {
+                    fallback.heard(key, digest, reply);
+                  }
                   Block block =
                       reply != null && reply.granted() > 0 ? new Block(reply, endNanos) : null;
                   synchronized (stock) {
                     stock.fetching = false;
-                    stock.exhausted = block == null;
+                    stock.exhausted = block == null || time.nanos() - endNanos >= 0;
                     if (block != null) {
                       stock.blocks.add(block);
                     }

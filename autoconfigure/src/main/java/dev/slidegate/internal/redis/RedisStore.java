@@ -63,6 +63,7 @@ final class RedisStore implements RemoteStore {
             : new Prefetch(
                 prefetch,
                 wiring,
+                fallback,
                 (key, digest, taken, permits) -> refund(key, digest, taken, permits, false));
   }
 

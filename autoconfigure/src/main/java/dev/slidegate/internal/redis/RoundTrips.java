@@ -1,6 +1,7 @@
 package dev.slidegate.internal.redis;
 
 import dev.slidegate.internal.redis.link.Connection;
+import dev.slidegate.internal.redis.link.Connection.HeldUpException;
 import dev.slidegate.internal.redis.link.Connection.NotConnectedException;
 import dev.slidegate.internal.redis.script.Reply;
 import dev.slidegate.internal.redis.script.Request;
@@ -78,7 +79,7 @@ final class RoundTrips {
               + ".",
           null);
     }
-    return new Result(null, failure == null);
+    return new Result(null, failure == null || failure instanceof HeldUpException);
   }
 
   /** Notes a failure. Too few in a row to lose the link would otherwise go unreported for good. */

@@ -87,6 +87,10 @@ final class StoreFallback {
     return own;
   }
 
+  boolean owes(String digest) {
+    return writeBack.owes(digest);
+  }
+
   /** Has Redis charged later for permits that the table has counted already. */
   void chargeLater(String digest, Limit rates, long cost) {
     if (choice != OnStoreFailure.ALLOW) {

@@ -20,6 +20,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /*
  * What this instance has admitted under one policy without Redis, until it is charged there.
@@ -52,6 +53,9 @@ final class WriteBack {
 
   private Iterator<String> cursor = Collections.emptyIterator();
 
+  /** The digest that has left the map and is not yet ahead of later calls on the way to Redis. */
+  private volatile @Nullable String leaving;
+
   /** Its admissions are touched only while its mapping is computed, or once it has left the map. */
   private record Owed(Limit rates, RecentAdmissions admissions, long latestNanos) {}
 
@@ -66,11 +70,11 @@ final class WriteBack {
   }
 
   boolean isEmpty() {
-    return owed.isEmpty();
+    return owed.isEmpty() && leaving == null;
   }
 
   boolean owes(String digest) {
-    return owed.containsKey(digest);
+    return owed.containsKey(digest) || digest.equals(leaving);
   }
 
   /** Notes an admission, and returns its time. */
@@ -181,6 +185,7 @@ final class WriteBack {
     CompletableFuture<Boolean> allCharged = CompletableFuture.completedFuture(true);
     for (int left = connection.bulk(); left > 0 && cursor.hasNext(); left--) {
       String digest = cursor.next();
+      leaving = digest;
       Owed key = owed.remove(digest);
       if (key != null) {
         Request request =
@@ -190,6 +195,7 @@ final class WriteBack {
                 redis.send(request).thenApply(result -> end(digest, key, result)),
                 Boolean::logicalAnd);
       }
+      leaving = null;
     }
     return allCharged;
   }

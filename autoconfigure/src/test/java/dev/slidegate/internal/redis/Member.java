@@ -3,6 +3,7 @@ package dev.slidegate.internal.redis;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slidegate.Decision;
+import dev.slidegate.RateLimited;
 import dev.slidegate.RateLimiter;
 import dev.slidegate.Reason;
 import dev.slidegate.WindowRegistry;
@@ -18,6 +19,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.IntStream;
+import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.AnnotationConfigApplicationContext;
 import org.springframework.data.redis.connection.RedisStandaloneConfiguration;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
@@ -94,14 +96,24 @@ final class Member implements AutoCloseable {
     process.destroyForcibly().onExit().join();
   }
 
+  /** Where its policy counts only failures, each call is taken and given back. */
+  static class Logins {
+    @RateLimited(value = "failures", key = "#user")
+    public String succeed(String user) {
+      return "done";
+    }
+  }
+
   /** It uses only what the released jar has. */
   static final class Application {
     private final LongAdder denied = new LongAdder();
+    private final ApplicationContext context;
     private final WindowRegistry registry;
     private volatile boolean loading;
 
-    private Application(WindowRegistry registry) {
-      this.registry = registry;
+    private Application(ApplicationContext context) {
+      this.context = context;
+      this.registry = context.getBean(WindowRegistry.class);
     }
 
     public static void main(String[] arguments) throws IOException, ClassNotFoundException {
@@ -115,8 +127,11 @@ final class Member implements AutoCloseable {
       context.register(
           SlidegateAutoConfiguration.class,
           Class.forName("dev.slidegate.autoconfigure.RedisStoreAutoConfiguration"));
+      if (System.getProperty("slidegate.policies.failures.limit") != null) {
+        context.register(Logins.class);
+      }
       context.refresh();
-      Application application = new Application(context.getBean(WindowRegistry.class));
+      Application application = new Application(context);
       new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8))
           .lines()
           .forEach(order -> System.out.println(REPORT + application.obey(order.split(" ", -1))));
@@ -133,6 +148,7 @@ final class Member implements AutoCloseable {
                 Integer.parseInt(words[3]),
                 Integer.parseInt(words[4]));
         case "peek" -> registry.limiter(words[1]).peek(words[2]).remaining();
+        case "login" -> context.getBean(Logins.class).succeed(words[1]);
         case "load" -> load(registry.limiter(words[1]));
         case "denied" -> {
           loading = false;

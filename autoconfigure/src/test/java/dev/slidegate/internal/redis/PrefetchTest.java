@@ -62,13 +62,17 @@ class PrefetchTest {
     volatile Long diedNanos;
 
     Node(Limit limit, int prefetch, long skewNanos) {
+      this(instance, OnStoreFailure.DENY, limit, prefetch, skewNanos);
+    }
+
+    Node(Instance instance, OnStoreFailure onFailure, Limit limit, int prefetch, long skewNanos) {
       TimeSource own = () -> (diedNanos != null ? diedNanos : time.nanos()) + skewNanos;
       this.limit = limit;
       this.store =
           new BlockingStore(
               instance.stores.create(
                   limit,
-                  new RemoteSettings(OnStoreFailure.DENY, prefetch),
+                  new RemoteSettings(onFailure, prefetch),
                   new MemoryStore(limit.policy(), 10, MemoryAccount.UNBOUNDED, time),
                   counts,
                   new ScriptClock().following(time, own)));
@@ -165,6 +169,40 @@ class PrefetchTest {
 
     time.advance(Duration.ofMillis(100));
     soon().until(() -> node.used() == 5000);
+  }
+
+  @Test
+  void anOutageStartsFromTheLastBlockAndItsPermitsAreNotHandedOutAgain() {
+    Limit limit = AlgorithmSettings.of(Algorithm.SLIDING_WINDOW).limit("outage", "1000/1h");
+    try (Instance cutOff =
+        new Instance(
+            Instance.Client.LETTUCE, server.user("cut", RedisServer.RELEASED_ACL), "app")) {
+      Node node = new Node(cutOff, OnStoreFailure.LOCAL, limit, 16, 0);
+      Node other = new Node(limit, 0, 0);
+      IntStream.range(0, 8).forEach(call -> node.take(1));
+      assertThat(node.used()).isEqualTo(8 + 16);
+      other.take(500);
+      long requests = node.requests();
+      assertThat(node.store.remote().take("k", limit, 16, CallKind.INSTANT, 0)).isNotNull();
+      node.store.usage("another", limit).join();
+      assertThat(node.requests()).isEqualTo(requests + 2);
+
+      server.call("ACL SETUSER cut -eval -evalsha");
+      soon()
+          .until(
+              () -> node.store.usage("another", limit).join() != null && !node.store.isAvailable());
+
+      assertThat(IntStream.range(0, 1000).filter(call -> node.take(1).allowed()).count())
+          .isEqualTo(1000 - 524);
+
+      server.call("ACL SETUSER cut +eval +evalsha");
+      soon()
+          .until(
+              () -> {
+                assertThat(IntStream.range(0, 50)).noneMatch(call -> node.take(1).allowed());
+                return other.used() >= 1000;
+              });
+    }
   }
 
   @Test

@@ -29,8 +29,8 @@ class RedisMeteredLawsTest extends MeteredLaws {
   }
 
   /**
-   * A replay is 30,000 round trips in a row, so only the first runs unless {@code redis.replays} is
-   * set.
+   * A replay is 30,000 round trips in a row, so only the first runs unless {@code redis.thorough}
+   * is set.
    */
   @BeforeEach
   void skipFurtherReplays(TestInfo test) {
@@ -40,7 +40,8 @@ class RedisMeteredLawsTest extends MeteredLaws {
             .getName()
             .matches("anHourOfRealCalls.*|noMinuteOfThoseCalls.*");
     assumeTrue(
-        !replay || test.getDisplayName().startsWith("[1]") || Boolean.getBoolean("redis.replays"));
+        !replay || test.getDisplayName().startsWith("[1]") || RedisServer.THOROUGH,
+        "Set -Dredis.thorough=true for this replay");
   }
 
   @AfterEach

@@ -31,6 +31,9 @@ public final class RedisServer implements AutoCloseable {
   static final String RELEASED_ACL =
       "~app|* +@connection +select +eval +evalsha +time +get +set +unlink +scan +pexpire +zadd +zrem +zrange +zrank +zrangebylex +zlexcount +zremrangebylex";
 
+  /** Whether the checks run that take minutes, or need a machine with nothing else to do. */
+  static final boolean THOROUGH = Boolean.getBoolean("redis.thorough");
+
   public static final String HOST = "127.0.0.1";
   static final int CLUSTER_BUS_OFFSET = 10_000;
 

@@ -9,6 +9,7 @@ import dev.slidegate.internal.admission.Limiter;
 import dev.slidegate.internal.limit.Algorithm;
 import dev.slidegate.internal.limit.Limit;
 import dev.slidegate.internal.policy.Policy;
+import dev.slidegate.internal.store.Cause;
 import dev.slidegate.internal.text.Names;
 import dev.slidegate.support.Race;
 import dev.slidegate.support.Rig;
@@ -54,7 +55,13 @@ class ReleasedJarTest {
     RUNNING.push(server);
     RedisStandaloneConfiguration user = server.user("member", RedisServer.RELEASED_ACL);
     List<String> settings =
-        new ArrayList<>(List.of("redis.timeout=30s", "policies.leaky-bucket.max-wait=0s"));
+        new ArrayList<>(
+            List.of(
+                "redis.timeout=30s",
+                "policies.leaky-bucket.max-wait=0s",
+                "policies.failures.limit=" + LIMIT,
+                "policies.failures.count=failures",
+                "policies.failures.on-store-failure=deny"));
     for (Algorithm algorithm : Algorithm.values()) {
       String policy = "policies." + Names.of(algorithm);
       settings.addAll(
@@ -132,24 +139,29 @@ class ReleasedJarTest {
   }
 
   @Test
-  void theReleasedJarLosesNoOverridePauseOrFleetChange() throws IOException {
-    Limiter limiter = current.sharing("app", "sliding-window", LIMIT);
+  void theReleasedJarLosesNoOverridePauseBanOrFleetChange() throws IOException {
+    Limiter limiter = current.sharing("app", "failures", LIMIT);
     Policy policy = limiter.policy();
     limiter.override("raised", "500/366d", null);
     limiter.pause("paused", Duration.ofHours(1));
+    policy
+        .closed()
+        .closeNow(limiter.labelled("banned"), Cause.BANNED, Duration.ofHours(1).toNanos());
     Limit lowered = policy.settings().algorithm().limit(policy.name(), "50/366d");
     policy.live().changeFleet(change -> change.withLimit(lowered), "ops");
 
-    for (String key : List.of("raised", "paused")) {
-      assertThat(released.tell("take sliding-window " + key + " 1 5").count()).isEqualTo(5);
+    for (String key : List.of("raised", "paused", "banned")) {
+      assertThat(released.tell("take failures " + key + " 1 5").count()).isEqualTo(5);
       limiter.tryReserve(key, 9).settle(0);
-      released.tell("forget sliding-window " + key).answer();
+      assertThat(released.tell("login " + key).answer()).isEqualTo("done");
+      assertThat(released.tell("peek failures " + key).count()).isEqualTo(95);
+      released.tell("forget failures " + key).answer();
     }
     released.tell("reset").answer();
 
-    Limiter later = current.sharing("app", "sliding-window", LIMIT);
+    Limiter later = current.sharing("app", "failures", LIMIT);
     assertThat(List.of(later.peek("raised").limit(), later.peek("plain").limit()))
         .containsExactly(500L, 50L);
-    assertThat(later.usage("paused").closedUntil()).isNotNull();
+    assertThat(List.of("paused", "banned")).allMatch(key -> later.usage(key).closedUntil() != null);
   }
 }

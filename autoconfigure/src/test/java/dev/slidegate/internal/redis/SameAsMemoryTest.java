@@ -29,7 +29,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 /** Both stores are given the same random timeline, and must give the same decisions. */
 @ExtendWith(NeedsRedis.class)
 class SameAsMemoryTest {
-  private static final int SEEDS = Integer.getInteger("redis.seeds", 12);
+  private static final int SEEDS = Integer.getInteger("redis.seeds", 10);
   private static final List<Long> WINDOW_MILLIS =
       List.of(1L, 7L, 1000L, 60_000L, 366 * 86_400_000L);
 

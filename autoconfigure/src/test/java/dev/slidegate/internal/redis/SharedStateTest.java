@@ -110,7 +110,7 @@ class SharedStateTest {
 
   @Test
   void whatOneInstanceChangesHoldsOnAllOnALaterOneAndThroughAnOutage() {
-    List<Limiter> fleet = new ArrayList<>(List.of(start(LIMIT), start(LIMIT)));
+    List<Limiter> fleet = new ArrayList<>(List.of(start(LIMIT), start(LIMIT), start(LIMIT)));
     Limiter one = fleet.get(0);
     one.override("raised", "500/month, 7 concurrent", null);
     one.pause("paused", HOUR);
@@ -121,10 +121,15 @@ class SharedStateTest {
 
     assertThat(state(one)).isEqualTo(expected);
     RedisServer.soon()
+        .atMost(Duration.ofSeconds(RedisServer.THOROUGH ? 1 : 60))
         .until(
             () ->
-                fleet.get(1).policy().closed().items().size() == 2
-                    && fleet.get(1).policy().live().onFleet().limit() != null);
+                fleet.stream()
+                    .map(Limiter::policy)
+                    .allMatch(
+                        each ->
+                            each.closed().items().size() == 2
+                                && each.live().onFleet().limit() != null));
     fleet.add(start(LIMIT));
     assertThat(fleet).extracting(SharedStateTest::state).containsOnly(expected);
     assertThat(fleet.stream().map(each -> each.labelled("alice").label()).distinct()).hasSize(1);

@@ -116,6 +116,25 @@ class WriteBackTest {
     }
   }
 
+  @Test
+  void aChargeThatWasHeldUpBehindAnUnansweredCallIsSentAfterwards() {
+    try (Instance pooled =
+        new Instance(Client.JEDIS, server.configuration(), "app", Duration.ofMillis(200))) {
+      here = pooled.limiter(policy, SLIDING_WINDOW, "100/1h", LOCAL);
+      there = steady.limiter(policy, SLIDING_WINDOW, "100/1h");
+      server.freeze();
+      try {
+        here.charge("first", 1);
+        here.charge("k", 7);
+        soon().until(() -> !here.policy().store().isAvailable());
+      } finally {
+        server.thaw();
+      }
+
+      soon().until(this::usedInRedis, List.of(7L)::equals);
+    }
+  }
+
   @ParameterizedTest
   @EnumSource
   void aKeyThatAnotherInstanceUsedUpStaysRefusedUntilItsTime(Algorithm algorithm) {

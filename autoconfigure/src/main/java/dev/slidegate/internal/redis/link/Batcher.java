@@ -1,5 +1,7 @@
 package dev.slidegate.internal.redis.link;
 
+import dev.slidegate.internal.redis.link.Connection.HeldUpException;
+import dev.slidegate.internal.redis.link.Connection.NotConnectedException;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -90,7 +92,7 @@ final class Batcher implements Watchdog.Watched {
       }
     }
     if (lane == null) {
-      command.reply.completeExceptionally(new IOException("The connection was closed"));
+      command.reply.completeExceptionally(new NotConnectedException());
     } else if (!calls.isEmpty()) {
       watchdog.wake();
       send(lane, calls);
@@ -206,11 +208,12 @@ final class Batcher implements Watchdog.Watched {
   @Override
   public long tick(long nowNanos) {
     List<Command> late = new ArrayList<>();
+    List<Command> unsent = new ArrayList<>();
     Map<Lane, List<Call>> leaving = new LinkedHashMap<>();
     long oldestNanos = 0;
     synchronized (this) {
       for (Lane lane : lanes.values()) {
-        long ageNanos = expire(lane, nowNanos, late);
+        long ageNanos = expire(lane, nowNanos, late, unsent);
         oldestNanos = Math.max(oldestNanos, ageNanos);
         if (ageNanos > 0 && link.pipelines() && !lane.sending && !lane.waiting.isEmpty()) {
           leaving.put(lane, next(lane));
@@ -221,11 +224,14 @@ final class Batcher implements Watchdog.Watched {
     for (Command command : late) {
       command.reply.completeExceptionally(noAnswerWithin(timeoutNanos(command)));
     }
+    for (Command command : unsent) {
+      command.reply.completeExceptionally(new HeldUpException(timeoutNanos));
+    }
     return oldestNanos;
   }
 
   /** Collects the commands whose time is up, and returns the age of the lane's oldest call. */
-  private long expire(Lane lane, long nowNanos, List<Command> late) {
+  private long expire(Lane lane, long nowNanos, List<Command> late, List<Command> unsent) {
     long oldestNanos = 0;
     for (Call call : lane.calls) {
       if (call.sentNanos == Call.NOT_TIMED) {
@@ -242,7 +248,7 @@ final class Batcher implements Watchdog.Watched {
     while (oldestNanos > timeoutNanos
         && !lane.waiting.isEmpty()
         && nowNanos - lane.waiting.element().queuedNanos > timeoutNanos) {
-      late.add(lane.waiting.remove());
+      unsent.add(lane.waiting.remove());
     }
     return oldestNanos;
   }
@@ -277,17 +283,19 @@ final class Batcher implements Watchdog.Watched {
   /** Fails what is unanswered, and closes the link. */
   void close() {
     List<Command> unanswered = new ArrayList<>();
+    List<Command> unsent = new ArrayList<>();
     synchronized (this) {
       closed = true;
       for (Lane lane : lanes.values()) {
         lane.calls.forEach(call -> unanswered.addAll(call.commands));
-        unanswered.addAll(lane.waiting);
+        unsent.addAll(lane.waiting);
         lane.waiting.clear();
       }
     }
     watchdog.close();
     IOException lost = new IOException("The connection was closed");
     unanswered.forEach(command -> command.reply.completeExceptionally(lost));
+    unsent.forEach(command -> command.reply.completeExceptionally(new NotConnectedException()));
     link.close();
   }
 }

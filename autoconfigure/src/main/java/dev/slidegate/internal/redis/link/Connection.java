@@ -5,6 +5,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
 import org.springframework.context.Lifecycle;
 import org.springframework.data.redis.connection.RedisConnectionFactory;
@@ -21,8 +22,15 @@ public final class Connection implements AutoCloseable {
 
   /** Redis is lost, so a command was not sent. */
   public static final class NotConnectedException extends Exception {
-    private NotConnectedException() {
+    NotConnectedException() {
       super("Redis is lost", null, false, false);
+    }
+  }
+
+  /** A command's time ran out behind an overdue call, so it was not sent. */
+  public static final class HeldUpException extends TimeoutException {
+    HeldUpException(long timeoutNanos) {
+      super("No answer to an earlier call within " + timeoutNanos / 1_000_000 + " ms");
     }
   }
 
