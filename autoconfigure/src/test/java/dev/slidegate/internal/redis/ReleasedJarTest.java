@@ -61,6 +61,7 @@ class ReleasedJarTest {
                 "policies.leaky-bucket.max-wait=0s",
                 "policies.failures.limit=" + LIMIT,
                 "policies.failures.count=failures",
+                "policies.failures.key=ip",
                 "policies.failures.on-store-failure=deny"));
     for (Algorithm algorithm : Algorithm.values()) {
       String policy = "policies." + Names.of(algorithm);
