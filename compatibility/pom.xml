@@ -73,6 +73,21 @@
 
   <profiles>
     <profile>
+      <id>plain</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-compiler-plugin</artifactId>
+            <configuration>
+              <testExcludes>
+                <exclude>**/WebLaws.java</exclude>
+              </testExcludes>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
       <id>servlet</id>
       <dependencies>
         <dependency>
