@@ -13,7 +13,7 @@ jobs:
     runs-on: ubuntu-latest
     # .ci/run installs Debian's packages; Ubuntu offers Chromium only as a snap.
     container: buildpack-deps:bookworm-scm
-    timeout-minutes: 45
+    timeout-minutes: 60
     steps:
       - uses: actions/checkout@v4
         with:
@@ -25,5 +25,8 @@ jobs:
             25
             17
           cache: maven
+      - uses: gradle/actions/setup-gradle@v4
+        with:
+          gradle-version: 9.3.1
       - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
       - run: bash .ci/run
