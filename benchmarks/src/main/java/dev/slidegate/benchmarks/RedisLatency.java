@@ -23,7 +23,7 @@ final class RedisLatency {
 
     @RateLimited(value = "first", key = "#user")
     @RateLimited(value = "second", key = "#user")
-    @RateLimited(value = "third", key = "'all'")
+    @RateLimited(value = "third", key = "global")
     public void underThree(String user) {}
   }
 
