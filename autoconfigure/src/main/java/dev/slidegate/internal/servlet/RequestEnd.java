@@ -71,8 +71,12 @@ final class RequestEnd implements AsyncListener {
     failure = new TimeoutException("The request timed out");
   }
 
+  /** Tomcat may drop a broken request without completing it. A status that has left is final. */
   @Override
   public void onError(AsyncEvent event) {
     failure = event.getThrowable();
+    if (response.isCommitted()) {
+      state.end(response.getStatus(), failure);
+    }
   }
 }
