@@ -15,10 +15,12 @@ import org.springframework.aot.hint.MemberCategory;
 import org.springframework.aot.hint.RuntimeHints;
 import org.springframework.aot.hint.RuntimeHintsRegistrar;
 import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.ImportRuntimeHints;
+import org.springframework.context.annotation.Role;
 import org.springframework.core.io.ResourceLoader;
 import org.springframework.util.ClassUtils;
 import org.springframework.web.client.RestClient;
@@ -46,6 +48,7 @@ final class ClientConfiguration {
   }
 
   @Bean
+  @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
   static CustomizerFactory slidegateRestClientCustomizer(
       ResourceLoader loader, ObjectProvider<LimitedClients> clients) {
     return new CustomizerFactory(
@@ -53,6 +56,7 @@ final class ClientConfiguration {
   }
 
   @Bean
+  @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
   static CustomizerFactory slidegateRestTemplateCustomizer(
       ResourceLoader loader, ObjectProvider<LimitedClients> clients) {
     return new CustomizerFactory(
@@ -69,6 +73,7 @@ final class ClientConfiguration {
   @ConditionalOnClass(WebClient.class)
   static final class Reactive {
     @Bean
+    @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
     static CustomizerFactory slidegateWebClientCustomizer(
         ResourceLoader loader, ObjectProvider<LimitedClients> clients) {
       return new CustomizerFactory(
