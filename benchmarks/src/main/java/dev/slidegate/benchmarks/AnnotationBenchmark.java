@@ -2,28 +2,16 @@ package dev.slidegate.benchmarks;
 
 import com.giffing.bucket4j.spring.boot.starter.context.RateLimiting;
 import dev.slidegate.RateLimited;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
-import org.openjdk.jmh.annotations.Benchmark;
-import org.openjdk.jmh.annotations.Param;
-import org.openjdk.jmh.annotations.Scope;
-import org.openjdk.jmh.annotations.Setup;
-import org.openjdk.jmh.annotations.State;
-import org.openjdk.jmh.annotations.TearDown;
+import java.util.function.DoubleSupplier;
 import org.springframework.boot.WebApplicationType;
 import org.springframework.context.ConfigurableApplicationContext;
 
 /** An admitted call of an annotated method, keyed by its argument, over 1,000 keys. */
-@State(Scope.Benchmark)
-@SuppressWarnings("NullAway.Init")
-public class AnnotationBenchmark {
-  @Param("slidegate")
-  public String library;
-
-  private final Keys keys = new Keys(1000);
-  private ConfigurableApplicationContext context;
-  private Service service;
+public final class AnnotationBenchmark {
+  private AnnotationBenchmark() {}
 
   /** Each library sees only its own annotation. */
   public static class Service {
@@ -35,15 +23,17 @@ public class AnnotationBenchmark {
     }
   }
 
-  @Setup
-  public void setUp() {
-    try (ConfigurableApplicationContext strict = start(1, "hours")) {
+  /** Takes the library. */
+  public static void main(String[] arguments) throws Exception {
+    String library = arguments[0];
+    try (ConfigurableApplicationContext strict = start(library, 1, "hours")) {
       Service limited = strict.getBean(Service.class);
       Jmh.expect(true, passes(limited, "first") && passes(limited, "second"));
       Jmh.expect(false, passes(limited, "first"));
     }
-    context = start(1_000_000_000, "seconds");
-    service = context.getBean(Service.class);
+    Service service = start(library, 1_000_000_000, "seconds").getBean(Service.class);
+    Keys keys = new Keys(1000);
+    Worker.serve(() -> Jmh.expect(true, service.call(keys.random()) > 0));
   }
 
   private static boolean passes(Service service, String user) {
@@ -54,7 +44,7 @@ public class AnnotationBenchmark {
     }
   }
 
-  private ConfigurableApplicationContext start(int count, String unit) {
+  private static ConfigurableApplicationContext start(String library, int count, String unit) {
     List<String> properties = new ArrayList<>(Boot.BUCKET4J_CACHE);
     properties.addAll(
         List.of(
@@ -70,34 +60,32 @@ public class AnnotationBenchmark {
     return Boot.start(library, WebApplicationType.NONE, properties, Service.class);
   }
 
-  @TearDown
-  public void tearDown() {
-    context.close();
-  }
-
-  @Benchmark
-  public int call() {
-    return service.call(keys.random());
-  }
-
-  static void report() {
-    double[] speeds =
-        Stream.of("slidegate", "bucket4j", "resilience4j")
-            .mapToDouble(
-                library ->
-                    Jmh.callsPerSecond(AnnotationBenchmark.class, 1, 6, "library", library) / 1e6)
-            .toArray();
-    Table.header(
-        "Million calls a second",
-        "Slidegate",
-        "Bucket4j starter",
-        "Resilience4j",
-        "Against the faster");
-    Table.row(
-        "annotated, keyed by an argument",
-        speeds[0],
-        speeds[1],
-        speeds[2],
-        Table.ratio(speeds[0] / Math.max(speeds[1], speeds[2])));
+  static void report() throws IOException {
+    List<Worker> workers = new ArrayList<>();
+    try {
+      for (String library : List.of("slidegate", "bucket4j", "resilience4j")) {
+        workers.add(new Worker(null, AnnotationBenchmark.class, library));
+      }
+      if (Worker.RELEASED_JAR != null) {
+        workers.add(new Worker(Worker.RELEASED_JAR, AnnotationBenchmark.class, "slidegate"));
+      }
+      List<Rounds> all =
+          Rounds.inTurns(
+              40,
+              21,
+              workers.stream()
+                  .<DoubleSupplier>map(worker -> () -> worker.millionsASecond(1))
+                  .toList());
+      List<String> names = List.of("Slidegate", "Bucket4j starter", "Resilience4j", "the release");
+      Table.header("Library", "Million calls a second", "Slidegate against it");
+      for (int each = 0; each < all.size(); each++) {
+        Table.row(
+            names.get(each),
+            all.get(each).median(),
+            each == 0 ? "" : all.get(0).against(all.get(each)).asRatio());
+      }
+    } finally {
+      workers.forEach(Worker::close);
+    }
   }
 }

@@ -55,9 +55,7 @@ public enum Contender {
       return key -> limiters.apply(key).acquirePermission();
     }
   },
-  /**
-   * A key is a resource with a rule. It checks at most 6,000, so it has only the first key here.
-   */
+  /** A key is a resource with a rule, and only the first key has one here. */
   SENTINEL {
     @Override
     Predicate<String> limiter(int count, Duration window) {
@@ -75,14 +73,6 @@ public enum Contender {
           return false;
         }
       };
-    }
-  },
-  /** No limiter: a look-up in a ConcurrentHashMap and a clock read. */
-  FLOOR {
-    @Override
-    Predicate<String> limiter(int count, Duration window) {
-      var marks = inMap(key -> new long[] {count == 1 ? Long.MAX_VALUE : Long.MIN_VALUE});
-      return key -> marks.apply(key)[0] < System.nanoTime();
     }
   };
 

@@ -1,110 +1,116 @@
 package dev.slidegate.benchmarks;
 
+import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.function.DoubleSupplier;
 import java.util.function.Predicate;
-import org.openjdk.jmh.annotations.Benchmark;
-import org.openjdk.jmh.annotations.Level;
-import org.openjdk.jmh.annotations.Param;
-import org.openjdk.jmh.annotations.Scope;
-import org.openjdk.jmh.annotations.Setup;
-import org.openjdk.jmh.annotations.State;
-import org.openjdk.jmh.annotations.TearDown;
+import java.util.stream.IntStream;
 
 /** A keyed decision in memory. */
-@State(Scope.Benchmark)
-@SuppressWarnings("NullAway.Init")
-public class DecisionBenchmark {
-  @Param public Contender contender;
+public final class DecisionBenchmark {
+  /** The compiler does not make the same code in every JVM, so each contender starts twice. */
+  private static final int STARTS = 2;
 
-  @Param("true")
-  public boolean admit;
+  private static final List<Contender> CONTENDERS =
+      List.of(Contender.SLIDEGATE, Contender.GUAVA, Contender.BUCKET4J, Contender.RESILIENCE4J);
 
-  @Param("1")
-  public int keyCount;
+  private DecisionBenchmark() {}
 
-  private Keys keys;
-  private Predicate<String> limiter;
-
-  @Setup
-  public void setUp() {
-    keys = new Keys(keyCount);
-    limiter =
+  /** Takes the contender, whether it is to admit, and the number of keys. */
+  public static void main(String[] arguments) throws Exception {
+    Contender contender = Contender.valueOf(arguments[0]);
+    boolean admit = Boolean.parseBoolean(arguments[1]);
+    Keys keys = new Keys(Integer.parseInt(arguments[2]));
+    Predicate<String> limiter =
         admit
             ? contender.limiter(1_000_000_000, Duration.ofSeconds(1))
             : contender.limiter(1, Duration.ofHours(1));
     keys.touch(limiter);
+    Worker.serve(() -> Jmh.expect(admit, limiter.test(keys.random())));
   }
 
-  @TearDown(Level.Iteration)
-  public void checkOutcome() {
-    Jmh.expect(admit, decide());
-  }
-
-  @Benchmark
-  public boolean decide() {
-    return limiter.test(keys.random());
-  }
-
-  static void report() {
-    Table.header(
-        "Million decisions a second",
-        "Slidegate",
-        "Guava",
-        "Bucket4j",
-        "Resilience4j",
-        "Sentinel",
-        "Floor",
-        "Against the fastest peer");
-    List<Double> ratios = new ArrayList<>();
-    for (boolean admit : List.of(true, false)) {
-      for (int keys : List.of(1, 100_000)) {
-        for (int threads : List.of(1, 2)) {
-          double[] speeds =
-              Arrays.stream(Contender.values())
-                  .mapToDouble(
-                      contender ->
-                          contender == Contender.SENTINEL && keys > 1
-                              ? Double.NaN
-                              : Jmh.callsPerSecond(
-                                      DecisionBenchmark.class,
-                                      threads,
-                                      2,
-                                      "contender",
-                                      contender,
-                                      "admit",
-                                      admit,
-                                      "keyCount",
-                                      keys)
-                                  / 1e6)
-                  .toArray();
-          double ratio = speeds[0] / Math.max(speeds[1], Math.max(speeds[2], speeds[3]));
-          ratios.add(ratio);
-          String cell =
-              String.format(
-                  Locale.ROOT,
-                  "%s, %,d key%s, %d thread%s",
-                  admit ? "admit" : "refuse",
-                  keys,
-                  keys > 1 ? "s" : "",
-                  threads,
-                  threads > 1 ? "s" : "");
-          Table.row(
-              cell,
-              speeds[0],
-              speeds[1],
-              speeds[2],
-              speeds[3],
-              speeds[4],
-              speeds[5],
-              Table.ratio(ratio));
-        }
+  static void report() throws IOException {
+    Map<String, List<Rounds>> cells = new LinkedHashMap<>();
+    for (int start = 0; start < STARTS; start++) {
+      for (boolean admit : List.of(true, false)) {
+        measure(admit, 1, cells);
+        measure(admit, 100_000, cells);
       }
     }
+    print(cells);
+  }
+
+  private static void measure(boolean admit, int keys, Map<String, List<Rounds>> cells)
+      throws IOException {
+    List<Worker> workers = new ArrayList<>();
+    try {
+      for (Contender contender : CONTENDERS) {
+        workers.add(new Worker(null, DecisionBenchmark.class, contender, admit, keys));
+      }
+      if (Worker.RELEASED_JAR != null) {
+        workers.add(
+            new Worker(
+                Worker.RELEASED_JAR, DecisionBenchmark.class, Contender.SLIDEGATE, admit, keys));
+      }
+      for (int threads : List.of(1, 2)) {
+        List<DoubleSupplier> turns =
+            workers.stream()
+                .<DoubleSupplier>map(worker -> () -> worker.millionsASecond(threads))
+                .toList();
+        cells.merge(
+            String.format(
+                Locale.ROOT,
+                "%s, %s, %s",
+                admit ? "admit" : "refuse",
+                keys > 1 ? "100,000 keys" : "1 key",
+                threads > 1 ? "2 threads" : "1 thread"),
+            Rounds.inTurns(threads == 1 ? 10 : 4, 8, turns),
+            (earlier, later) ->
+                IntStream.range(0, turns.size())
+                    .mapToObj(each -> earlier.get(each).and(later.get(each)))
+                    .toList());
+      }
+    } finally {
+      workers.forEach(Worker::close);
+    }
+  }
+
+  private static void print(Map<String, List<Rounds>> cells) {
+    List<Object> titles =
+        new ArrayList<>(
+            List.of(
+                "Million decisions a second",
+                "Slidegate",
+                "Guava",
+                "Bucket4j",
+                "Resilience4j",
+                "Against the fastest peer"));
+    if (Worker.RELEASED_JAR != null) {
+      titles.add("Against the release");
+    }
+    Table.header(titles.toArray());
+    List<Double> ratios = new ArrayList<>();
+    cells.forEach(
+        (cell, all) -> {
+          List<Rounds> peers = all.subList(1, CONTENDERS.size());
+          Rounds ratio =
+              all.get(0).against(Collections.max(peers, Comparator.comparing(Rounds::median)));
+          ratios.add(ratio.median());
+          List<Object> row = new ArrayList<>(List.of(cell, all.get(0).median()));
+          peers.forEach(peer -> row.add(peer.median()));
+          row.add(ratio.asRatio());
+          if (Worker.RELEASED_JAR != null) {
+            row.add(all.get(0).against(all.get(CONTENDERS.size())).asRatio());
+          }
+          Table.row(row.toArray());
+        });
     double mean = Math.exp(ratios.stream().mapToDouble(Math::log).sum() / ratios.size());
     System.out.printf(
         "%nGeometric mean %s, lowest cell %s.%n",

@@ -2,7 +2,6 @@ package dev.slidegate.benchmarks;
 
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.EnumSet;
 import java.util.List;
 import java.util.function.Predicate;
 
@@ -14,7 +13,7 @@ final class Promise {
 
   static void report() throws InterruptedException {
     Table.header("Limiter", "Most admitted in any second under 100/1s");
-    for (Contender contender : EnumSet.complementOf(EnumSet.of(Contender.FLOOR))) {
+    for (Contender contender : Contender.values()) {
       Table.row(
           contender,
           Admission.mostWithin(
