@@ -18,4 +18,8 @@ public final class ObjectSizes {
   public static long ofLongs(int length) {
     return ARRAY_HEADER_BYTES + (long) Long.BYTES * length;
   }
+
+  public static long ofBytes(int length) {
+    return (ARRAY_HEADER_BYTES + (long) length + 7) & ~7;
+  }
 }

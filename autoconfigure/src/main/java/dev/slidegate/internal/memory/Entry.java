@@ -29,10 +29,10 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("ReferenceEquality") // Comparing limits is only a short cut here.
 final class Entry extends SeqLock implements Receipt {
   /** An entry, and its share of a segment's array, which is between a quarter and half full. */
-  static final int BYTES = ObjectSizes.of(37, 3) + 4 * ObjectSizes.REFERENCE_BYTES;
+  static final int BYTES = ObjectSizes.of(32, 3) + 4 * ObjectSizes.REFERENCE_BYTES;
 
   private final long high;
-  private final long low;
+  private final int low;
 
   /** Written only under the segment's lock. */
   volatile @Nullable Entry nextInChain;
@@ -47,16 +47,13 @@ final class Entry extends SeqLock implements Receipt {
    */
   private long fullUntilNanos = Long.MIN_VALUE;
 
-  /** Whether this is an overflow window. It is set before any other thread sees the entry. */
-  boolean overflow;
-
   Entry(Fingerprint key, long createdNanos) {
     this.latestNanos = createdNanos;
     this.high = key.high();
     this.low = key.low();
   }
 
-  boolean is(long high, long low) {
+  boolean is(long high, int low) {
     return this.high == high && this.low == low;
   }
 
@@ -378,7 +375,7 @@ final class Entry extends SeqLock implements Receipt {
       window = link(Window.of(limit.algorithm(), limit.quota(rate)));
       memory.add(window.bytes());
     }
-    window.setShared(overflow);
+    window.setShared(is(Fingerprint.OVERFLOW.high(), Fingerprint.OVERFLOW.low()));
     return window;
   }
 

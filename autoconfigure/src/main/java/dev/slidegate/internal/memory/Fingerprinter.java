@@ -4,13 +4,14 @@ import dev.slidegate.internal.text.KeyDigests;
 import java.util.Random;
 
 /*
- * The table keeps 128 bits for a key and never its text, so every key costs the same, no secret
+ * The table keeps 96 bits for a key and never its text, so every key costs the same, no secret
  * stays on the heap, and a look-up follows no pointer to compare characters.
  *
- * Each half sums the length and the characters, in pairs, each times a secret random multiplier.
- * That family is universal: whichever two keys a client picks, they match in both halves with a
- * chance below 2^-64, and would then share a window, which is stricter and never looser. Unlike
- * String.hashCode, it gives nobody a way to aim at one chain or one overflow window.
+ * Two sums each add up the length and the characters, in pairs, each times a secret random
+ * multiplier. That family is universal in its top 32 bits, which are all that is kept of the second:
+ * whichever two keys a client picks, they match in both with a chance of about 2^-64, and would then
+ * share a window, which is stricter and never looser. Unlike String.hashCode, it gives nobody a way
+ * to aim at one chain or one overflow window.
  */
 final class Fingerprinter {
   private static final int MAX_PLAIN_LENGTH = KeyDigests.MAX_PLAIN_LENGTH;
@@ -23,7 +24,10 @@ final class Fingerprinter {
     this.multipliers = secret.longs(MAX_PLAIN_LENGTH + 2).toArray();
   }
 
-  record Fingerprint(long high, long low) {
+  record Fingerprint(long high, int low) {
+    /** What an overflow window has in place of a key. */
+    static final Fingerprint OVERFLOW = new Fingerprint(0, 0);
+
     /** Spreads the sum's regular steps between similar keys over all bits. */
     long hash() {
       long mixed = (high ^ (high >>> 32)) * 0x9E3779B97F4A7C15L;
@@ -35,8 +39,8 @@ final class Fingerprinter {
     long[] by = multipliers;
     String key = KeyDigests.shortened(anyKey);
     int length = key.length();
-    long high = by[MAX_PLAIN_LENGTH] * length;
-    long low = by[MAX_PLAIN_LENGTH + 1] * length;
+    long high = by[MAX_PLAIN_LENGTH] * (length + 1);
+    long low = by[MAX_PLAIN_LENGTH + 1] * (length + 1);
     if (length < BLOCK) {
       for (int i = 0; i < length; i++) {
         high += by[2 * i] * key.charAt(i);
@@ -53,7 +57,7 @@ final class Fingerprinter {
         low += by[i + 4] * a + by[i + 5] * b + by[i + 6] * c + by[i + 7] * d;
       }
     }
-    return new Fingerprint(high, low);
+    return new Fingerprint(high, (int) (low >>> Integer.SIZE));
   }
 
   private static long pair(String key, int at) {

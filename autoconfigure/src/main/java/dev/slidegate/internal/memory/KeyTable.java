@@ -175,8 +175,7 @@ final class KeyTable {
     }
     if (shared == null) {
       hasOverflowed = true;
-      shared = new Entry(key, createdNanos);
-      shared.overflow = true;
+      shared = new Entry(Fingerprint.OVERFLOW, createdNanos);
       memory.add(shared.bytes());
       overflow[index] = shared;
     }

@@ -18,7 +18,7 @@ final class Segment {
       new AtomicReferenceArray<>(MIN_CHAINS);
   private int size;
 
-  @Nullable Entry find(long hash, long high, long low) {
+  @Nullable Entry find(long hash, long high, int low) {
     AtomicReferenceArray<@Nullable Entry> heads = chains;
     Entry entry = heads.get(index(hash, heads));
     while (entry != null && !entry.is(high, low)) {

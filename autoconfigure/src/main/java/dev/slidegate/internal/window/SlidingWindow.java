@@ -4,36 +4,27 @@ import dev.slidegate.internal.budget.MemoryAccount;
 import dev.slidegate.internal.budget.ObjectSizes;
 import dev.slidegate.internal.limit.Quota;
 import dev.slidegate.internal.limit.WideMath;
+import org.jspecify.annotations.Nullable;
 
 /*
- * A queue of slots, each a time and the running total of permits up to it. The textbook ring zeroes
- * a slot one window after its oldest call, forgets the newer ones too soon and so lets too many
- * through. Here a slot leaves one window after the newest call in it: older calls in the slot are
- * remembered up to one sub-window too long, and none too briefly. With slots of one nanosecond this
- * is the exact log, so both sliding algorithms are this class.
+ * A queue of slots, each a time and some permits. The textbook ring zeroes a slot one window after
+ * its oldest call, forgets the newer ones too soon and so lets too many through. Here a slot leaves
+ * one window after the newest call in it: older calls in the slot are remembered up to one
+ * sub-window too long, and none too briefly. With slots of one nanosecond this is the exact log, so
+ * both sliding algorithms are this class.
  *
- * No slot is empty, and times rise strictly. Running totals make any count a subtraction and any
- * look-up a search, so reading changes nothing; they may wrap, and only their differences are used.
- * The newest slot and the oldest's time are fields, so most decisions never touch the array.
+ * No slot is empty, and times rise strictly. Reading changes nothing. The newest slot, the oldest's
+ * time and the sum of all are fields, so most decisions never touch the ring, and a key with one
+ * slot has none.
  */
 final class SlidingWindow extends Window {
-  private static final int TIME = 0;
-  private static final int TOTAL = 1;
+  /** All slots but the newest. */
+  private volatile byte @Nullable [] ring;
 
-  /** Never written. It has a length so that a racing reader finds something to read. */
-  private static final long[] NO_RING = new long[2];
-
-  /** All slots but the newest, as a circular array of (time, total) pairs. */
-  private long[] ring = NO_RING;
-
-  private int head;
-  private int slots;
+  private long permits;
   private long oldestNanos;
   private long newestNanos;
   private long newestOpenedNanos;
-  private long total;
-  private long droppedTotal;
-  private long droppedNanos = Long.MIN_VALUE;
 
   SlidingWindow(Quota quota) {
     super(quota);
@@ -41,156 +32,138 @@ final class SlidingWindow extends Window {
 
   @Override
   public long used(Quota quota, long nowNanos) {
-    int expired = expiredSlots(quota, nowNanos);
-    return total - (expired == 0 ? droppedTotal : read(expired - 1, TOTAL));
+    long cutoffNanos = nowNanos - quota.windowNanos();
+    if (oldestNanos > cutoffNanos) {
+      return permits;
+    }
+    byte[] closed = ring;
+    return newestNanos <= cutoffNanos || closed == null
+        ? 0
+        : permits - SlotRing.permits(closed, SlotRing.firstAfter(closed, cutoffNanos));
+  }
+
+  @Override
+  public boolean isEmpty(long nowNanos) {
+    return clearNanos(quota, nowNanos) == 0;
   }
 
   @Override
   public long waitNanos(Quota quota, long ahead, long cost, long nowNanos) {
-    long permits = ahead + cost;
-    if (permits <= quota.count()) {
-      return waitForRoom(quota, permits, nowNanos);
+    long wanted = ahead + cost;
+    if (wanted <= quota.count()) {
+      return waitForRoom(quota, wanted, nowNanos);
     }
-    long wholeWindows = (permits - 1) / quota.count();
-    return waitForRoom(quota, permits - wholeWindows * quota.count(), nowNanos)
+    long wholeWindows = (wanted - 1) / quota.count();
+    return waitForRoom(quota, wanted - wholeWindows * quota.count(), nowNanos)
         + WideMath.mulAddDiv(wholeWindows, quota.windowNanos(), 0, 1);
   }
 
-  private long waitForRoom(Quota quota, long permits, long nowNanos) {
-    long excess = total - droppedTotal + permits - quota.count();
+  private long waitForRoom(Quota quota, long wanted, long nowNanos) {
+    long excess = permits + wanted - quota.count();
     if (excess <= 0) {
       return 0;
     }
+    byte[] closed = ring;
     long lastToLeaveNanos =
-        excess == 1 ? oldestNanos : read(firstAbove(TOTAL, droppedTotal + excess - 1), TIME);
+        excess == 1 || closed == null
+            ? oldestNanos
+            : timeNanos(closed, SlotRing.holding(closed, excess));
     return Math.max(0, lastToLeaveNanos + quota.windowNanos() - nowNanos);
   }
 
   @Override
   public long resetNanos(Quota quota, long nowNanos) {
-    int expired = expiredSlots(quota, nowNanos);
-    if (expired == slots) {
+    long cutoffNanos = nowNanos - quota.windowNanos();
+    if (permits == 0 || newestNanos <= cutoffNanos) {
       return 0;
     }
-    return (expired == 0 ? oldestNanos : read(expired, TIME)) + quota.windowNanos() - nowNanos;
+    byte[] closed = ring;
+    return oldestNanos > cutoffNanos || closed == null
+        ? oldestNanos - cutoffNanos
+        : timeNanos(closed, SlotRing.firstAfter(closed, cutoffNanos)) - cutoffNanos;
+  }
+
+  @Override
+  public long clearNanos(Quota quota, long nowNanos) {
+    return permits == 0 ? 0 : Math.max(0, newestNanos + quota.windowNanos() - nowNanos);
   }
 
   @Override
   public void add(Quota quota, long cost, long nowNanos, boolean open, MemoryAccount memory) {
     adopt(quota);
-    int expired = expiredSlots(quota, nowNanos);
-    if (expired > 0) {
-      drop(expired);
+    if (permits != 0 && oldestNanos <= nowNanos - quota.windowNanos()) {
+      dropUpTo(nowNanos - quota.windowNanos());
     }
-    if (slots == 0
-        || (nowNanos - newestOpenedNanos >= quota.slotNanos() && nowNanos != newestNanos)) {
-      openSlot(nowNanos, memory);
-    }
-    newestNanos = nowNanos;
-    total += cost;
-    if (slots == 1) {
+    if (permits == 0) {
+      oldestNanos = nowNanos;
+      newestOpenedNanos = nowNanos;
+    } else if (nowNanos - newestOpenedNanos >= quota.slotNanos()
+        && nowNanos != newestNanos
+        && closeNewest(memory)) {
+      newestOpenedNanos = nowNanos;
+    } else if (oldestNanos == newestNanos) {
       oldestNanos = nowNanos;
     }
+    newestNanos = nowNanos;
+    permits += cost;
   }
 
-  @Override
-  public void giveBack(long cost, long addedNanos) {
-    if (slots == 0 || addedNanos <= droppedNanos) {
+  private void dropUpTo(long cutoffNanos) {
+    byte[] closed = ring;
+    if (closed != null && newestNanos > cutoffNanos) {
+      permits -= SlotRing.dropOldest(closed, SlotRing.firstAfter(closed, cutoffNanos));
+      oldestNanos = timeNanos(closed, 0);
       return;
     }
-    int slot = firstAbove(TIME, addedNanos - 1);
-    long before = slot == 0 ? droppedTotal : read(slot - 1, TOTAL);
-    int removed = read(slot, TOTAL) - before == cost ? 1 : 0;
-    for (int i = slot; i < slots - 1; i++) {
-      write(i, read(i + removed, TIME), read(i + removed, TOTAL) - cost);
+    permits = 0;
+    if (closed != null) {
+      SlotRing.clear(closed, newestNanos);
     }
-    total -= cost;
-    if (removed == 1 && slot == slots - 1 && slot > 0) {
-      newestNanos = read(slot - 1, TIME);
-      newestOpenedNanos = newestNanos - lengthNanos(); // It was closed, and stays so.
-    }
-    slots -= removed;
-    oldestNanos = read(0, TIME);
   }
 
-  @Override
-  public Window copy() {
-    SlidingWindow copy = new SlidingWindow(quota);
-    copy.ring = ring == NO_RING ? NO_RING : ring.clone();
-    copy.head = head;
-    copy.slots = slots;
-    copy.oldestNanos = oldestNanos;
-    copy.newestNanos = newestNanos;
-    copy.newestOpenedNanos = newestOpenedNanos;
-    copy.total = total;
-    copy.droppedTotal = droppedTotal;
-    copy.droppedNanos = droppedNanos;
-    return copy;
-  }
-
-  private int expiredSlots(Quota quota, long nowNanos) {
-    long cutoffNanos = nowNanos - quota.windowNanos();
-    if (slots == 0 || oldestNanos > cutoffNanos) {
-      return 0;
-    }
-    return newestNanos <= cutoffNanos ? slots : firstAbove(TIME, cutoffNanos);
-  }
-
-  private void drop(int count) {
-    droppedNanos = read(count - 1, TIME);
-    droppedTotal = read(count - 1, TOTAL);
-    head = offset(ring, count) / 2;
-    slots -= count;
-    oldestNanos = read(0, TIME);
-  }
-
-  @Override
-  public long clearNanos(Quota quota, long nowNanos) {
-    return slots == 0 ? 0 : Math.max(0, newestNanos + quota.windowNanos() - nowNanos);
-  }
-
-  @Override
-  public long bytes() {
-    return ObjectSizes.of(56, 3) + ringBytes();
-  }
-
-  private long ringBytes() {
-    return ring == NO_RING ? 0 : ObjectSizes.ofLongs(ring.length);
-  }
-
-  /** If there is no room for another slot, the newest one stays open. */
-  private void openSlot(long nowNanos, MemoryAccount memory) {
-    if (slots > 0) {
-      if (isRingFull() && !tryGrow(memory)) {
-        merge();
+  /** Moves the newest slot into the ring. If there is no room for it, it stays open. */
+  private boolean closeNewest(MemoryAccount memory) {
+    byte[] closed = ring;
+    if (closed == null || !hasRoom(closed)) {
+      closed = makeRoom(closed, memory);
+      if (closed == null) {
+        return false;
       }
-      if (isRingFull()) {
-        return;
-      }
-      write(slots - 1, newestNanos, total);
     }
-    slots++;
-    newestOpenedNanos = nowNanos;
-  }
-
-  private boolean isRingFull() {
-    return ring == NO_RING || slots > ring.length / 2;
-  }
-
-  private boolean tryGrow(MemoryAccount memory) {
-    // A key that changes tier can need more slots than either tier's quota alone.
-    int wanted = slots < quota.maxSlots() ? Math.min(2 * slots, quota.maxSlots() - 1) : 2 * slots;
-    int pairs = Math.min(wanted, Quota.MAX_SLOTS - 1);
-    if (pairs < slots || !memory.tryReserve(ObjectSizes.ofLongs(2 * pairs) - ringBytes())) {
-      return false;
-    }
-    long[] larger = new long[2 * pairs];
-    for (int i = 0; i < slots - 1; i++) {
-      System.arraycopy(ring, offset(ring, i), larger, 2 * i, 2);
-    }
-    ring = larger;
-    head = 0;
+    SlotRing.append(closed, newestNanos, permits, lengthNanos());
     return true;
+  }
+
+  private boolean hasRoom(byte[] closed) {
+    return SlotRing.size(closed) < SlotRing.capacity(closed) && SlotRing.fits(closed, permits);
+  }
+
+  private byte @Nullable [] makeRoom(byte @Nullable [] closed, MemoryAccount memory) {
+    int size = closed == null ? 0 : SlotRing.size(closed);
+    int capacity = closed == null ? 0 : SlotRing.capacity(closed);
+    if (size == capacity) {
+      // A key that changes tier can need more slots than either tier's quota alone.
+      int most = size + 1 < quota.maxSlots() ? quota.maxSlots() : Quota.MAX_SLOTS;
+      capacity = Math.min(2 * (size + 1), most - 1);
+    }
+    long mostPermits = Math.max(permits, quota.count());
+    long bytes = ObjectSizes.ofBytes(SlotRing.length(capacity, lengthNanos(), mostPermits));
+    if (capacity > size && memory.tryReserve(bytes - ringBytes())) {
+      byte[] larger = SlotRing.create(capacity, lengthNanos(), mostPermits, goneNanos(closed));
+      for (int slot = 0; closed != null && slot < size; slot++) {
+        SlotRing.append(
+            larger,
+            SlotRing.timeNanos(closed, slot),
+            SlotRing.permits(closed, slot + 1),
+            lengthNanos());
+      }
+      ring = larger;
+      return larger;
+    }
+    if (closed != null && size == SlotRing.capacity(closed)) {
+      merge(closed);
+    }
+    return closed != null && hasRoom(closed) ? closed : null;
   }
 
   /**
@@ -198,53 +171,86 @@ final class SlidingWindow extends Window {
    * of them. The grid does not move, so however often this runs, no call is remembered for more
    * than one cell too long.
    */
-  private void merge() {
-    long cellNanos = lengthNanos() / Math.max(1, slots / 2) + 1;
+  private void merge(byte[] closed) {
+    int size = SlotRing.size(closed);
+    long cellNanos = lengthNanos() / Math.max(1, (size + 1) / 2) + 1;
     int kept = 0;
-    for (int slot = 0; slot < slots - 1; slot++) {
-      long timeNanos = read(slot, TIME);
-      if (Math.floorDiv(timeNanos, cellNanos) != Math.floorDiv(read(slot + 1, TIME), cellNanos)) {
-        write(kept++, timeNanos, read(slot, TOTAL));
+    for (int slot = 0; slot < size; slot++) {
+      long timeNanos = timeNanos(closed, slot);
+      if (Math.floorDiv(timeNanos, cellNanos)
+          != Math.floorDiv(timeNanos(closed, slot + 1), cellNanos)) {
+        SlotRing.set(closed, kept++, timeNanos, SlotRing.permits(closed, slot + 1));
       }
     }
-    slots = kept + 1;
-    oldestNanos = read(0, TIME);
+    SlotRing.keepOldest(closed, kept);
+    oldestNanos = timeNanos(closed, 0);
   }
 
-  /**
-   * Finds the first slot whose field is above a value, given that the newest one's is. Steps double
-   * from the oldest slot, so the usual answer, which is near it, takes constant time.
-   */
-  private int firstAbove(int field, long value) {
-    int low = 0;
-    int high = slots - 1;
-    while (low < high) {
-      int probe = Math.min(2 * low, (low + high) >>> 1);
-      if (read(probe, field) - value > 0) {
-        high = probe;
-      } else {
-        low = probe + 1;
+  @Override
+  public void giveBack(long cost, long addedNanos) {
+    byte[] closed = ring;
+    if (permits == 0 || addedNanos <= goneNanos(closed)) {
+      return;
+    }
+    permits -= cost;
+    if (closed != null && SlotRing.size(closed) > 0) {
+      takeFrom(closed, SlotRing.firstAfter(closed, addedNanos - 1), cost);
+      oldestNanos = timeNanos(closed, 0);
+    }
+  }
+
+  /** Brings the slots in line with a sum from which the cost is gone already. */
+  private void takeFrom(byte[] closed, int slot, long cost) {
+    int size = SlotRing.size(closed);
+    if (slot == size) {
+      if (permits == SlotRing.permits(closed, size)) {
+        newestNanos = SlotRing.timeNanos(closed, size - 1);
+        newestOpenedNanos = newestNanos - lengthNanos(); // It was closed, and stays so.
+        SlotRing.keepOldest(closed, size - 1);
       }
+      return;
     }
-    return low;
-  }
-
-  private long read(int slot, int field) {
-    if (slot >= slots - 1) {
-      return field == TIME ? newestNanos : total;
+    int emptied =
+        SlotRing.permits(closed, slot + 1) - SlotRing.permits(closed, slot) == cost ? 1 : 0;
+    for (int each = slot; each < size - emptied; each++) {
+      SlotRing.set(
+          closed,
+          each,
+          SlotRing.timeNanos(closed, each + emptied),
+          SlotRing.permits(closed, each + emptied + 1) - cost);
     }
-    long[] pairs = ring;
-    return pairs[offset(pairs, slot) + field];
+    SlotRing.keepOldest(closed, size - emptied);
   }
 
-  private void write(int slot, long timeNanos, long runningTotal) {
-    int offset = offset(ring, slot);
-    ring[offset + TIME] = timeNanos;
-    ring[offset + TOTAL] = runningTotal;
+  @Override
+  public Window copy() {
+    SlidingWindow copy = new SlidingWindow(quota);
+    byte[] closed = ring;
+    copy.ring = closed == null ? null : closed.clone();
+    copy.permits = permits;
+    copy.oldestNanos = oldestNanos;
+    copy.newestNanos = newestNanos;
+    copy.newestOpenedNanos = newestOpenedNanos;
+    return copy;
   }
 
-  private int offset(long[] pairs, int slot) {
-    int offset = 2 * (head + slot);
-    return offset < pairs.length ? offset : offset % pairs.length;
+  @Override
+  public long bytes() {
+    return ObjectSizes.of(32, 3) + ringBytes();
+  }
+
+  private long ringBytes() {
+    byte[] closed = ring;
+    return closed == null ? 0 : ObjectSizes.ofBytes(closed.length);
+  }
+
+  /** Calls up to this time count no more. */
+  private long goneNanos(byte @Nullable [] closed) {
+    return closed == null ? newestOpenedNanos - 1 : SlotRing.goneNanos(closed);
+  }
+
+  /** The time of any slot, the newest included. */
+  private long timeNanos(byte[] closed, int slot) {
+    return slot < SlotRing.size(closed) ? SlotRing.timeNanos(closed, slot) : newestNanos;
   }
 }

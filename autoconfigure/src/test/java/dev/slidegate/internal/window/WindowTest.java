@@ -4,18 +4,23 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.slidegate.internal.budget.MemoryAccount;
+import dev.slidegate.internal.budget.ObjectSizes;
 import dev.slidegate.internal.limit.Algorithm;
 import dev.slidegate.internal.limit.AlgorithmSettings;
 import dev.slidegate.internal.limit.Burst;
 import dev.slidegate.internal.limit.Quota;
 import dev.slidegate.internal.limit.Rate;
 import dev.slidegate.internal.text.SettingException;
+import dev.slidegate.support.Ledger;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Random;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.openjdk.jol.info.GraphLayout;
 
 /** What a window answers beyond the decision itself. */
@@ -89,12 +94,12 @@ class WindowTest {
 
   @ParameterizedTest
   @CsvSource({
-    "SLIDING_WINDOW, 1000000/1s, 20",
-    "SLIDING_WINDOW, 7/1s, 6",
-    "SLIDING_LOG, 100/1s, 99"
+    "SLIDING_WINDOW, 1000000/1s, 20, 7",
+    "SLIDING_WINDOW, 7/1s, 6, 5",
+    "SLIDING_LOG, 100/1s, 99, 5"
   })
   void aSlidingWindowGrowsToItsSlotsAndNoFurther(
-      Algorithm algorithm, String rate, int slotsInArray) {
+      Algorithm algorithm, String rate, int slotsInArray, int slotBytes) {
     Quota quota = quota(algorithm, rate);
     Window window = Window.of(algorithm, quota(algorithm, "1/1s"));
     long fresh = GraphLayout.parseInstance(window).totalSize();
@@ -106,7 +111,7 @@ class WindowTest {
     }
 
     assertThat(GraphLayout.parseInstance(window).totalSize() - fresh)
-        .isEqualTo(16L * (slotsInArray - 1));
+        .isEqualTo(ObjectSizes.ofBytes(30 + slotBytes * slotsInArray));
   }
 
   @Test
@@ -224,5 +229,32 @@ class WindowTest {
 
   private static void add(Window window, Quota quota, long cost, long nowNanos) {
     window.add(quota, cost, nowNanos, false, MemoryAccount.UNBOUNDED);
+  }
+
+  /** Costs of every size make the ring widen, and pauses of every length move its base. */
+  @ParameterizedTest
+  @ValueSource(strings = {"100/1ms", "3/1m", "70000/1d", "1000000000000/366d"})
+  void aLogStaysExactWhateverItsSlotsHold(String rate) {
+    Quota quota = quota(Algorithm.SLIDING_LOG, rate);
+    Window window = Window.of(Algorithm.SLIDING_LOG, quota);
+    Random random = new Random(quota.count());
+    Ledger ledger = new Ledger();
+    List<Ledger.Permit> open = new ArrayList<>();
+    long now = 0;
+    for (int step = 0; step < 1500; step++) {
+      now += random.nextLong(quota.windowNanos() * (random.nextInt(100) == 0 ? 60 : 1) / 20);
+      long cost = 1 + random.nextLong(1L << random.nextInt(1 + step / 40));
+      add(window, quota, cost, now);
+      open.add(ledger.add(now, cost));
+      while (!open.isEmpty() && random.nextInt(3) == 0) {
+        Ledger.Permit back = open.remove(Math.max(0, open.size() - 1 - random.nextInt(60)));
+        window.giveBack(back.cost(), back.nanos());
+        ledger.giveBack(back);
+      }
+      long later = now + random.nextLong(quota.windowNanos());
+      assertThat(window.used(quota, later))
+          .as("step %d", step)
+          .isEqualTo(ledger.inLast(quota.windowNanos(), later));
+    }
   }
 }
