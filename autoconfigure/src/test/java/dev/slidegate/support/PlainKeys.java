@@ -31,4 +31,9 @@ public final class PlainKeys implements SuppliedKeys {
   public LimitChoice choose(String countedKey, boolean inRequest) {
     return choices.getOrDefault(countedKey, LimitChoice.NONE);
   }
+
+  @Override
+  public boolean shareOneLimit() {
+    return choices.isEmpty();
+  }
 }

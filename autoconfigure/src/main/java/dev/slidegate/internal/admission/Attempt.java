@@ -25,7 +25,9 @@ final class Attempt {
 
   final List<Charge> charges;
   private final @Nullable StoreDecision[] decisions;
-  private final long[] ahead;
+
+  /** For each charge, the permits that others are waiting for. Null while there are none. */
+  private long @Nullable [] ahead;
 
   /** For each provisional charge, its key's count of refunds before the store was asked. */
   private long @Nullable [] givenBackBefore;
@@ -39,7 +41,6 @@ final class Attempt {
   private Attempt(List<Charge> charges) {
     this.charges = charges;
     this.decisions = new StoreDecision[charges.size()];
-    this.ahead = new long[charges.size()];
   }
 
   /**
@@ -51,7 +52,7 @@ final class Attempt {
   static Attempt take(List<Charge> charges, long ticket, int turn, long lateNanos) {
     Attempt attempt = new Attempt(charges);
     for (int i = 0; i < charges.size(); i++) {
-      attempt.ahead[i] = i == turn ? 0 : charges.get(i).permitsAhead(ticket);
+      attempt.noteAhead(i, i == turn ? 0 : charges.get(i).permitsAhead(ticket));
     }
     attempt.start(true, turn, lateNanos);
     return attempt;
@@ -60,9 +61,16 @@ final class Attempt {
   /** Starts to ask what one charge would meet behind so many permits. Nothing is taken. */
   static Attempt probe(Charge charge, long ahead) {
     Attempt attempt = new Attempt(List.of(charge));
-    attempt.ahead[0] = ahead;
+    attempt.noteAhead(0, ahead);
     attempt.start(false, NO_TURN, 0);
     return attempt;
+  }
+
+  private void noteAhead(int index, long permits) {
+    if (permits > 0) {
+      ahead = ahead != null ? ahead : new long[decisions.length];
+      ahead[index] = permits;
+    }
   }
 
   private void start(boolean wanted, int turn, long lateNanos) {
@@ -73,9 +81,9 @@ final class Attempt {
         noteRefundsSoFar(i);
       }
       if (decisions.length > 1 && charge.isEnforced()) {
-        StoreDecision known = charge.decideNow(false, ahead[i], 0);
+        StoreDecision known = charge.decideNow(false, permitsAhead(i), 0);
         note(i, known == null || known.allowed() ? null : known);
-        mayTake &= !charge.isBlocked(ahead[i]);
+        mayTake &= !charge.isBlocked(permitsAhead(i));
       }
     }
     boolean unanswered = false;
@@ -95,10 +103,10 @@ final class Attempt {
     if (charge.isProvisional()) {
       // Whoever is refused for these permits must find them among the unfinished.
       synchronized (unfinished(index)) {
-        note(index, charge.decideNow(mayTake, ahead[index], lateNanos));
+        note(index, charge.decideNow(mayTake, permitsAhead(index), lateNanos));
       }
     } else {
-      note(index, charge.decideNow(mayTake, ahead[index], lateNanos));
+      note(index, charge.decideNow(mayTake, permitsAhead(index), lateNanos));
     }
   }
 
@@ -106,7 +114,7 @@ final class Attempt {
     List<StoreRequest> requests = new ArrayList<>(decisions.length);
     for (int i = 0; i < decisions.length; i++) {
       if (decisions[i] == null) {
-        requests.add(charges.get(i).request(mayTake, ahead[i], i == turn ? lateNanos : 0));
+        requests.add(charges.get(i).request(mayTake, permitsAhead(i), i == turn ? lateNanos : 0));
       }
     }
     roundTrip = requests.get(0).store().decide(requests).thenApply(this::receive);
@@ -116,7 +124,7 @@ final class Attempt {
     Iterator<StoreDecision> next = answers.iterator();
     for (int i = 0; i < decisions.length; i++) {
       if (decisions[i] == null) {
-        note(i, charges.get(i).interpret(next.next(), ahead[i]));
+        note(i, charges.get(i).interpret(next.next(), permitsAhead(i)));
       }
     }
     if (!allowed()) {
@@ -215,7 +223,7 @@ final class Attempt {
     long held = stripe.permits(charge.key());
     return (held > 0 && held + refusal.remaining() >= charge.cost())
         || stripe.givenBack(charge.key()) != givenBackBefore[index]
-        || (ahead[index] > 0 && charge.policy().settings().waiting().maxWaitNanos() == 0);
+        || (permitsAhead(index) > 0 && charge.policy().settings().waiting().maxWaitNanos() == 0);
   }
 
   private void noteRefundsSoFar(int index) {
@@ -264,7 +272,7 @@ final class Attempt {
   }
 
   long permitsAhead(int index) {
-    return ahead[index];
+    return ahead == null ? 0 : ahead[index];
   }
 
   /** The charge whose refusal holds the caller back longest or, if there is none, the first. */

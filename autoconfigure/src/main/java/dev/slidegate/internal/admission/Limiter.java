@@ -4,6 +4,7 @@ import dev.slidegate.Decision;
 import dev.slidegate.Permit;
 import dev.slidegate.RateLimiter;
 import dev.slidegate.Usage;
+import dev.slidegate.internal.limit.Limit;
 import dev.slidegate.internal.limit.Rate;
 import dev.slidegate.internal.policy.LimitChoice;
 import dev.slidegate.internal.policy.Mode;
@@ -16,6 +17,7 @@ import dev.slidegate.internal.store.StoreDecision;
 import dev.slidegate.internal.waiting.Waiter;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
@@ -28,6 +30,7 @@ public final class Limiter implements RateLimiter {
   private final Policy policy;
   private final SuppliedKeys keys;
   private final boolean secretKeys;
+
   private final Admitter admitter;
   private final AtomicBoolean warnedOfTier = new AtomicBoolean();
   private final AtomicBoolean warnedOfPlaces = new AtomicBoolean();
@@ -39,6 +42,7 @@ public final class Limiter implements RateLimiter {
     this.policy = policy;
     this.keys = keys;
     this.secretKeys = keys.areSecret();
+
     this.admitter = admitter;
   }
 
@@ -52,7 +56,16 @@ public final class Limiter implements RateLimiter {
 
   @Override
   public Decision tryAcquire(String key, long cost) {
-    return admitter.tryAdmit(instant(key, cost));
+    Limit limit = policy.onlyLimit();
+    if (limit == null || !keys.shareOneLimit() || cost <= 0 || cost > limit.capacity()) {
+      return admitter.tryAdmit(instant(key, cost));
+    }
+    String counted = counted(key);
+    // A charge would come to these two steps, and making one costs a fifth of the whole call.
+    StoreDecision decision =
+        Objects.requireNonNull(policy.store().take(counted, limit, cost, CallKind.INSTANT, 0));
+    policy.count(decision, false, counted, secretKeys, cost);
+    return decision;
   }
 
   @Override

@@ -14,6 +14,9 @@ public interface SuppliedKeys {
 
   boolean areSecret();
 
+  /** Whether {@link #choose} has nothing to choose. */
+  boolean shareOneLimit();
+
   /**
    * Looks a key's limit up.
    *

@@ -89,7 +89,7 @@ final class LimitedCall {
 
   private Consumer<Ending> begin(Admission admission, boolean outlivesRequest) {
     if (handled == null) {
-      return admission::end;
+      return admission.isOpen() ? admission::end : ending -> {};
     }
     CompletableFuture<Ending> own = new CompletableFuture<>();
     boolean endsWithRequest =

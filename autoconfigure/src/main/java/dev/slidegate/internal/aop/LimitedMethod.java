@@ -87,7 +87,7 @@ final class LimitedMethod {
     Call call = Call.of(exchange, invocation.getArguments());
     List<Policy> repeated =
         handled == null ? List.of() : policies.stream().filter(handled::repeats).toList();
-    Charges charges = new Charges(rules.length);
+    Charges charges = new Charges();
     for (Rule rule : rules) {
       if (!repeated.contains(rule.policy())) {
         charges.add(rule, call);

@@ -37,7 +37,7 @@ public final class OutboundLimits {
 
   /** Null if no policy applies to the request. */
   @Nullable OutboundCall prepare(OutgoingExchange exchange) {
-    Charges charges = new Charges(1);
+    Charges charges = new Charges();
     Map<Policy, Duration> maxPauses = new HashMap<>();
     for (Destination destination : destinations) {
       if (destination.settings.hosts().stream().anyMatch(exchange::goesTo)) {

@@ -93,7 +93,7 @@ public final class FilterPass {
    * A password is checked on any path, so no spared request may guess one uncounted.
    */
   public static Charges charges(IncomingExchange exchange, List<RouteMatch> matches) {
-    Charges charges = new Charges(matches.size());
+    Charges charges = new Charges();
     boolean preflight = exchange.isPreflight();
     for (RouteMatch match : matches) {
       Rule rule = match.rule();

@@ -15,6 +15,7 @@ public final class Limit {
   private final Quota[] quotas;
   private final long capacity;
   private final boolean calendar;
+  private final boolean rolling;
 
   /** The rates alone, if there is a {@code concurrent} part too. */
   private final @Nullable Limit rates;
@@ -31,6 +32,7 @@ public final class Limit {
     this.capacity = counted.stream().mapToLong(Quota::capacity).min().orElse(Long.MAX_VALUE);
     this.calendar = counted.stream().anyMatch(quota -> quota.kind().isCalendar());
     this.rates = counted.size() == quotas.size() ? null : new Limit(policy, algorithm, counted);
+    this.rolling = !quotas.isEmpty() && !calendar && rates == null;
   }
 
   public String policy() {
@@ -75,6 +77,11 @@ public final class Limit {
   /** The limit without its {@code concurrent} part, and so perhaps unlimited. */
   public Limit withoutPlaces() {
     return rates != null ? rates : this;
+  }
+
+  /** Whether it has rolling rates, and nothing else. */
+  public boolean isRolling() {
+    return rolling;
   }
 
   public boolean hasCalendar() {

@@ -5,7 +5,6 @@ import dev.slidegate.internal.budget.MemoryAccount;
 import dev.slidegate.internal.budget.ObjectSizes;
 import dev.slidegate.internal.limit.Limit;
 import dev.slidegate.internal.limit.Quota;
-import dev.slidegate.internal.memory.Fingerprinter.Fingerprint;
 import dev.slidegate.internal.store.CallKind;
 import dev.slidegate.internal.store.KeyUsage;
 import dev.slidegate.internal.store.Receipt;
@@ -29,10 +28,10 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("ReferenceEquality") // Comparing limits is only a short cut here.
 final class Entry extends SeqLock implements Receipt {
   /** An entry, and its share of a segment's array, which is between a quarter and half full. */
-  static final int BYTES = ObjectSizes.of(32, 3) + 4 * ObjectSizes.REFERENCE_BYTES;
+  static final int BYTES = ObjectSizes.of(29, 3) + 4 * ObjectSizes.REFERENCE_BYTES;
 
-  private final long high;
-  private final int low;
+  /** The fingerprint of its key. */
+  final long key;
 
   /** Written only under the segment's lock. */
   volatile @Nullable Entry nextInChain;
@@ -47,18 +46,12 @@ final class Entry extends SeqLock implements Receipt {
    */
   private long fullUntilNanos = Long.MIN_VALUE;
 
-  Entry(Fingerprint key, long createdNanos) {
+  /** Whether this is an overflow window. It is set before any other thread sees the entry. */
+  boolean overflow;
+
+  Entry(long key, long createdNanos) {
     this.latestNanos = createdNanos;
-    this.high = key.high();
-    this.low = key.low();
-  }
-
-  boolean is(long high, int low) {
-    return this.high == high && this.low == low;
-  }
-
-  long hash() {
-    return new Fingerprint(high, low).hash();
+    this.key = key;
   }
 
   /** As {@link Store#take}, or null if the entry is retired. */
@@ -270,8 +263,8 @@ final class Entry extends SeqLock implements Receipt {
   }
 
   /** A new entry for a key, which starts with all that this one has counted. */
-  Entry copyFor(Fingerprint key, long clockNanos) {
-    Entry copy = new Entry(key, clockNanos);
+  Entry copyFor(long newKey, long clockNanos) {
+    Entry copy = new Entry(newKey, clockNanos);
     int stamp = lock();
     try {
       copy.latestLimit = latestLimit;
@@ -375,7 +368,7 @@ final class Entry extends SeqLock implements Receipt {
       window = link(Window.of(limit.algorithm(), limit.quota(rate)));
       memory.add(window.bytes());
     }
-    window.setShared(is(Fingerprint.OVERFLOW.high(), Fingerprint.OVERFLOW.low()));
+    window.setShared(overflow);
     return window;
   }
 

@@ -4,14 +4,13 @@ import dev.slidegate.internal.text.KeyDigests;
 import java.util.Random;
 
 /*
- * The table keeps 96 bits for a key and never its text, so every key costs the same, no secret
+ * The table keeps 64 bits for a key and never its text, so every key costs the same, no secret
  * stays on the heap, and a look-up follows no pointer to compare characters.
  *
- * Two sums each add up the length and the characters, in pairs, each times a secret random
- * multiplier. That family is universal in its top 32 bits, which are all that is kept of the second:
- * whichever two keys a client picks, they match in both with a chance of about 2^-64, and would then
- * share a window, which is stricter and never looser. Unlike String.hashCode, it gives nobody a way
- * to aim at one chain or one overflow window.
+ * Each half is the top of a sum of the length and the characters, in pairs, each times a secret
+ * random multiplier. That family is universal: whichever two keys a client picks, they match in both
+ * halves with a chance below 2^-62, and would then share a window, which is stricter and never
+ * looser. Unlike String.hashCode, it gives nobody a way to aim at one chain or one overflow window.
  */
 final class Fingerprinter {
   private static final int MAX_PLAIN_LENGTH = KeyDigests.MAX_PLAIN_LENGTH;
@@ -24,23 +23,12 @@ final class Fingerprinter {
     this.multipliers = secret.longs(MAX_PLAIN_LENGTH + 2).toArray();
   }
 
-  record Fingerprint(long high, int low) {
-    /** What an overflow window has in place of a key. */
-    static final Fingerprint OVERFLOW = new Fingerprint(0, 0);
-
-    /** Spreads the sum's regular steps between similar keys over all bits. */
-    long hash() {
-      long mixed = (high ^ (high >>> 32)) * 0x9E3779B97F4A7C15L;
-      return mixed ^ (mixed >>> 32);
-    }
-  }
-
-  Fingerprint of(String anyKey) {
+  long of(String anyKey) {
     long[] by = multipliers;
     String key = KeyDigests.shortened(anyKey);
     int length = key.length();
-    long high = by[MAX_PLAIN_LENGTH] * (length + 1);
-    long low = by[MAX_PLAIN_LENGTH + 1] * (length + 1);
+    long high = by[MAX_PLAIN_LENGTH] * length;
+    long low = by[MAX_PLAIN_LENGTH + 1] * length;
     if (length < BLOCK) {
       for (int i = 0; i < length; i++) {
         high += by[2 * i] * key.charAt(i);
@@ -57,7 +45,13 @@ final class Fingerprinter {
         low += by[i + 4] * a + by[i + 5] * b + by[i + 6] * c + by[i + 7] * d;
       }
     }
-    return new Fingerprint(high, (int) (low >>> Integer.SIZE));
+    return spread((high & -1L << Integer.SIZE) | low >>> Integer.SIZE);
+  }
+
+  /** Spreads the sums' regular steps between similar keys over all bits, and loses none. */
+  private static long spread(long sums) {
+    long mixed = (sums ^ (sums >>> 32)) * 0x9E3779B97F4A7C15L;
+    return mixed ^ (mixed >>> 32);
   }
 
   private static long pair(String key, int at) {

@@ -3,7 +3,6 @@ package dev.slidegate.internal.memory;
 import dev.slidegate.TimeSource;
 import dev.slidegate.internal.budget.MemoryAccount;
 import dev.slidegate.internal.limit.Limit;
-import dev.slidegate.internal.memory.Fingerprinter.Fingerprint;
 import dev.slidegate.internal.store.KeyStatistics;
 import dev.slidegate.internal.store.StoreDecision;
 import java.lang.System.Logger.Level;
@@ -22,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * While it is full, new keys are counted together in overflow windows, and a key that later gets an
  * entry starts from a copy of its own. Both happen under the monitor of the key's segment, so no
  * permit can land in an overflow window after the copy was made. Segments and overflow windows are
- * both chosen by a hash's top bits, so each overflow window belongs to one segment.
+ * both chosen by a fingerprint's top bits, so each overflow window belongs to one segment.
  */
 final class KeyTable {
   private static final System.Logger LOG = System.getLogger(KeyTable.class.getName());
@@ -57,9 +56,8 @@ final class KeyTable {
   }
 
   /** Takes no lock. It may miss a key that is there, or find an entry that is retired. */
-  @Nullable Entry find(Fingerprint key) {
-    long hash = key.hash();
-    return segment(hash).find(hash, key.high(), key.low());
+  @Nullable Entry find(long key) {
+    return segment(key).find(key);
   }
 
   /**
@@ -68,9 +66,8 @@ final class KeyTable {
    * @param catchUpNanos how far back the call may be dated, and so a new entry with it
    * @param decides false if the call was decided elsewhere, so that overflowing harms nobody
    */
-  StoreDecision enter(
-      Fingerprint key, long catchUpNanos, boolean decides, Step<StoreDecision> step) {
-    Segment segment = segment(key.hash());
+  StoreDecision enter(long key, long catchUpNanos, boolean decides, Step<StoreDecision> step) {
+    Segment segment = segment(key);
     synchronized (segment) {
       while (true) {
         Entry own = segment.findSurely(key);
@@ -86,8 +83,8 @@ final class KeyTable {
   }
 
   /** Asks the entry that {@link #enter} would use, or start from, and creates none. */
-  <T> T consult(Fingerprint key, Step<T> question) {
-    Segment segment = segment(key.hash());
+  <T> T consult(long key, Step<T> question) {
+    Segment segment = segment(key);
     synchronized (segment) {
       Entry own = segment.findSurely(key);
       long nowNanos = time.nanos();
@@ -102,8 +99,8 @@ final class KeyTable {
   }
 
   /** Leaves the key's overflow window alone, since others are counted there too. */
-  void forget(Fingerprint key) {
-    Segment segment = segment(key.hash());
+  void forget(long key) {
+    Segment segment = segment(key);
     Entry entry = segment.findSurely(key);
     if (entry != null) {
       entry.retire();
@@ -137,8 +134,8 @@ final class KeyTable {
     extraKeyBytes = bytes;
   }
 
-  boolean holds(Fingerprint key) {
-    return segment(key.hash()).findSurely(key) != null;
+  boolean holds(long key) {
+    return segment(key).findSurely(key) != null;
   }
 
   int size() {
@@ -158,7 +155,7 @@ final class KeyTable {
     return overflows.sum();
   }
 
-  private Entry newEntry(Segment segment, Fingerprint key, long createdNanos, boolean decides) {
+  private Entry newEntry(Segment segment, long key, long createdNanos, boolean decides) {
     int index = overflowIndex(key);
     Entry shared = overflow[index];
     if (memory.freeBytes() - extraKeyBytes >= (shared == null ? Entry.BYTES : shared.bytes())
@@ -175,7 +172,8 @@ final class KeyTable {
     }
     if (shared == null) {
       hasOverflowed = true;
-      shared = new Entry(Fingerprint.OVERFLOW, createdNanos);
+      shared = new Entry(key, createdNanos);
+      shared.overflow = true;
       memory.add(shared.bytes());
       overflow[index] = shared;
     }
@@ -219,11 +217,11 @@ final class KeyTable {
     memory.add(-removed.bytes() - extraKeyBytes);
   }
 
-  private Segment segment(long hash) {
-    return segments[(int) (hash >>> segmentShift)];
+  private Segment segment(long key) {
+    return segments[(int) (key >>> segmentShift)];
   }
 
-  private int overflowIndex(Fingerprint key) {
-    return (int) (key.hash() >>> (segmentShift - OVERFLOW_BITS_PER_SEGMENT));
+  private int overflowIndex(long key) {
+    return (int) (key >>> (segmentShift - OVERFLOW_BITS_PER_SEGMENT));
   }
 }

@@ -14,6 +14,7 @@ import java.security.SecureRandom;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.function.UnaryOperator;
 
 /**
@@ -32,13 +33,21 @@ public final class MemoryStore implements LocalStore, StoreStatistics {
   /** Up to this size a sweep is quick enough to run for every reading of a gauge. */
   private static final int MAX_KEYS_FOR_FRESH_STATISTICS = 5000;
 
+  /** How long a large table may go unswept, if it neither grows nor is watched. */
+  private static final long MAX_UNSWEPT_NANOS = TimeUnit.SECONDS.toNanos(5);
+
   private final KeyTable table;
   private final Fingerprinter prints;
   private final MemoryAccount memory;
   private final Places places;
   private final TimeSource time;
   private volatile UnaryOperator<Limit> present = UnaryOperator.identity();
-  private volatile KeyStatistics statistics = KeyStatistics.EMPTY;
+  private volatile Swept swept = new Swept(KeyStatistics.EMPTY, 0, 0, 0);
+
+  /** Whether the statistics have been read since the latest sweep. */
+  private volatile boolean watched;
+
+  private record Swept(KeyStatistics statistics, long nanos, int keys, long overflows) {}
 
   /** The table ends at {@code maxKeys}, or where the account does. */
   public MemoryStore(String policy, int maxKeys, MemoryAccount memory, TimeSource time) {
@@ -84,7 +93,7 @@ public final class MemoryStore implements LocalStore, StoreStatistics {
                 : probeRates(key, rates, 0, needed));
   }
 
-  /** Apart, and with a fingerprint of its own, so that the usual path allocates none. */
+  /** Apart, so that the usual path stays small. */
   private StoreDecision takeAsNew(
       String key, Limit limit, long cost, CallKind kind, long catchUpNanos) {
     return table.enter(
@@ -202,17 +211,30 @@ public final class MemoryStore implements LocalStore, StoreStatistics {
     table.forgetAll();
   }
 
+  /** A sweep reads every key and so empties the processor's caches. Few are made in vain. */
   @Override
   public void sweep() {
-    statistics = table.sweep(present);
+    Swept last = swept;
+    long nowNanos = time.nanos();
+    int size = table.size();
+    if (size <= MAX_KEYS_FOR_FRESH_STATISTICS
+        || watched
+        || size - last.keys > last.keys / 8
+        || table.overflows() != last.overflows
+        || nowNanos - last.nanos >= MAX_UNSWEPT_NANOS) {
+      watched = false;
+      long overflows = table.overflows();
+      swept = new Swept(table.sweep(present), nowNanos, table.size(), overflows);
+    }
   }
 
   @Override
   public KeyStatistics snapshot() {
+    watched = true;
     if (table.size() <= MAX_KEYS_FOR_FRESH_STATISTICS) {
       sweep();
     }
-    return statistics;
+    return swept.statistics;
   }
 
   @Override

@@ -2,7 +2,6 @@ package dev.slidegate.internal.memory;
 
 import dev.slidegate.internal.budget.MemoryAccount;
 import dev.slidegate.internal.limit.Limit;
-import dev.slidegate.internal.memory.Fingerprinter.Fingerprint;
 import dev.slidegate.internal.store.CallKind;
 import dev.slidegate.internal.store.StoreDecision;
 import java.util.Map;
@@ -18,14 +17,14 @@ final class Places {
   /** The count here, and the handle and the alarm of the call. */
   private static final int CALL_BYTES = 512;
 
-  private final Map<Fingerprint, Long> inFlight = new ConcurrentHashMap<>();
+  private final Map<Long, Long> inFlight = new ConcurrentHashMap<>();
   private final MemoryAccount memory;
 
   Places(MemoryAccount memory) {
     this.memory = memory;
   }
 
-  long inFlight(Fingerprint key) {
+  long inFlight(long key) {
     return inFlight.getOrDefault(key, 0L);
   }
 
@@ -36,7 +35,7 @@ final class Places {
    * @param rates decides the rest of the limit, and takes permits only if told that it may
    */
   StoreDecision take(
-      Fingerprint key,
+      long key,
       Limit limit,
       CallKind kind,
       boolean forced,
@@ -59,7 +58,7 @@ final class Places {
     return decision[0];
   }
 
-  private void release(Fingerprint key) {
+  private void release(long key) {
     inFlight.computeIfPresent(key, (unused, held) -> held == 1 ? null : held - 1);
     memory.add(-CALL_BYTES);
   }

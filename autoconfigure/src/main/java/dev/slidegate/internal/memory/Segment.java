@@ -1,6 +1,5 @@
 package dev.slidegate.internal.memory;
 
-import dev.slidegate.internal.memory.Fingerprinter.Fingerprint;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -18,17 +17,17 @@ final class Segment {
       new AtomicReferenceArray<>(MIN_CHAINS);
   private int size;
 
-  @Nullable Entry find(long hash, long high, int low) {
+  @Nullable Entry find(long key) {
     AtomicReferenceArray<@Nullable Entry> heads = chains;
-    Entry entry = heads.get(index(hash, heads));
-    while (entry != null && !entry.is(high, low)) {
+    Entry entry = heads.get(index(key, heads));
+    while (entry != null && entry.key != key) {
       entry = entry.nextInChain;
     }
     return entry;
   }
 
-  synchronized @Nullable Entry findSurely(Fingerprint key) {
-    return find(key.hash(), key.high(), key.low());
+  synchronized @Nullable Entry findSurely(long key) {
+    return find(key);
   }
 
   synchronized void add(Entry entry) {
@@ -40,7 +39,7 @@ final class Segment {
 
   /** Removes a retired entry, and says whether it was still here. */
   synchronized boolean remove(Entry entry) {
-    int index = index(entry.hash(), chains);
+    int index = index(entry.key, chains);
     Entry previous = null;
     for (Entry each = chains.get(index); each != null; each = each.nextInChain) {
       if (each == entry) {
@@ -94,12 +93,12 @@ final class Segment {
   }
 
   private static void push(Entry entry, AtomicReferenceArray<@Nullable Entry> heads) {
-    int index = index(entry.hash(), heads);
+    int index = index(entry.key, heads);
     entry.nextInChain = heads.get(index);
     heads.set(index, entry);
   }
 
-  private static int index(long hash, AtomicReferenceArray<@Nullable Entry> heads) {
-    return (int) hash & (heads.length() - 1);
+  private static int index(long key, AtomicReferenceArray<@Nullable Entry> heads) {
+    return (int) key & (heads.length() - 1);
   }
 }

@@ -159,6 +159,21 @@ public final class Policy {
     return limit.hasCalendar() ? limit.in(withDrift(choice.calendar())) : limit;
   }
 
+  /**
+   * The policy's limit, if a call under it has only its key's rolling windows in memory to pass: it
+   * is enforced, nobody waits, and no key is closed or has an override. Otherwise null.
+   */
+  public @Nullable Limit onlyLimit() {
+    PolicySettings now = settings;
+    return now.mode() == Mode.ENFORCE
+            && store == parts.local
+            && !hasExceptions
+            && queues.waiting() == 0
+            && now.limit().isRolling()
+        ? now.limit()
+        : null;
+  }
+
   private BillingCalendar withDrift(BillingCalendar calendar) {
     return new BillingCalendar(calendar.zone(), calendar.billingDay(), wallClock().driftNanos());
   }

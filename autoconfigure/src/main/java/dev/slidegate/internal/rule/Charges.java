@@ -8,22 +8,22 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Collects the charges of one call, from the rules that apply to it. */
 public final class Charges implements Rule.Collector {
-  private final List<Charge> charges;
-  private final List<Item> items;
+  private List<Charge> charges = List.of();
+
+  /** The rule that applied first. Most calls have no other, and then need no further list. */
+  private @Nullable Rule first;
+
+  private List<Item> others = List.of();
   private List<Later> later = List.of();
 
   /** A rule that applies, and the index of the charge that it is part of. */
   private record Item(Rule rule, int charge) {}
 
   private record Later(Rule rule, Rule.LaterCharge charge) {}
-
-  public Charges(int expected) {
-    this.charges = new ArrayList<>(expected);
-    this.items = new ArrayList<>(expected);
-  }
 
   /** Adds what a rule charges for the call, if anything. */
   public void add(Rule rule, Call call) {
@@ -37,7 +37,16 @@ public final class Charges implements Rule.Collector {
 
   @Override
   public void add(Rule rule, Charge charge) {
-    items.add(new Item(rule, place(charge)));
+    if (first == null) {
+      first = rule;
+      charges = List.of(charge);
+      return;
+    }
+    if (others.isEmpty()) {
+      charges = new ArrayList<>(charges);
+      others = new ArrayList<>();
+    }
+    others.add(new Item(rule, place(charge)));
   }
 
   @Override
@@ -66,9 +75,10 @@ public final class Charges implements Rule.Collector {
     if (isComplete()) {
       return CompletableFuture.completedFuture(this);
     }
-    Charges all = new Charges(charges.size() + later.size());
-    all.charges.addAll(charges);
-    all.items.addAll(items);
+    Charges all = new Charges();
+    all.first = first;
+    all.charges = new ArrayList<>(charges);
+    all.others = new ArrayList<>(others);
     CompletableFuture<Charges> result = CompletableFuture.completedFuture(all);
     for (Later each : later) {
       result =
@@ -86,9 +96,9 @@ public final class Charges implements Rule.Collector {
   public List<Charge> list() {
     if (!isComplete()) {
       Charges all = LaterValues.await(completed(LaterValues.PLAIN));
-      charges.clear();
-      charges.addAll(all.charges);
-      items.addAll(all.items.subList(items.size(), all.items.size()));
+      charges = all.charges;
+      first = all.first;
+      others = all.others;
       later = List.of();
     }
     return charges;
@@ -96,6 +106,9 @@ public final class Charges implements Rule.Collector {
 
   /** The rules whose charges were refused, in the order added. */
   public List<Rule> refusing(Admission refusal) {
-    return items.stream().filter(item -> refusal.refuses(item.charge)).map(Item::rule).toList();
+    return Stream.concat(Stream.ofNullable(first).map(rule -> new Item(rule, 0)), others.stream())
+        .filter(item -> refusal.refuses(item.charge))
+        .map(Item::rule)
+        .toList();
   }
 }

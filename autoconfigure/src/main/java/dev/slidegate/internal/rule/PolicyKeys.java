@@ -70,6 +70,11 @@ final class PolicyKeys implements SuppliedKeys {
   }
 
   @Override
+  public boolean shareOneLimit() {
+    return lookup.isFixed();
+  }
+
+  @Override
   public @Nullable LimitChoice choose(String countedKey, boolean inRequest) {
     if (lookup.isFixed()) {
       return LimitChoice.NONE;

@@ -7,7 +7,6 @@ import dev.slidegate.internal.budget.MemoryAccount;
 import dev.slidegate.internal.limit.Algorithm;
 import dev.slidegate.internal.limit.AlgorithmSettings;
 import dev.slidegate.internal.limit.Limit;
-import dev.slidegate.internal.memory.Fingerprinter.Fingerprint;
 import dev.slidegate.internal.store.CallKind;
 import dev.slidegate.internal.store.StoreDecision;
 import java.time.Duration;
@@ -22,10 +21,10 @@ class KeyTableTest {
   private final ManualTimeSource time = new ManualTimeSource();
   private final KeyTable table = new KeyTable("tiny", 1, MemoryAccount.UNBOUNDED, time, 6);
   private final Fingerprinter prints = new Fingerprinter(new Random(1));
-  private final Fingerprint key = prints.of("k");
+  private final long key = prints.of("k");
   private final Limit limit = AlgorithmSettings.of(Algorithm.LEAKY_BUCKET).limit("tiny", "1/1s");
 
-  private StoreDecision take(Fingerprint whose, long catchUpNanos) {
+  private StoreDecision take(long whose, long catchUpNanos) {
     return table.enter(
         whose,
         catchUpNanos,

@@ -27,6 +27,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.IntToLongFunction;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -119,12 +120,12 @@ class MemoryStoreTest {
   @ParameterizedTest
   @ValueSource(ints = {12, 4096})
   @Tag("heavy")
-  void aKeyWithOneRequestTakesAtMost170Bytes(int keyLength) {
+  void aKeyWithOneRequestTakesAtMost130Bytes(int keyLength) {
     MemoryStore store = store(100_000);
     IntStream.range(0, 10_000).forEach(key -> admitted(store, "x".repeat(keyLength) + key, 1));
 
     assertThat(store.keys()).isEqualTo(10_000);
-    assertThat(GraphLayout.parseInstance(store).totalSize() / 10_000).isLessThanOrEqualTo(170);
+    assertThat(GraphLayout.parseInstance(store).totalSize() / 10_000).isLessThanOrEqualTo(130);
   }
 
   @Test
@@ -138,8 +139,8 @@ class MemoryStoreTest {
       }
     }
 
-    assertThat(keys.stream().map(key -> prints.of(key).high()).distinct()).hasSameSizeAs(keys);
-    assertThat(keys.stream().map(key -> prints.of(key).low()).distinct()).hasSameSizeAs(keys);
+    assertThat(keys.stream().map(key -> prints.of(key) >>> 32).distinct()).hasSameSizeAs(keys);
+    assertThat(keys.stream().map(key -> (int) prints.of(key)).distinct()).hasSameSizeAs(keys);
   }
 
   @Test
@@ -260,5 +261,28 @@ class MemoryStoreTest {
     time.advanceTo(Instant.parse("2027-02-01T00:00:00Z"));
 
     assertThat(store.take("late", fifteenth, 1, CallKind.INSTANT, 0).retryAfter()).hasDays(14);
+  }
+
+  @Test
+  void aLargeTableIsSweptWhenItGrowsOrIsWatchedAndOtherwiseAfterFiveSeconds() {
+    MemoryStore store = new MemoryStore("p", 100_000, MemoryAccount.UNBOUNDED, time);
+    Limit second = AlgorithmSettings.of(Algorithm.SLIDING_WINDOW).limit("p", "1/1s");
+    Limit hour = AlgorithmSettings.of(Algorithm.SLIDING_WINDOW).limit("p", "1/1h");
+    IntStream.range(0, 8000)
+        .forEach(key -> store.take("stays" + key, hour, 1, CallKind.INSTANT, 0));
+    store.sweep();
+    IntToLongFunction leftOf =
+        count -> {
+          IntStream.range(0, count)
+              .forEach(key -> store.take("goes" + key, second, 1, CallKind.INSTANT, 0));
+          time.advance(Duration.ofSeconds(1));
+          store.sweep();
+          return store.keys() - 8000;
+        };
+
+    assertThat(IntStream.of(1000, 1001, 1).mapToLong(leftOf)).containsExactly(1000L, 0L, 1L);
+    assertThat(store.snapshot().keys()).isEqualTo(8000);
+    assertThat(IntStream.of(1, 1, 1, 1, 1, 1).mapToLong(leftOf))
+        .containsExactly(0L, 1L, 1L, 1L, 1L, 0L);
   }
 }

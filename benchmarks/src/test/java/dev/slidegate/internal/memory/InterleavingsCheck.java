@@ -34,7 +34,7 @@ public class InterleavingsCheck {
           .mapToObj(
               window ->
                   Stream.iterate("k", key -> key + window)
-                      .filter(key -> PRINTS.of(key).hash() >>> 59 == window)
+                      .filter(key -> PRINTS.of(key) >>> 59 == window)
                       .findFirst()
                       .orElseThrow())
           .toList();
