@@ -5,19 +5,16 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/**
- * Loads servers with wrk. The cells take turns in short rounds, so that the machine's drift hits
- * all alike, and the median of the rounds' ratios counts.
- */
+/** Loads servers with wrk, in {@link Rounds}. */
 final class HttpLoad implements AutoCloseable {
   /** For a first try, {@code -Dbenchmarks.brief=true} cuts the run to seconds. */
   private static final boolean BRIEF = Boolean.getBoolean("benchmarks.brief");
+
+  private static final int CONNECTIONS = 16;
 
   private final List<Process> processes = new ArrayList<>();
 
@@ -30,26 +27,8 @@ final class HttpLoad implements AutoCloseable {
   record Round(double perSecond, double cpuMicros) {}
 
   record Cell(String name, Server server, String path, boolean admitted, List<Round> rounds) {
-    double median(ToDoubleFunction<Round> figure) {
-      return rounds.stream().mapToDouble(figure).sorted().toArray()[rounds.size() / 2];
-    }
-
-    /** The median of the rounds' ratios, with the lowest and the highest. */
-    String against(Cell other, ToDoubleFunction<Round> figure) {
-      double[] ratios =
-          IntStream.range(0, rounds.size())
-              .mapToDouble(
-                  round ->
-                      figure.applyAsDouble(rounds.get(round))
-                          / figure.applyAsDouble(other.rounds.get(round)))
-              .sorted()
-              .toArray();
-      return String.format(
-          Locale.ROOT,
-          "%s (%.2f to %.2f)",
-          Table.ratio(ratios[ratios.length / 2]),
-          ratios[0],
-          ratios[ratios.length - 1]);
+    Rounds of(ToDoubleFunction<Round> figure) {
+      return new Rounds(rounds.stream().mapToDouble(figure));
     }
   }
 
@@ -91,22 +70,23 @@ final class HttpLoad implements AutoCloseable {
 
   static void measure(List<Cell> cells, int warmUpSeconds, int rounds) throws IOException {
     for (Cell cell : cells) {
-      load(cell, BRIEF ? 1 : warmUpSeconds);
+      load(cell, 1, BRIEF ? 1 : warmUpSeconds); // One connection leaves the compiler a core.
+      load(cell, CONNECTIONS, BRIEF ? 1 : warmUpSeconds / 2);
     }
     for (int round = 0; round < (BRIEF ? 1 : rounds); round++) {
       for (Cell cell : cells) {
-        cell.rounds.add(load(cell, 1));
+        cell.rounds.add(load(cell, CONNECTIONS, 1));
       }
     }
   }
 
-  private static Round load(Cell cell, int seconds) throws IOException {
+  private static Round load(Cell cell, int connections, int seconds) throws IOException {
     Duration before = cpu(cell);
     String output =
         Processes.output(
             "wrk",
             "-t1",
-            "-c16",
+            "-c" + connections,
             "-d" + seconds + "s",
             "http://127.0.0.1:" + cell.server.port + cell.path);
     double cpuMicros = cpu(cell).minus(before).toNanos() / 1e3;

@@ -22,7 +22,7 @@ final class HttpThroughput {
         cells.add(server.cell(library + ", admitted", "/admitted", true));
         cells.add(server.cell(library + ", refused", "/refused", library.equals("none")));
       }
-      HttpLoad.measure(cells, 20, 21);
+      HttpLoad.measure(cells, 16, 17);
       cells.remove(1); // With no limit both paths are alike, and the second only evens the warm-up.
       print(cells);
     }
@@ -37,7 +37,7 @@ final class HttpThroughput {
             load.start(HttpServer.class, NOTHING, "slidegate", Integer.toString(policies - 2))
                 .cell(policies + " policies", "/api/acme/r1/7", true));
       }
-      HttpLoad.measure(cells, 20, 15);
+      HttpLoad.measure(cells, 30, 15);
       print(cells);
     }
   }
@@ -50,7 +50,7 @@ final class HttpThroughput {
         cells.add(
             load.start(ReactiveServer.class, SERVLETS, library).cell(library, "/admitted", true));
       }
-      HttpLoad.measure(cells, 20, 15);
+      HttpLoad.measure(cells, 30, 15);
       print(cells);
     }
   }
@@ -65,7 +65,7 @@ final class HttpThroughput {
             load.start(GatewayServer.class, SERVLETS, library, redis)
                 .cell(library, "/admitted", true));
       }
-      HttpLoad.measure(cells, 20, 13);
+      HttpLoad.measure(cells, 30, 13);
       print(cells);
     }
   }
@@ -81,10 +81,10 @@ final class HttpThroughput {
     for (Cell cell : cells) {
       Table.row(
           cell.name(),
-          cell.median(Round::perSecond),
-          cell.against(first, Round::perSecond),
-          cell.median(Round::cpuMicros),
-          cell.against(first, Round::cpuMicros));
+          cell.of(Round::perSecond).median(),
+          cell.of(Round::perSecond).against(first.of(Round::perSecond)).asRatio(),
+          cell.of(Round::cpuMicros).median(),
+          cell.of(Round::cpuMicros).against(first.of(Round::cpuMicros)).asRatio());
     }
   }
 }

@@ -1,11 +1,10 @@
 package dev.slidegate.benchmarks;
 
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.function.ToDoubleFunction;
+import java.util.function.DoubleSupplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -45,23 +44,20 @@ final class OwnLimits {
       IntStream.range(0, KEYS / 10)
           .forEach(key -> own.limiter.override(Keys.address(key), "2000000000/1h", null));
       Keys keys = new Keys(KEYS);
-      List<double[]> rounds = new ArrayList<>();
-      for (int round = -5; round < ROUNDS; round++) {
-        double[] nanos =
-            Stream.of(fixed, expression, own)
-                .mapToDouble(gate -> nanosADecision(gate, keys))
-                .toArray();
-        if (round >= 0) {
-          rounds.add(nanos);
-        }
-      }
+      List<Rounds> nanos =
+          Rounds.inTurns(
+              8,
+              ROUNDS,
+              Stream.of(fixed, expression, own)
+                  .<DoubleSupplier>map(gate -> () -> nanosADecision(gate, keys))
+                  .toList());
       Table.header("Nanoseconds a decision", "Median");
-      Table.row("a fixed limit", median(rounds, nanos -> nanos[0]));
-      Table.row("the same, and an expression that gives null", median(rounds, nanos -> nanos[1]));
-      Table.row("own limits and overrides", median(rounds, nanos -> nanos[2]));
+      Table.row("a fixed limit", nanos.get(0).median());
+      Table.row("the same, and an expression that gives null", nanos.get(1).median());
+      Table.row("own limits and overrides", nanos.get(2).median());
       Table.row(
           "the last less the expression, against a fixed limit",
-          Table.ratio(median(rounds, nanos -> 1 + (nanos[2] - nanos[1]) / nanos[0])));
+          nanos.get(2).minus(nanos.get(1).minus(nanos.get(0))).against(nanos.get(0)).asRatio());
     }
   }
 
@@ -71,9 +67,5 @@ final class OwnLimits {
       Jmh.expect(true, gate.limiter.tryAcquire(keys.random()).allowed());
     }
     return (double) (System.nanoTime() - startNanos) / CALLS;
-  }
-
-  private static double median(List<double[]> rounds, ToDoubleFunction<double[]> figure) {
-    return rounds.stream().mapToDouble(figure).sorted().toArray()[rounds.size() / 2];
   }
 }

@@ -3,6 +3,7 @@ package dev.slidegate.benchmarks;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.DoubleBinaryOperator;
 import java.util.function.DoubleSupplier;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
@@ -41,9 +42,17 @@ final class Rounds {
 
   /** The ratio in each round. */
   Rounds against(Rounds other) {
+    return with(other, (own, theirs) -> own / theirs);
+  }
+
+  Rounds minus(Rounds other) {
+    return with(other, (own, theirs) -> own - theirs);
+  }
+
+  private Rounds with(Rounds other, DoubleBinaryOperator operator) {
     return new Rounds(
         IntStream.range(0, figures.length)
-            .mapToDouble(round -> figures[round] / other.figures[round]));
+            .mapToDouble(round -> operator.applyAsDouble(figures[round], other.figures[round])));
   }
 
   /** The median as a ratio, with the lowest round and the highest. */
