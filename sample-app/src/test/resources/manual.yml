@@ -13,3 +13,9 @@ slidegate:
       outbound: true
       limit: 14/1s
       max-wait: 10s
+
+    everyone:
+      paths: /api/**
+      key: global
+      limit: 50000/1s
+      prefetch: 1000

@@ -7,6 +7,8 @@ import static org.springframework.test.web.client.response.MockRestResponseCreat
 
 import dev.slidegate.ManualTimeSource;
 import dev.slidegate.RateLimitExceededException;
+import dev.slidegate.RateLimiter;
+import dev.slidegate.WindowRegistry;
 import dev.slidegate.autoconfigure.SlidegateAutoConfiguration;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -17,7 +19,7 @@ import org.springframework.test.web.client.MockRestServiceServer;
 import org.springframework.web.client.HttpClientErrorException;
 import org.springframework.web.client.RestClient;
 
-/** Runs the examples of the pages on the annotation and on outbound calls. */
+/** Runs the examples of the pages on the annotation, on outbound calls and on Redis. */
 class ExamplesTest {
   private final ApplicationContextRunner runner =
       new ApplicationContextRunner()
@@ -62,5 +64,15 @@ class ExamplesTest {
                   .isInstanceOf(RateLimitExceededException.class);
               partner.verify();
             });
+  }
+
+  @Test
+  void aPolicyWithPrefetchAlsoRunsInMemory() {
+    runner.run(
+        context -> {
+          RateLimiter everyone = context.getBean(WindowRegistry.class).limiter("everyone");
+
+          assertThat(everyone.tryAcquire("global").remaining()).isEqualTo(49_999);
+        });
   }
 }
