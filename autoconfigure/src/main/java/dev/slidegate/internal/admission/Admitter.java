@@ -2,6 +2,7 @@ package dev.slidegate.internal.admission;
 
 import dev.slidegate.Decision;
 import dev.slidegate.internal.policy.Policy;
+import dev.slidegate.internal.store.CallKind;
 import dev.slidegate.internal.store.StoreDecision;
 import dev.slidegate.internal.time.Timer;
 import dev.slidegate.internal.waiting.Caller;
@@ -45,6 +46,19 @@ public final class Admitter {
   Decision tryAdmit(Charge charge) {
     StoreDecision decision = charge.decideNow(true, charge.permitsAhead(Waiter.NEWCOMER), 0);
     return decision != null ? charge.conclude(decision) : tryAdmit(List.of(charge));
+  }
+
+  /**
+   * Admits a call that needs no handle, if memory has room for it. Otherwise nothing is taken or
+   * counted, and the call has yet to be decided.
+   */
+  public boolean passesAtOnce(List<Charge> charges) {
+    Charge charge = charges.size() == 1 ? charges.get(0) : null;
+    if (charge == null || charge.kind() != CallKind.INSTANT || charge.policy().isRemote()) {
+      return false;
+    }
+    StoreDecision decision = charge.decideNow(true, charge.permitsAhead(Waiter.NEWCOMER), 0);
+    return decision != null && decision.allowed() && charge.conclude(decision).allowed();
   }
 
   /** Same as {@link #admit(List, Caller)}, for whoever the current thread is working for. */

@@ -20,6 +20,9 @@ final class BlockingCalls implements Calls {
     if (!mayBlock && !call.charges().isComplete()) {
       throw method.wouldBlock("A limit is looked up asynchronously");
     }
+    if (call.passesAtOnce()) {
+      return invocation.proceed();
+    }
     Admission admission = mayBlock ? call.admit() : call.tryAdmit();
     Consumer<Ending> end = call.beginBlocking(admission);
     if (!admission.allowed()) {

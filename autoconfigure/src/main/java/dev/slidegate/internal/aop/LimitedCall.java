@@ -55,6 +55,11 @@ final class LimitedCall {
         : charges.completed(LaterValues.PLAIN).thenApplyAsync(this::with, admitter.continuation());
   }
 
+  /** As {@link Admitter#passesAtOnce}. A handler needs the handle for its headers. */
+  boolean passesAtOnce() {
+    return handled == null && admitter.passesAtOnce(charges.list());
+  }
+
   /** Returns an admission or a refusal, after any wait. */
   Admission admit() {
     return admitter.admit(charges.list());
@@ -89,7 +94,7 @@ final class LimitedCall {
 
   private Consumer<Ending> begin(Admission admission, boolean outlivesRequest) {
     if (handled == null) {
-      return admission.isOpen() ? admission::end : ending -> {};
+      return admission::end;
     }
     CompletableFuture<Ending> own = new CompletableFuture<>();
     boolean endsWithRequest =

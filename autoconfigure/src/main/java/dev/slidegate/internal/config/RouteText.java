@@ -4,7 +4,6 @@ import dev.slidegate.internal.rule.HostPattern;
 import dev.slidegate.internal.text.Names;
 import dev.slidegate.internal.text.Setting;
 import dev.slidegate.internal.text.SettingException;
-import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
@@ -14,7 +13,6 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
-import org.springframework.util.StringUtils;
 
 /** Lists of path patterns, hosts and HTTP methods as people type them. */
 final class RouteText {
@@ -30,7 +28,11 @@ final class RouteText {
       Pattern.compile("(?<!\\*)\\.[*+]|[\\^\\[\\]\\\\|]|\\$$");
   private static final Pattern NOT_A_PATH = Pattern.compile("://|[#\"';]|\\?.*=|%\\p{XDigit}{2}");
 
-  private static final String SEPARATORS = ", \uFF0C\u3001";
+  /**
+   * A pattern, since reading a string of wide characters would make the JIT compiler expect them in
+   * every {@code charAt} of the application, the fingerprint's among them.
+   */
+  private static final Pattern SEPARATOR = Pattern.compile("[, \\uFF0C\\u3001]");
 
   /** The commas of East Asian text, where another pattern follows or none does. */
   private static final Pattern WIDE_COMMA = Pattern.compile("[\\uFF0C\\u3001](?=[\\s/]|$)");
@@ -81,14 +83,14 @@ final class RouteText {
   }
 
   static List<HostPattern> hosts(Setting setting) {
-    return Arrays.stream(StringUtils.tokenizeToStringArray(setting.text(), SEPARATORS))
+    return words(setting.text()).stream()
         .map(host -> new Setting(setting.where(), host).read(HostPattern::parse))
         .toList();
   }
 
   static Set<String> methods(String text) {
     Set<String> methods = new HashSet<>();
-    for (String typed : StringUtils.tokenizeToStringArray(text, SEPARATORS)) {
+    for (String typed : words(text)) {
       String method = typed.toUpperCase(Locale.ROOT);
       if (!METHODS.contains(method)) {
         throw new SettingException(
@@ -98,5 +100,9 @@ final class RouteText {
       methods.add(method);
     }
     return methods;
+  }
+
+  private static List<String> words(String text) {
+    return SEPARATOR.splitAsStream(text).map(String::trim).filter(word -> !word.isEmpty()).toList();
   }
 }
