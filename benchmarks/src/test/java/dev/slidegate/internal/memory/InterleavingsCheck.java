@@ -44,7 +44,10 @@ public class InterleavingsCheck {
   void isLinearizable(Class<?> scenario) {
     new ModelCheckingOptions()
         .addGuarantee(
-            ManagedStrategyGuaranteeKt.forClasses(KeyStatisticsCollector.class.getName())
+            // Lincheck cannot follow a view of a byte array, so a ring's methods are single steps.
+            ManagedStrategyGuaranteeKt.forClasses(
+                    KeyStatisticsCollector.class.getName(),
+                    "dev.slidegate.internal.window.SlotRing")
                 .allMethods()
                 .ignore())
         .threads(2)
