@@ -32,7 +32,8 @@ class JedisTest {
                 "slidegate.policies.shared.store=redis",
                 "slidegate.policies.shared.on-store-failure=deny",
                 "slidegate.policies.shared.limit=1/1h")) {
-      assertThat(app.getBean(JedisConnectionFactory.class).getUsePool()).isTrue();
+      assertThat(app.getBean(JedisConnectionFactory.class).getClientConfiguration().isUsePooling())
+          .isTrue();
       StringRedisTemplate own = app.getBean(StringRedisTemplate.class);
       own.opsForValue().set("own", "kept");
       WindowRegistry registry = app.getBean(WindowRegistry.class);
