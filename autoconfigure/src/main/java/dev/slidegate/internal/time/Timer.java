@@ -23,7 +23,9 @@ public final class Timer implements AutoCloseable {
   private final WallClock wallClock;
   private final long originNanos;
   private final TimerWheel wheel = new TimerWheel();
-  private final ReentrantLock wheelLock = new ReentrantLock();
+
+  /** A monitor, since it is held only briefly and event loops take it, which must not park. */
+  private final Object wheelLock = new Object();
 
   /**
    * Held while actions run, so that advancing a manual clock returns only after all that is due.
@@ -59,8 +61,7 @@ public final class Timer implements AutoCloseable {
 
   public Alarm at(long dueNanos, Runnable action) {
     TimerWheel.Task task = new TimerWheel.Task(Math.max(0, dueNanos - originNanos), action);
-    wheelLock.lock();
-    try {
+    synchronized (wheelLock) {
       wheel.schedule(task);
       if (thread == null) {
         thread = Daemons.named("timer").newThread(this::turn);
@@ -68,18 +69,13 @@ public final class Timer implements AutoCloseable {
       } else if (task.dueNanos < wakeNanos) {
         LockSupport.unpark(thread);
       }
-    } finally {
-      wheelLock.unlock();
     }
     return () -> cancel(task);
   }
 
   private void cancel(TimerWheel.Task task) {
-    wheelLock.lock();
-    try {
+    synchronized (wheelLock) {
       wheel.cancel(task);
-    } finally {
-      wheelLock.unlock();
     }
   }
 
@@ -109,17 +105,13 @@ public final class Timer implements AutoCloseable {
   }
 
   private List<TimerWheel.Task> takeDue() {
-    wheelLock.lock();
-    try {
+    synchronized (wheelLock) {
       return wheel.advanceTo(time.nanos() - originNanos);
-    } finally {
-      wheelLock.unlock();
     }
   }
 
   private long planSleep() {
-    wheelLock.lock();
-    try {
+    synchronized (wheelLock) {
       long slotNanos = wheel.firstSlotNanos();
       if (slotNanos == Long.MAX_VALUE) {
         wakeNanos = Long.MAX_VALUE;
@@ -129,19 +121,14 @@ public final class Timer implements AutoCloseable {
       wakeNanos = slotNanos + TimerWheel.TICK_NANOS;
       long sleepNanos = wakeNanos - (time.nanos() - originNanos);
       return Clocks.isSystem(time) ? sleepNanos : Math.min(sleepNanos, FOREIGN_CLOCK_POLL_NANOS);
-    } finally {
-      wheelLock.unlock();
     }
   }
 
   @Override
   public void close() {
     closed = true;
-    wheelLock.lock();
-    try {
+    synchronized (wheelLock) {
       LockSupport.unpark(thread);
-    } finally {
-      wheelLock.unlock();
     }
   }
 }

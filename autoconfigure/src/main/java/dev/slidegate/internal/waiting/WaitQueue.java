@@ -6,7 +6,6 @@ import java.util.List;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -30,7 +29,10 @@ final class WaitQueue {
   private final WaitBounds bounds;
   private final Timer timer;
   private final Consumer<WaitQueue> onClose;
-  private final ReentrantLock lock = new ReentrantLock();
+
+  /** A monitor, since it is held only briefly and event loops take it, which must not park. */
+  private final Object lock = new Object();
+
   private final NavigableMap<Long, Place> places = new TreeMap<>();
   private long permits;
   private Timer.@Nullable Alarm alarm;
@@ -51,8 +53,7 @@ final class WaitQueue {
 
   /** Returns the permits ahead of the waiter, or else {@link #FULL} or {@link #CLOSED}. */
   long join(Waiter waiter, long wanted, long ownTurnNanos, long deadlineNanos) {
-    lock.lock();
-    try {
+    synchronized (lock) {
       if (closed) {
         return CLOSED;
       }
@@ -67,15 +68,12 @@ final class WaitQueue {
         ringAt(ownTurnNanos);
       }
       return ahead;
-    } finally {
-      lock.unlock();
     }
   }
 
   /** Says whether the waiter was still here. */
   boolean remove(Waiter waiter) {
-    lock.lock();
-    try {
+    synchronized (lock) {
       Place place = places.remove(waiter.ticket());
       if (place == null) {
         return false;
@@ -87,53 +85,39 @@ final class WaitQueue {
         wake();
       }
       return true;
-    } finally {
-      lock.unlock();
     }
   }
 
   /** At least this many permits are wanted by callers with an earlier ticket. */
   long permitsAhead(long ticket) {
-    lock.lock();
-    try {
+    synchronized (lock) {
       if (places.isEmpty() || places.firstKey() >= ticket) {
         return 0;
       }
       return places.lastKey() < ticket ? permits : places.firstEntry().getValue().permits;
-    } finally {
-      lock.unlock();
     }
   }
 
   /** Has the queue served now, because there may be room sooner than was thought. */
   void wake() {
-    lock.lock();
-    try {
+    synchronized (lock) {
       ringAt(Math.min(turnNanos, timer.nowNanos()));
-    } finally {
-      lock.unlock();
     }
   }
 
   List<Waiter> waiters() {
-    lock.lock();
-    try {
+    synchronized (lock) {
       return places.values().stream().map(Place::waiter).toList();
-    } finally {
-      lock.unlock();
     }
   }
 
   private void onAlarm() {
-    lock.lock();
-    try {
+    synchronized (lock) {
       wokenMeanwhile = true;
       if (serving) {
         return;
       }
       serving = true;
-    } finally {
-      lock.unlock();
     }
     serve();
   }
@@ -156,8 +140,7 @@ final class WaitQueue {
 
   /** Empty if the queue is closed, or now rests until its alarm. */
   private List<Waiter> nextRound() {
-    lock.lock();
-    try {
+    synchronized (lock) {
       if (!wokenMeanwhile && restUntilNanos != Long.MAX_VALUE) {
         serving = false;
         ringAt(restUntilNanos);
@@ -177,18 +160,13 @@ final class WaitQueue {
       restUntilNanos = Long.MAX_VALUE;
       sparePermits = 0;
       return round;
-    } finally {
-      lock.unlock();
     }
   }
 
   private void note(Waiter.Turn turn) {
-    lock.lock();
-    try {
+    synchronized (lock) {
       restUntilNanos = Math.min(restUntilNanos, turn.nextNanos());
       sparePermits = turn.sparePermits();
-    } finally {
-      lock.unlock();
     }
   }
 
