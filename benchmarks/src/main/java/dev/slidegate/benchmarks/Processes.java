@@ -7,6 +7,7 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.charset.StandardCharsets;
+import java.util.stream.Stream;
 
 /** Other programs, on loopback. */
 final class Processes {
@@ -36,16 +37,10 @@ final class Processes {
     throw new IOException(command[0] + " ended; see benchmarks/target/server-" + port + ".log");
   }
 
-  static Process redis(int port) throws IOException, InterruptedException {
+  static Process redis(int port, String... options) throws IOException, InterruptedException {
+    String[] command = {"redis-server", "--bind", "127.0.0.1", "--port", "" + port, "--save", ""};
     return serve(
-        port,
-        "redis-server",
-        "--bind",
-        "127.0.0.1",
-        "--port",
-        Integer.toString(port),
-        "--save",
-        "");
+        port, Stream.concat(Stream.of(command), Stream.of(options)).toArray(String[]::new));
   }
 
   static String output(String... command) throws IOException {

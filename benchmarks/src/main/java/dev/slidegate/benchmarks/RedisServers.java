@@ -38,15 +38,8 @@ final class RedisServers implements AutoCloseable {
     int port = Processes.freePort();
     String state = "nodes-" + port + "-" + ProcessHandle.current().pid() + ".conf";
     processes.add(
-        Processes.serve(
+        Processes.redis(
             port,
-            "redis-server",
-            "--bind",
-            "127.0.0.1",
-            "--port",
-            Integer.toString(port),
-            "--save",
-            "",
             "--dir",
             "benchmarks/target",
             "--cluster-enabled",
