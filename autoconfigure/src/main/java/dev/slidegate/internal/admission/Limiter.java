@@ -30,7 +30,6 @@ public final class Limiter implements RateLimiter {
   private final Policy policy;
   private final SuppliedKeys keys;
   private final boolean secretKeys;
-
   private final Admitter admitter;
   private final AtomicBoolean warnedOfTier = new AtomicBoolean();
   private final AtomicBoolean warnedOfPlaces = new AtomicBoolean();
@@ -42,7 +41,6 @@ public final class Limiter implements RateLimiter {
     this.policy = policy;
     this.keys = keys;
     this.secretKeys = keys.areSecret();
-
     this.admitter = admitter;
   }
 

@@ -95,9 +95,7 @@ final class PolicyReader {
 
   private int prefetch() {
     int permits = number("prefetch", typed.prefetch(), 0, Integer.MAX_VALUE, 0);
-    if (permits > 0
-        && typed.algorithm() != Algorithm.SLIDING_WINDOW
-        && typed.algorithm() != Algorithm.SLIDING_LOG) {
+    if (permits > 0 && !typed.algorithm().isSliding()) {
       throw new SettingException(
           where("prefetch")
               + " is set, but the policy's algorithm is "

@@ -75,8 +75,9 @@ public record AlgorithmSettings(Algorithm algorithm, int subWindows, Burst burst
       long slotNanos = (rate.windowNanos() + subWindows - 1) / subWindows;
       return new Quota(rate, count, slotNanos, subWindows + 1);
     }
-    boolean sliding = algorithm == Algorithm.SLIDING_WINDOW || algorithm == Algorithm.SLIDING_LOG;
+
     long capacity = count == 0 ? 0 : burst.capacity(rate);
-    return new Quota(rate, capacity, 1, sliding ? (int) Math.min(count, Quota.MAX_SLOTS) : 1);
+    return new Quota(
+        rate, capacity, 1, algorithm.isSliding() ? (int) Math.min(count, Quota.MAX_SLOTS) : 1);
   }
 }

@@ -15,7 +15,6 @@ public final class Limit {
   private final Quota[] quotas;
   private final long capacity;
   private final boolean calendar;
-  private final boolean rolling;
 
   /** The rates alone, if there is a {@code concurrent} part too. */
   private final @Nullable Limit rates;
@@ -32,7 +31,6 @@ public final class Limit {
     this.capacity = counted.stream().mapToLong(Quota::capacity).min().orElse(Long.MAX_VALUE);
     this.calendar = counted.stream().anyMatch(quota -> quota.kind().isCalendar());
     this.rates = counted.size() == quotas.size() ? null : new Limit(policy, algorithm, counted);
-    this.rolling = !quotas.isEmpty() && !calendar && rates == null;
   }
 
   public String policy() {
@@ -81,7 +79,7 @@ public final class Limit {
 
   /** Whether it has rolling rates, and nothing else. */
   public boolean isRolling() {
-    return rolling;
+    return !isUnlimited() && !calendar && !hasPlaces();
   }
 
   public boolean hasCalendar() {

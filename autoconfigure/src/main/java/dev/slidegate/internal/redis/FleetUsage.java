@@ -1,7 +1,6 @@
 package dev.slidegate.internal.redis;
 
 import dev.slidegate.TimeSource;
-import dev.slidegate.internal.limit.Algorithm;
 import dev.slidegate.internal.limit.Limit;
 import dev.slidegate.internal.limit.Quota;
 import dev.slidegate.internal.limit.Rate;
@@ -83,14 +82,13 @@ final class FleetUsage {
             < local.usage(key, rates).join().rates().get(longest).used()) {
       local.reset(key);
     }
-    boolean sliding =
-        rates.algorithm() == Algorithm.SLIDING_WINDOW || rates.algorithm() == Algorithm.SLIDING_LOG;
+
     long[] used = new long[rates.size()];
     long[] olderNanos = new long[rates.size()];
     for (int rate = 0; rate < rates.size(); rate++) {
       Quota quota = rates.quota(rate);
       used[rate] = last.used(rate, nowNanos);
-      if (sliding && quota.kind() == Rate.Kind.ROLLING) {
+      if (rates.algorithm().isSliding() && quota.kind() == Rate.Kind.ROLLING) {
         olderNanos[rate] = Math.max(0, quota.windowNanos() - last.reply.clearNanos(rate));
       }
     }

@@ -158,7 +158,6 @@ public final class Rules {
 
   private Policy add(PolicyDefinition definition, @Nullable Origin origin) {
     PolicySettings spec = definition.settings();
-
     entries.put(spec.name(), new Entry(definition, origin, new ConcurrentSkipListSet<>()));
     return registry
         .add(

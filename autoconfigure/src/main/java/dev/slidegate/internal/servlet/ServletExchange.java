@@ -23,7 +23,6 @@ final class ServletExchange extends IncomingExchange {
 
   final HttpServletRequest request;
   private final @Nullable HttpServletResponse response;
-
   private final boolean inFilter;
   private final ServletExchanges shared;
 

@@ -132,7 +132,6 @@ class SameAsMemoryTest {
   }
 
   private static String rates(Random random, Algorithm algorithm, long millis) {
-
     String first =
         (1 + random.nextLong(random.nextBoolean() ? 40 : Rate.MAX_COUNT)) + "/" + millis + "ms";
     boolean alone = algorithm == Algorithm.LEAKY_BUCKET || millis > 60_000 || random.nextBoolean();
