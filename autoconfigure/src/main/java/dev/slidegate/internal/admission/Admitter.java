@@ -44,8 +44,11 @@ public final class Admitter {
 
   /** The same for one charge whose call ends at once, which needs no handle. */
   Decision tryAdmit(Charge charge) {
-    StoreDecision decision = charge.decideNow(true, charge.permitsAhead(Waiter.NEWCOMER), 0);
-    return decision != null ? charge.conclude(decision) : tryAdmit(List.of(charge));
+    long ahead = charge.permitsAhead(Waiter.NEWCOMER);
+    StoreDecision decision = charge.decideNow(true, ahead, 0);
+    return decision != null
+        ? charge.conclude(decision)
+        : new Admission(Attempt.takeRemotely(charge, ahead).await(), 0);
   }
 
   /**

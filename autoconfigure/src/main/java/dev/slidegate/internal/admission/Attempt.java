@@ -58,6 +58,14 @@ final class Attempt {
     return attempt;
   }
 
+  /** Starts to take one charge that its store could not decide without a round trip. */
+  static Attempt takeRemotely(Charge charge, long ahead) {
+    Attempt attempt = new Attempt(List.of(charge));
+    attempt.noteAhead(0, ahead);
+    attempt.send(true, NO_TURN, 0);
+    return attempt;
+  }
+
   /** Starts to ask what one charge would meet behind so many permits. Nothing is taken. */
   static Attempt probe(Charge charge, long ahead) {
     Attempt attempt = new Attempt(List.of(charge));

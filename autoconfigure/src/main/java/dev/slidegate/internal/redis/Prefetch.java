@@ -150,7 +150,7 @@ final class Prefetch {
       digest = stock.digest;
     }
     if (missing > 0) {
-      fetch(key, Objects.requireNonNull(digest), stock, limit, missing);
+      fetch(key, Objects.requireNonNull(digest), stock, limit, missing, cost);
     }
     return source == null ? null : new Spent(Objects.requireNonNull(digest), source.reply, spare);
   }
@@ -165,12 +165,12 @@ final class Prefetch {
     return stock;
   }
 
-  private void fetch(String key, String digest, Stock stock, Limit limit, long permits) {
+  private void fetch(String key, String digest, Stock stock, Limit limit, long permits, long cost) {
     long endNanos = time.nanos() + SPAN_NANOS;
     var unused =
         wiring
             .redis()
-            .send(wiring.requests().prefetch(digest, limit, permits, SPAN_NANOS))
+            .send(wiring.requests().prefetch(digest, limit, permits, cost, SPAN_NANOS))
             .thenAccept(
                 result -> {
                   Reply reply = result.reply();

@@ -185,11 +185,13 @@ local function charge(state, part, index, rate, permits, now)
   end
 end
 
--- Takes up to the part's cost, but leaves half of the room to others. Returns what it took.
+-- Takes up to the part's cost, but leaves half of the room to others. It takes nothing if that half
+-- is less than a call needs, or the call would fit in neither half. Returns what it took.
 local function prefetch(state, part, index, now)
   local permits = part.cost
   for _, rate in ipairs(part.rates) do
-    permits = min(permits, floor(part.kind.read(window(state, rate.length), rate, now) / 2))
+    local half = floor(part.kind.read(window(state, rate.length), rate, now) / 2)
+    permits = half < part.needed and 0 or min(permits, half)
   end
   for _, rate in ipairs(part.rates) do
     charge(state, part, index, rate, permits, now)

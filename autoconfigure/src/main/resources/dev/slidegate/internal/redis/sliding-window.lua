@@ -124,6 +124,10 @@ local function refund(w, cost, taken)
     w.opened = latest - w.length -- It was closed, and stays so.
   end
   w.expires, w.newest = latest + w.length, newest
+  -- Behind a prefetch, a call is in a later slot than its time says.
+  if cost > permits and at <= #slots then
+    return refund(w, cost - permits, taken)
+  end
 end
 
 return {

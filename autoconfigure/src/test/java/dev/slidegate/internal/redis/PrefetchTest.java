@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.slidegate.ManualTimeSource;
 import dev.slidegate.TimeSource;
+import dev.slidegate.internal.admission.Limiter;
 import dev.slidegate.internal.budget.MemoryAccount;
 import dev.slidegate.internal.limit.Algorithm;
 import dev.slidegate.internal.limit.AlgorithmSettings;
@@ -17,6 +18,7 @@ import dev.slidegate.internal.store.OnStoreFailure;
 import dev.slidegate.internal.store.RemoteSettings;
 import dev.slidegate.internal.store.StoreCounts;
 import dev.slidegate.internal.store.StoreDecision;
+import dev.slidegate.internal.store.StoreKind;
 import dev.slidegate.support.App;
 import dev.slidegate.support.Ledger;
 import dev.slidegate.support.Rig;
@@ -169,6 +171,57 @@ class PrefetchTest {
 
     time.advance(Duration.ofMillis(100));
     soon().until(() -> node.used() == 5000);
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"SLIDING_WINDOW", "SLIDING_LOG"})
+  void aBlockThatIsTooSmallForTheCallDoesNotTakeItsRoom(Algorithm algorithm) {
+    Node node = new Node(AlgorithmSettings.of(algorithm).limit("costly", "100/500ms"), 100, 0);
+    int admitted = 0;
+    for (int call = 0; call < 200; call++) {
+      admitted += node.take(60).allowed() ? 1 : 0;
+      assertThat(node.used()).isBetween(1L, 100L);
+      time.advance(Duration.ofMillis(10));
+    }
+
+    assertThat(admitted).isEqualTo(4);
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"SLIDING_WINDOW", "SLIDING_LOG"})
+  void aRefundIsWholeThoughBlocksAreDatedAfterItsCall(Algorithm algorithm) {
+    Node node = new Node(AlgorithmSettings.of(algorithm).limit("refund", "10000/1s"), 16, 0);
+    IntStream.range(0, 8).forEach(call -> node.take(1));
+    assertThat(node.used()).isEqualTo(8 + 16);
+    time.advance(Duration.ofMillis(60));
+    IntStream.range(0, 12).forEach(call -> node.take(1));
+    long before = node.used();
+
+    node.take(9000).giveBack(9000);
+
+    assertThat(node.used()).isEqualTo(before);
+  }
+
+  @Test
+  void aKeyIsBusyFromItsEighthCall() {
+    ManualTimeSource still = new ManualTimeSource();
+    try (Rig rig =
+        new Rig(
+            still,
+            StoreKind.REDIS,
+            (limit, settings, local, counts) ->
+                instance.stores.create(
+                    limit,
+                    new RemoteSettings(OnStoreFailure.DENY, 100),
+                    local,
+                    counts,
+                    new ScriptClock().following(still, still)))) {
+      Limiter limiter = rig.limiter(Algorithm.SLIDING_WINDOW, "1000/1h");
+
+      assertThat(
+              IntStream.range(0, 8).mapToLong(call -> 1000 - limiter.tryAcquire("k").remaining()))
+          .containsExactly(1L, 2L, 3L, 4L, 5L, 6L, 7L, 8L + 16);
+    }
   }
 
   @Test

@@ -129,11 +129,19 @@ public final class Requests {
     return request;
   }
 
-  /** Takes up to so many permits of a sliding window, as if they were admitted a span from now. */
-  public Request prefetch(String digest, Limit limit, long permits, long spanNanos) {
+  /**
+   * Takes up to so many permits of a sliding window, as if they were admitted a span from now.
+   *
+   * @param cost that of the call which asks, for which there must be room twice
+   */
+  public Request prefetch(String digest, Limit limit, long permits, long cost, long spanNanos) {
     Request request = request(digest, limit);
     addRates(
-        request, digest, limit, part -> new Ask(PREFETCH, permits, 0, spanNanos / 1000, 0), false);
+        request,
+        digest,
+        limit,
+        part -> new Ask(PREFETCH, permits, cost, spanNanos / 1000, 0),
+        false);
     return request;
   }
 
