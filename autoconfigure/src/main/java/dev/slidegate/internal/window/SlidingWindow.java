@@ -99,7 +99,7 @@ final class SlidingWindow extends Window {
       newestOpenedNanos = nowNanos;
     } else if (nowNanos - newestOpenedNanos >= quota.slotNanos()
         && nowNanos != newestNanos
-        && closeNewest(memory)) {
+        && closeNewest(nowNanos, memory)) {
       newestOpenedNanos = nowNanos;
     } else if (oldestNanos == newestNanos) {
       oldestNanos = nowNanos;
@@ -122,10 +122,10 @@ final class SlidingWindow extends Window {
   }
 
   /** Moves the newest slot into the ring. If there is no room for it, it stays open. */
-  private boolean closeNewest(MemoryAccount memory) {
+  private boolean closeNewest(long nowNanos, MemoryAccount memory) {
     byte[] closed = ring;
     if (closed == null || !hasRoom(closed)) {
-      closed = makeRoom(closed, memory);
+      closed = makeRoom(closed, nowNanos, memory);
       if (closed == null) {
         return false;
       }
@@ -138,7 +138,8 @@ final class SlidingWindow extends Window {
     return SlotRing.size(closed) < SlotRing.capacity(closed) && SlotRing.fits(closed, permits);
   }
 
-  private byte @Nullable [] makeRoom(byte @Nullable [] closed, MemoryAccount memory) {
+  private byte @Nullable [] makeRoom(
+      byte @Nullable [] closed, long nowNanos, MemoryAccount memory) {
     int size = closed == null ? 0 : SlotRing.size(closed);
     int capacity = closed == null ? 0 : SlotRing.capacity(closed);
     if (size == capacity) {
@@ -148,7 +149,7 @@ final class SlidingWindow extends Window {
     }
     long mostPermits = Math.max(permits, quota.count());
     long bytes = ObjectSizes.ofBytes(SlotRing.length(capacity, lengthNanos(), mostPermits));
-    if (capacity > size && memory.tryReserve(bytes - ringBytes())) {
+    if (capacity > size && pay(bytes - ringBytes(), nowNanos, memory)) {
       byte[] larger = SlotRing.create(capacity, lengthNanos(), mostPermits, goneNanos(closed));
       for (int slot = 0; closed != null && slot < size; slot++) {
         SlotRing.append(
@@ -164,6 +165,15 @@ final class SlidingWindow extends Window {
       merge(closed);
     }
     return closed != null && hasRoom(closed) ? closed : null;
+  }
+
+  /** A slot that has been open for a whole window must close, or its calls would never leave. */
+  private boolean pay(long bytes, long nowNanos, MemoryAccount memory) {
+    if (nowNanos - newestOpenedNanos < lengthNanos()) {
+      return memory.tryReserve(bytes);
+    }
+    memory.add(bytes);
+    return true;
   }
 
   /**

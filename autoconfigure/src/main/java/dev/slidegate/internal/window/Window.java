@@ -3,6 +3,7 @@ package dev.slidegate.internal.window;
 import dev.slidegate.internal.budget.MemoryAccount;
 import dev.slidegate.internal.limit.Algorithm;
 import dev.slidegate.internal.limit.Quota;
+import dev.slidegate.internal.limit.WideMath;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -88,14 +89,14 @@ public abstract class Window {
    * Counts permits, whether or not there is room.
    *
    * @param open whether the call may give them back when it ends
-   * @param memory pays for growth. Without it a window is stricter, and never looser.
+   * @param memory pays for growth. While it is used up, a window is stricter and never looser.
    */
   public abstract void add(
       Quota quota, long cost, long nowNanos, boolean open, MemoryAccount memory);
 
-  /** The most that can be added by force. */
+  /** The most that can be added by force. Any more could wrap a sum around. */
   public long maxOverdraft(Quota quota, long nowNanos) {
-    return Long.MAX_VALUE;
+    return Math.max(0, WideMath.HUGE - used(quota, nowNanos));
   }
 
   /** The heap that this window takes. */

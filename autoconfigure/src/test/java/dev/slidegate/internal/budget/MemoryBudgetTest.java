@@ -94,7 +94,26 @@ class MemoryBudgetTest {
           .as("step %d", step)
           .isBetween(ledger.inLast(1_000_000_000, now), most);
     }
-    assertThat(account.heldBytes()).isLessThanOrEqualTo(2L * roomBytes);
+    assertThat(account.heldBytes()).isLessThanOrEqualTo(Math.max(64, 2L * roomBytes));
+  }
+
+  /** The second cost outgrows the bytes that the ring has for a total. */
+  @ParameterizedTest
+  @ValueSource(longs = {0, 1000})
+  void aWindowSlidesOnThoughTheBudgetHasNoRoomAtAll(long laterCost) {
+    MemoryAccount full = new MemoryBudget(0).newAccount();
+    Quota quota = AlgorithmSettings.of(Algorithm.SLIDING_WINDOW).limit("p", "100/1m").quota(0);
+    Window window = Window.of(Algorithm.SLIDING_WINDOW, quota);
+    long now = 0;
+    for (int call = 0; call < 200; call++, now += Duration.ofSeconds(20).toNanos()) {
+      long cost = call < 20 ? 1 : Math.max(1, laterCost);
+      window.add(quota, cost, now, false, full);
+
+      assertThat(window.used(quota, now)).as("call %d", call).isLessThanOrEqualTo(7 * cost);
+    }
+    assertThat(full.heldBytes())
+        .isEqualTo(window.bytes() - Window.of(Algorithm.SLIDING_WINDOW, quota).bytes())
+        .isLessThanOrEqualTo(64);
   }
 
   @Test

@@ -32,6 +32,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.openjdk.jol.info.GraphLayout;
 
@@ -236,6 +237,19 @@ class MemoryStoreTest {
     assertThat(store.snapshot().queueLength()).isEqualTo(4);
     assertThat(store.probe("k", limit, 0, 1).retryAfter()).isEqualTo(Duration.ofDays(1));
     assertThat(store.probe("other", limit, 0, 1).allowed()).isTrue();
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void noSumOfChargesWrapsAroundIntoRoom(Algorithm algorithm) {
+    MemoryStore store = store(10);
+    Limit hourly = AlgorithmSettings.of(algorithm).limit("p", "100/1h");
+    for (int charge = 0; charge < 10; charge++) {
+      store.charge("k", hourly, Long.MAX_VALUE / 8);
+      time.advance(Duration.ofMinutes(5));
+
+      assertThat(store.take("k", hourly, 1, CallKind.INSTANT, 0).allowed()).isFalse();
+    }
   }
 
   @Test
