@@ -16,6 +16,7 @@ public final class Main {
     reports.put("promise", Promise::report);
     reports.put("decisions", DecisionBenchmark::report);
     reports.put("bytes", Footprint::report);
+    reports.put("garbage", Garbage::report);
     reports.put("annotation", AnnotationBenchmark::report);
     reports.put("http", HttpThroughput::servlet);
     reports.put("routes", HttpThroughput::routes);
