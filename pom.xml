@@ -70,7 +70,7 @@
           <version>3.6.1</version>
           <configuration>
             <!-- Tests are short-lived, so the optimising compiler costs more than it returns. -->
-            <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xmx2g -Djol.magicFieldOffset=true -Djol.skipHotspotSAAttach=true -Djol.skipDynamicAttach=true</argLine>
+            <argLine>-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -XX:MetaspaceSize=256m -XX:+UseSerialGC -Xms1g -Xmx2g -Djol.magicFieldOffset=true -Djol.skipHotspotSAAttach=true -Djol.skipDynamicAttach=true</argLine>
             <forkCount>2</forkCount>
             <redirectTestOutputToFile>true</redirectTestOutputToFile>
           </configuration>
@@ -253,14 +253,14 @@
             </dependencies>
             <configuration>
               <targetClasses>dev.slidegate.internal.limit.*,dev.slidegate.internal.window.*,dev.slidegate.internal.memory.*,dev.slidegate.internal.time.TimerWheel*,dev.slidegate.internal.text.Numbers</targetClasses>
-              <targetTests>dev.slidegate.internal.limit.*,dev.slidegate.internal.store.*,dev.slidegate.internal.window.*,dev.slidegate.internal.memory.*,dev.slidegate.internal.time.*,dev.slidegate.internal.admission.WaitingTest</targetTests>
+              <targetTests>dev.slidegate.internal.limit.*,dev.slidegate.internal.store.*,dev.slidegate.internal.window.*,dev.slidegate.internal.memory.*,dev.slidegate.internal.time.*,dev.slidegate.internal.admission.WaitingTest,dev.slidegate.internal.budget.MemoryBudgetTest</targetTests>
               <excludedTestClasses>*.FloodTest,*.*Check</excludedTestClasses>
               <!-- Races kill by luck, and take longest. -->
               <excludedGroups>heavy</excludedGroups>
               <threads>2</threads>
               <mutationThreshold>90</mutationThreshold>
               <outputFormats>HTML,CSV</outputFormats>
-              <timeoutConstant>2000</timeoutConstant>
+              <timeoutConstant>1500</timeoutConstant>
             </configuration>
           </plugin>
         </plugins>

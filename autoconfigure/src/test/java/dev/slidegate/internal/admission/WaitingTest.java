@@ -87,6 +87,7 @@ class WaitingTest {
 
   @ParameterizedTest
   @ValueSource(ints = {160, 1500, 5000})
+  @Tag("heavy")
   void aLeakyBucketHoldsItsPaceOnMillisecondTicksThoughItIsSwept(int perSecond) {
     ManualTimeSource time = new ManualTimeSource();
     List<Store> sweptBeforeEachTurn = new ArrayList<>();
