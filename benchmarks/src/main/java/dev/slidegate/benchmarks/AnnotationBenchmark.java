@@ -28,12 +28,12 @@ public final class AnnotationBenchmark {
     String library = arguments[0];
     try (ConfigurableApplicationContext strict = start(library, 1, "hours")) {
       Service limited = strict.getBean(Service.class);
-      Jmh.expect(true, passes(limited, "first") && passes(limited, "second"));
-      Jmh.expect(false, passes(limited, "first"));
+      Outcome.expect(true, passes(limited, "first") && passes(limited, "second"));
+      Outcome.expect(false, passes(limited, "first"));
     }
     Service service = start(library, 1_000_000_000, "seconds").getBean(Service.class);
     Keys keys = new Keys(1000);
-    Worker.serve(() -> Jmh.expect(true, service.call(keys.random()) > 0));
+    Worker.serve(() -> Outcome.expect(true, service.call(keys.random()) > 0));
   }
 
   private static boolean passes(Service service, String user) {

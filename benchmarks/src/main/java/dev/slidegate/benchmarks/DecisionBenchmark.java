@@ -33,7 +33,7 @@ public final class DecisionBenchmark {
             ? contender.limiter(1_000_000_000, Duration.ofSeconds(1))
             : contender.limiter(1, Duration.ofHours(1));
     keys.touch(limiter);
-    Worker.serve(() -> Jmh.expect(admit, limiter.test(keys.random())));
+    Worker.serve(() -> Outcome.expect(admit, limiter.test(keys.random())));
   }
 
   static void report() throws IOException {

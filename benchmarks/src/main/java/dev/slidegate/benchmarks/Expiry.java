@@ -47,7 +47,7 @@ final class Expiry {
     while (goOn.getAsBoolean()) {
       String key = keys.random();
       long startNanos = System.nanoTime();
-      Jmh.expect(true, limiter.tryAcquire(key).allowed());
+      Outcome.expect(true, limiter.tryAcquire(key).allowed());
       histogram[(int) Math.min(MAX_NANOS, System.nanoTime() - startNanos)]++;
     }
   }

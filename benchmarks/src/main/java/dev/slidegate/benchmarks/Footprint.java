@@ -35,7 +35,7 @@ final class Footprint {
         growth(
             () ->
                 IntStream.range(0, keys)
-                    .forEach(key -> Jmh.expect(true, limiter.test(Keys.address(key)))));
+                    .forEach(key -> Outcome.expect(true, limiter.test(Keys.address(key)))));
     var unused = limiter.test(Keys.address(0)); // Keeps it alive until it has been measured.
     return Math.round((double) bytes / keys);
   }

@@ -19,7 +19,7 @@ final class Garbage {
   private static long perAdmission(String limit, long firstCost) {
     ThreadMXBean threads = ManagementFactory.getPlatformMXBean(ThreadMXBean.class);
     try (Slidegate gate = new Slidegate(null, "algorithm=token-bucket", "limit=" + limit)) {
-      Jmh.expect(true, gate.limiter.tryAcquire("client", firstCost).allowed());
+      Outcome.expect(true, gate.limiter.tryAcquire("client", firstCost).allowed());
       Rounds rounds =
           new Rounds(
               IntStream.range(0, 9)
@@ -27,7 +27,7 @@ final class Garbage {
                       round -> {
                         long before = threads.getCurrentThreadAllocatedBytes();
                         for (int call = 0; call < CALLS; call++) {
-                          Jmh.expect(true, gate.limiter.tryAcquire("client").allowed());
+                          Outcome.expect(true, gate.limiter.tryAcquire("client").allowed());
                         }
                         return (double) (threads.getCurrentThreadAllocatedBytes() - before) / CALLS;
                       }));

@@ -11,9 +11,6 @@ import java.util.stream.Stream;
 
 /** Loads servers with wrk, in {@link Rounds}. */
 final class HttpLoad implements AutoCloseable {
-  /** For a first try, {@code -Dbenchmarks.brief=true} cuts the run to seconds. */
-  private static final boolean BRIEF = Boolean.getBoolean("benchmarks.brief");
-
   private static final int CONNECTIONS = 16;
 
   private final List<Process> processes = new ArrayList<>();
@@ -70,10 +67,10 @@ final class HttpLoad implements AutoCloseable {
 
   static void measure(List<Cell> cells, int warmUpSeconds, int rounds) throws IOException {
     for (Cell cell : cells) {
-      load(cell, 1, BRIEF ? 1 : warmUpSeconds); // One connection leaves the compiler a core.
-      load(cell, CONNECTIONS, BRIEF ? 1 : warmUpSeconds / 2);
+      load(cell, 1, warmUpSeconds); // One connection leaves the compiler a core.
+      load(cell, CONNECTIONS, warmUpSeconds / 2);
     }
-    for (int round = 0; round < (BRIEF ? 1 : rounds); round++) {
+    for (int round = 0; round < rounds; round++) {
       for (Cell cell : cells) {
         cell.rounds.add(load(cell, CONNECTIONS, 1));
       }
@@ -90,7 +87,7 @@ final class HttpLoad implements AutoCloseable {
             "-d" + seconds + "s",
             "http://127.0.0.1:" + cell.server.port + cell.path);
     double cpuMicros = cpu(cell).minus(before).toNanos() / 1e3;
-    Jmh.expect(cell.admitted, !output.contains("Non-2xx"));
+    Outcome.expect(cell.admitted, !output.contains("Non-2xx"));
     return new Round(
         number(output, "Requests/sec:\\s*([\\d.]+)"),
         cpuMicros / number(output, "\\s(\\d+) requests in"));

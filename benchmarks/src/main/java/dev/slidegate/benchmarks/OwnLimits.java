@@ -64,7 +64,7 @@ final class OwnLimits {
   private static double nanosADecision(Slidegate gate, Keys keys) {
     long startNanos = System.nanoTime();
     for (int call = 0; call < CALLS; call++) {
-      Jmh.expect(true, gate.limiter.tryAcquire(keys.random()).allowed());
+      Outcome.expect(true, gate.limiter.tryAcquire(keys.random()).allowed());
     }
     return (double) (System.nanoTime() - startNanos) / CALLS;
   }

@@ -106,7 +106,7 @@ final class RedisBenchmark {
       for (Predicate<String> limiter : limiters) {
         keys.touch(limiter);
         contenders.add(
-            () -> callers.perSecond(() -> Jmh.expect(admit, limiter.test(keys.random()))));
+            () -> callers.perSecond(() -> Outcome.expect(admit, limiter.test(keys.random()))));
       }
     }
     return Rounds.inTurns(warmUps, ROUNDS, contenders);

@@ -1,56 +1,68 @@
 package dev.slidegate.benchmarks;
 
 import dev.slidegate.RateLimiter;
+import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
-import org.openjdk.jmh.annotations.Benchmark;
-import org.openjdk.jmh.annotations.Param;
-import org.openjdk.jmh.annotations.Scope;
-import org.openjdk.jmh.annotations.Setup;
-import org.openjdk.jmh.annotations.State;
+import java.util.function.DoubleSupplier;
 
 /**
  * The cost of a decision as the limit grows. The clock moves by half the rate's own pace at each
  * call, so the window is always full, half the calls pass, and old ones keep leaving.
  */
-@State(Scope.Benchmark)
-@SuppressWarnings("NullAway.Init")
-public class ScalingBenchmark {
+public final class ScalingBenchmark {
   private static final long WINDOW_NANOS = 1_000_000_000;
 
-  @Param("sliding-window")
-  public String algorithm;
+  private ScalingBenchmark() {}
 
-  @Param("10")
-  public int limit;
-
-  private final Keys keys = new Keys(1);
-  private final AtomicLong nanos = new AtomicLong();
-  private RateLimiter limiter;
-
-  @Setup
-  public void setUp() {
-    limiter = new Slidegate(nanos::get, "limit=" + limit + "/1s", "algorithm=" + algorithm).limiter;
+  /** Takes the algorithm and the limit a second. */
+  public static void main(String[] arguments) throws Exception {
+    int limit = Integer.parseInt(arguments[1]);
+    Keys keys = new Keys(1);
+    AtomicLong nanos = new AtomicLong();
+    RateLimiter limiter =
+        new Slidegate(nanos::get, "limit=" + limit + "/1s", "algorithm=" + arguments[0]).limiter;
+    long stepNanos = WINDOW_NANOS / limit / 2;
+    Runnable call =
+        () -> {
+          nanos.lazySet(nanos.get() + stepNanos);
+          var unused = limiter.tryAcquire(keys.random());
+        };
+    for (long filled = 0; filled < WINDOW_NANOS; filled += stepNanos) {
+      call.run();
+    }
+    Worker.serve(call);
   }
 
-  @Benchmark
-  public boolean decide() {
-    nanos.lazySet(nanos.get() + WINDOW_NANOS / limit / 2);
-    return limiter.tryAcquire(keys.random()).allowed();
+  static void report() throws IOException {
+    Table.header("Algorithm", "Limit a second", "Nanoseconds a decision", "Against a limit of 10");
+    measure("sliding-window", List.of(10, 1000, 10_000_000));
+    measure("sliding-log", List.of(10, 1000, 100_000));
   }
 
-  static void report() {
-    Table.header("Algorithm", "Limit a second", "Nanoseconds a decision");
-    for (String algorithm : List.of("sliding-window", "sliding-log")) {
-      for (int limit : List.of(10, 1000, algorithm.equals("sliding-log") ? 100_000 : 10_000_000)) {
+  private static void measure(String algorithm, List<Integer> limits) throws IOException {
+    List<Worker> workers = new ArrayList<>();
+    try {
+      for (int limit : limits) {
+        workers.add(new Worker(null, ScalingBenchmark.class, algorithm, limit));
+      }
+      List<Rounds> all =
+          Rounds.inTurns(
+              10,
+              15,
+              workers.stream()
+                  .<DoubleSupplier>map(worker -> () -> 1e3 / worker.millionsASecond(1))
+                  .toList());
+      for (int each = 0; each < all.size(); each++) {
         Table.row(
             algorithm,
-            limit,
-            Math.round(
-                1e9
-                    / Jmh.callsPerSecond(
-                        ScalingBenchmark.class, 1, 2, "algorithm", algorithm, "limit", limit)));
+            limits.get(each),
+            Math.round(all.get(each).median()),
+            each == 0 ? "" : all.get(each).against(all.get(0)).asRatio());
       }
+    } finally {
+      workers.forEach(Worker::close);
     }
   }
 }
