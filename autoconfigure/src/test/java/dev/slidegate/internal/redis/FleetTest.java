@@ -141,19 +141,22 @@ class FleetTest {
         Rig rig = instance.rig()) {
       Policy all = rig.limiter(Algorithm.SLIDING_WINDOW, "10/1m").policy();
       Policy each = rig.limiter(Algorithm.SLIDING_WINDOW, "1/1m").policy();
-      Predicate<String> passes =
-          user ->
-              rig.registry
-                  .admitter()
-                  .admit(
-                      List.of(
-                          Charge.of(all, "global", false, LimitChoice.NONE, 1),
-                          Charge.of(each, user, false, LimitChoice.NONE, 1)))
-                  .allowed();
+      Predicate<String> passes = passesBoth(rig, all, each);
 
       assertThat(Collections.nCopies(20, "a").stream().filter(passes)).hasSize(1);
       assertThat(IntStream.range(0, 20).mapToObj(user -> "b" + user).filter(passes)).hasSize(9);
     }
+  }
+
+  private static Predicate<String> passesBoth(Rig rig, Policy all, Policy each) {
+    return user ->
+        rig.registry
+            .admitter()
+            .admit(
+                List.of(
+                    Charge.of(all, "global", false, LimitChoice.NONE, 1),
+                    Charge.of(each, user, false, LimitChoice.NONE, 1)))
+            .allowed();
   }
 
   /** The flood's calls that reach Redis hold shared permits for a round trip, and then none. */
@@ -164,15 +167,7 @@ class FleetTest {
         Rig rig = instance.rig()) {
       Policy all = rig.limiter(algorithm, "100/1h, 500/month").policy();
       Policy each = rig.limiter(Algorithm.SLIDING_WINDOW, "5/1h").policy();
-      Predicate<String> passes =
-          user ->
-              rig.registry
-                  .admitter()
-                  .admit(
-                      List.of(
-                          Charge.of(all, "global", false, LimitChoice.NONE, 1),
-                          Charge.of(each, user, false, LimitChoice.NONE, 1)))
-                  .allowed();
+      Predicate<String> passes = passesBoth(rig, all, each);
 
       long flooded = 0;
       for (int second = 0; second < 5; second++) {
