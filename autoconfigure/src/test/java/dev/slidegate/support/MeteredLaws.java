@@ -130,6 +130,27 @@ public abstract class MeteredLaws {
     assertThat(limiter.tryAcquire("k").allowed()).isTrue();
   }
 
+  /** A double stops counting single permits at 2^53. Each charge stands for many of the largest. */
+  @ParameterizedTest
+  @CsvSource({"SLIDING_WINDOW, 1", "SLIDING_LOG, 1", "SLIDING_WINDOW, 70", "SLIDING_LOG, 70"})
+  void singlePermitsStillCountAfterHugeSums(Algorithm algorithm, int secondsApart) {
+    Limiter limiter = rig.limiter(algorithm, "1000/1m");
+    for (int round = 0; round < 20; round++) {
+      limiter.policy().store().charge("k", limiter.policy().settings().limit(), 1L << 50);
+      rig.advance(secondsApart * 500 + "ms");
+      limiter.charge("k", 1);
+      rig.advance(secondsApart * 500 + "ms");
+    }
+    for (int call = 0; call < 4; call++) {
+      limiter.charge("k", 1);
+      rig.advance("25s");
+    }
+
+    assertThat(used(limiter, 0)).isEqualTo(2);
+    assertThat(limiter.tryAcquire("k", 998).allowed()).isTrue();
+    assertThat(limiter.tryAcquire("k").retryAfter()).hasSeconds(10);
+  }
+
   @ParameterizedTest
   @CsvSource({"FIXED_WINDOW, 100/1d", "SLIDING_LOG, 100 per calendar day"})
   void afterTheTurnASurplusGoesToTheNewPeriodAndARefundNowhere(Algorithm algorithm, String limit) {

@@ -178,7 +178,8 @@ end
 
 local function charge(state, part, index, rate, permits, now)
   local w, overdraft = window(state, rate.length), part.kind.overdraft
-  permits = overdraft and min(permits, overdraft(w, rate, now)) or permits
+  local room = overdraft and overdraft(w, rate, now) or MOST_USED - select(3, part.kind.read(w, rate, now))
+  permits = min(permits, room)
   if permits > 0 then
     advance(state, part, index, now)
     part.kind.add(w, rate, permits, now, part)

@@ -22,6 +22,9 @@ local GRACE_MILLIS = 200
 -- Redis expires keys by its own clock, which a test's clock does not move.
 local TEST_GRACE_MILLIS = 3600000
 
+-- A charge fills a window up to this and no further, since a double loses permits from 2^53 on.
+local MOST_USED = 2 ^ 51
+
 local time = redis.call('TIME')
 local serverClock = time[1] * 1000000 + time[2]
 local seed = tonumber(ARGV[#ARGV])

@@ -110,6 +110,26 @@ local function removeNewest(w)
   return (unpack('>d', newest, 25))
 end
 
+-- Takes the cost from the first members since that time, and lowers the total of each one after them.
+-- All their totals fall by the base too.
+local function lower(w, since, cost, base)
+  local freed, members, rewritten = 0, calls(w, since, w.expires, -1), {}
+  for _, member in ipairs(members) do
+    local _, time, total, permits = unpack('>dddd', member)
+    local back = min(cost - freed, permits)
+    freed = freed + back
+    if back < permits then
+      rewritten[#rewritten + 1] = '0'
+      rewritten[#rewritten + 1] = pack('>dddd', w.length, time, total - freed - base, permits - back)
+    end
+  end
+  redis.call('ZREMRANGEBYLEX', w.key, bound(w, since), bound(w, w.expires))
+  for from = 1, #rewritten, MOST_ARGUMENTS do
+    redis.call('ZADD', w.key, spread(rewritten, from, min(#rewritten, from + MOST_ARGUMENTS - 1)))
+  end
+  w.total = w.total - freed - base
+end
+
 local function add(w, rate, cost, now, part)
   local date = slidingDate(w, now, part)
   local expired, moved = calls(w, 0, now - w.length + 1, MOST_TRIMMED), 0
@@ -120,28 +140,16 @@ local function add(w, rate, cost, now, part)
   end
   w.total, w.expires = w.total + cost, date + w.length
   redis.call('ZADD', w.key, 0, pack('>dddd', w.length, date, w.total, cost + moved))
+  -- The total grows for as long as the key is in use, so it starts again before it loses permits.
+  if w.total > 2 * MOST_USED then
+    lower(w, now - w.length + 1, 0, w.total - live(w, now))
+  end
 end
 
--- Takes the cost from the first members since that time, and lowers the total of each one after them.
 local function refund(w, cost, taken, now)
-  if taken + w.length <= now then
-    return
+  if taken + w.length > now then
+    lower(w, taken, cost, 0)
   end
-  local freed, members, rewritten = 0, calls(w, taken, w.expires, -1), {}
-  for _, member in ipairs(members) do
-    local _, time, total, permits = unpack('>dddd', member)
-    local back = min(cost - freed, permits)
-    freed = freed + back
-    if back < permits then
-      rewritten[#rewritten + 1] = '0'
-      rewritten[#rewritten + 1] = pack('>dddd', w.length, time, total - freed, permits - back)
-    end
-  end
-  redis.call('ZREMRANGEBYLEX', w.key, bound(w, taken), bound(w, w.expires))
-  for from = 1, #rewritten, MOST_ARGUMENTS do
-    redis.call('ZADD', w.key, spread(rewritten, from, min(#rewritten, from + MOST_ARGUMENTS - 1)))
-  end
-  w.total = w.total - freed
 end
 
 return {
