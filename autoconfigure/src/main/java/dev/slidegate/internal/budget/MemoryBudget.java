@@ -7,7 +7,8 @@ import java.util.concurrent.atomic.AtomicLong;
  * slidegate.max-memory. Equal shares would waste most of it on idle policies, and first come, first
  * served would let one flood starve the rest. So a quarter is set aside in equal shares, and the
  * other three are open to all, of which a policy may hold up to three quarters of what the others
- * leave. A policy under a flood therefore stops while there is room for the next.
+ * leave. A policy under a flood therefore stops while there is room for the next. Its own share is a
+ * policy's even if others have overdrawn.
  *
  * Threads that reserve at the same moment can each pass the check, and overdraw by one step each.
  */
@@ -63,7 +64,7 @@ public final class MemoryBudget {
       long leftByOthers = maxBytes - (usedBytes.get() - held);
       long setAside = maxBytes / 4;
       long most = Math.max(setAside / accounts.get(), (leftByOthers - setAside) / 4 * 3);
-      return Math.max(0, Math.min(most, leftByOthers) - held);
+      return Math.max(0, most - held);
     }
   }
 }

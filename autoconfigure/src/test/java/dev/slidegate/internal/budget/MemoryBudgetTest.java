@@ -46,6 +46,16 @@ class MemoryBudgetTest {
     assertThat(budget.usedBytes()).isLessThanOrEqualTo(MAX_BYTES);
   }
 
+  @Test
+  void aPolicyKeepsItsShareThoughAnotherOverdraws() {
+    MemoryAccount flooded = budget.newAccount();
+    MemoryAccount quiet = budget.newAccount();
+    flooded.add(MAX_BYTES);
+
+    assertThat(fill(quiet)).isEqualTo(MAX_BYTES / 8);
+    assertThat(flooded.freeBytes()).isZero();
+  }
+
   @ParameterizedTest
   @EnumSource
   void theBooksAreRealBytesAndReturnToZero(Algorithm algorithm) {
