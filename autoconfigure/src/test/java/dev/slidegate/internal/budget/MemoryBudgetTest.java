@@ -9,6 +9,7 @@ import dev.slidegate.internal.limit.Limit;
 import dev.slidegate.internal.limit.Quota;
 import dev.slidegate.internal.memory.MemoryStore;
 import dev.slidegate.internal.store.CallKind;
+import dev.slidegate.internal.store.StoreDecision;
 import dev.slidegate.internal.window.Window;
 import dev.slidegate.support.Ledger;
 import java.time.Duration;
@@ -75,9 +76,49 @@ class MemoryBudgetTest {
     assertThat(budget.usedBytes()).isZero();
   }
 
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aFloodStopsWhereTheStoreForetoldAndItsBytesReturn(boolean ownLimits) {
+    MemoryAccount account = budget.newAccount();
+    MemoryStore store = new MemoryStore("p", Integer.MAX_VALUE, account, time);
+    if (ownLimits) {
+      store.expectOwnLimits();
+    }
+    Limit limit = AlgorithmSettings.of(Algorithm.SLIDING_WINDOW).limit("p", "100/1m");
+    long roomBytes = account.freeBytes();
+    assertThat(store.maxKeys()).isBetween(roomBytes / 256, roomBytes / 100);
+    IntStream.range(0, 100).forEach(key -> store.take("key-" + key, limit, 1, CallKind.INSTANT, 0));
+    long foretold = store.maxKeys();
+
+    IntStream.range(0, 25_000)
+        .forEach(key -> store.take("key-" + key, limit, 1, CallKind.INSTANT, 0));
+
+    assertThat(store.keys()).isEqualTo(foretold).isEqualTo(roomBytes / (ownLimits ? 256 : 128));
+    assertThat(store.holds("key-0")).isTrue();
+    assertThat(store.holds("key-24999")).isFalse();
+    time.advance(Duration.ofMinutes(1));
+    store.sweep();
+    assertThat(budget.usedBytes()).isZero();
+  }
+
+  @Test
+  void aCallInFlightIsInTheBooksAndTheUsageUntilItEnds() {
+    MemoryStore store = new MemoryStore("p", Integer.MAX_VALUE, budget.newAccount(), time);
+    Limit limit = AlgorithmSettings.of(Algorithm.SLIDING_WINDOW).limit("p", "3 concurrent");
+
+    StoreDecision call = store.take("k", limit, 1, CallKind.OPEN, 0);
+
+    assertThat(budget.usedBytes()).isPositive();
+    assertThat(call.remaining()).isEqualTo(2);
+    assertThat(store.probe("k", limit, 0, 1).remaining()).isEqualTo(2);
+    assertThat(store.usage("k", limit).join().rates().get(0).remaining()).isEqualTo(2);
+    call.releasePlace();
+    assertThat(budget.usedBytes()).isZero();
+  }
+
   /** Whatever room a window gets, it is never over, and hardly early once it has a few slots. */
   @ParameterizedTest
-  @ValueSource(ints = {0, 48, 112, 1000})
+  @ValueSource(ints = {0, 48, 112, 300})
   void aWindowThatCannotGrowMergesAndIsOnlyStricter(int roomBytes) {
     MemoryAccount account = new MemoryBudget(2L * roomBytes).newAccount();
     Quota quota = AlgorithmSettings.of(Algorithm.SLIDING_LOG).limit("p", "200/1s").quota(0);
@@ -99,7 +140,7 @@ class MemoryBudgetTest {
       if (recent.size() > 20) {
         recent.remove();
       }
-      long most = roomBytes < 1000 ? 200 : ledger.inLast(1_080_000_000, now);
+      long most = roomBytes < 300 ? 200 : ledger.inLast(1_080_000_000, now);
       assertThat(window.used(quota, now))
           .as("step %d", step)
           .isBetween(ledger.inLast(1_000_000_000, now), most);

@@ -85,6 +85,13 @@ class WindowTest {
     }
   }
 
+  @ParameterizedTest
+  @CsvSource({"SLIDING_LOG, 7", "FIXED_WINDOW, 5", "TOKEN_BUCKET, 4"})
+  void tellsWhenNothingCountsAnyMore(Algorithm algorithm, long seconds) {
+    assertThat(used(algorithm).clearNanos(quota(algorithm, "4/8s"), 3 * SECOND))
+        .isEqualTo(seconds * SECOND);
+  }
+
   @Test
   void aSlidingResetMovesOnToTheNextLiveSlot() {
     Quota quota = quota(Algorithm.SLIDING_LOG, "4/8s");
