@@ -184,6 +184,7 @@ final class Breaker {
       LOG.log(Level.INFO, "Redis is back, and limits are shared again.");
     }
     failures.set(0);
+    doubted.set(false);
     current = batcher;
     return true;
   }

@@ -4,6 +4,7 @@ import static dev.slidegate.internal.redis.RedisServer.soon;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.charset.StandardCharsets;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
@@ -26,10 +27,14 @@ class BreakerTest {
   /** A cluster that answers at once, except about one key. */
   private static final class FakeLink implements Link {
     volatile boolean closed;
+    volatile boolean readOnly;
 
     @Override
     public CompletableFuture<byte[]> run(
         Script script, boolean withText, byte[][] keys, byte[][] arguments) {
+      if (readOnly) {
+        return CompletableFuture.failedFuture(new IllegalStateException("READONLY"));
+      }
       return new String(keys[0], StandardCharsets.US_ASCII).equals(STUCK)
           ? new CompletableFuture<>()
           : CompletableFuture.completedFuture(new byte[1024]);
@@ -102,6 +107,21 @@ class BreakerTest {
 
     breaker.failed(first, command("k"), new TimeoutException());
     assertThat(breaker.batcher()).isNotSameAs(first);
+  }
+
+  @Test
+  void aLinkIsProbedForItsOwnFailureAndNotForThoseOfTheLinkBefore() {
+    Batcher first = start(FakeLink::new);
+    for (int failures = 0; failures < 3; failures++) {
+      breaker.failed(first, command("k"), new TimeoutException());
+    }
+    Batcher second = soon().until(breaker::batcher, found -> found != null && found != first);
+
+    ((FakeLink) second.link()).readOnly = true;
+    soon().during(Duration.ofMillis(600)).until(() -> breaker.batcher() == second);
+
+    breaker.failed(second, command("k"), new IllegalStateException("READONLY"));
+    soon().until(() -> breaker.batcher() != second);
   }
 
   @Test
