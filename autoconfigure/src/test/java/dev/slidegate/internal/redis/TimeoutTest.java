@@ -159,8 +159,9 @@ class TimeoutTest {
   @Test
   void fallbacksThatLastAreLoggedThoughRedisIsNotLost() {
     try (Instance instance = new Instance(server, "app")) {
+      // Under LOCAL the spoilt key's write-back fails too, which can make three failures in a row.
       Limiter limiter =
-          instance.limiter("odd", Algorithm.SLIDING_WINDOW, "1000000/1h", OnStoreFailure.LOCAL);
+          instance.limiter("odd", Algorithm.SLIDING_WINDOW, "1000000/1h", OnStoreFailure.ALLOW);
       server.call("ZADD app|v1|odd|sliding-window|{" + KeyDigests.of("spoilt") + "} 0 x");
 
       soon()
