@@ -70,8 +70,8 @@ final class Browser implements AutoCloseable {
         .untilAsserted(assertion::run);
   }
 
-  void sees(String selector, String text) {
-    eventually(() -> assertThat(find(selector).getText()).contains(text));
+  void sees(String selector, String... texts) {
+    eventually(() -> assertThat(find(selector).getText()).contains(texts));
   }
 
   /** Loads a page afresh, even if only its fragment differs. */

@@ -277,15 +277,16 @@ abstract class DashboardLaws {
     browser.type("#override-duration", "2h");
     browser.submit("#override-limit", "50/1m");
     browser.sees("#reading-source", "50/1m, 100/month, 2 concurrent, from an override");
-    assertThat(browser.find("#overrides").getText()).contains("acme", "50/1m", "until ", note);
+    browser.sees("#overrides", "acme", "50/1m", "until ", note);
     browser.submit("#pause-duration", "10m");
     browser.sees("#reading-text", "Closed until");
-    assertThat(browser.find("#closed").getText()).contains("acme", "paused", "until ");
+    browser.sees("#closed", "acme", "paused", "until ");
     assertThat(admitted(1, "tenants", "acme")).isZero();
     assertThat(browser.findAll("main img")).isEmpty();
 
     browser.find("#resume").click();
     browser.sees("#reading-text", "remaining");
+    browser.eventually(() -> assertThat(browser.find("#closed-keys").isDisplayed()).isFalse());
     browser.find("#overrides .action").click();
     browser.sees("#reading-source", "10/1m, 100/month, 2 concurrent, from the policy");
     browser.submit("#key", "globex");
