@@ -24,6 +24,7 @@
   </developers>
 
   <modules>
+    <module>core</module>
     <module>autoconfigure</module>
     <module>starter</module>
     <module>sample-app</module>

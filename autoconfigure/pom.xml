@@ -11,9 +11,14 @@
 
   <artifactId>slidegate-spring-boot-autoconfigure</artifactId>
   <name>Slidegate auto-configuration</name>
-  <description>Slidegate's API, limiters and Spring Boot auto-configuration</description>
+  <description>Slidegate's adapters, shared stores and auto-configuration for Spring Boot</description>
 
   <dependencies>
+    <dependency>
+      <groupId>dev.slidegate</groupId>
+      <artifactId>slidegate-core</artifactId>
+      <version>${project.version}</version>
+    </dependency>
     <!-- Every Boot application has these two. Required here, they would raise its version under Gradle. -->
     <dependency>
       <groupId>org.springframework.boot</groupId>
@@ -24,10 +29,6 @@
       <groupId>org.springframework</groupId>
       <artifactId>spring-aop</artifactId>
       <optional>true</optional>
-    </dependency>
-    <dependency>
-      <groupId>org.jspecify</groupId>
-      <artifactId>jspecify</artifactId>
     </dependency>
     <dependency>
       <groupId>com.github.seancfoley</groupId>
@@ -112,6 +113,13 @@
       <optional>true</optional>
     </dependency>
 
+    <dependency>
+      <groupId>dev.slidegate</groupId>
+      <artifactId>slidegate-core</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-starter-test</artifactId>
@@ -232,7 +240,7 @@
         <configuration>
           <archive>
             <manifestEntries>
-              <Automatic-Module-Name>dev.slidegate</Automatic-Module-Name>
+              <Automatic-Module-Name>dev.slidegate.autoconfigure</Automatic-Module-Name>
             </manifestEntries>
           </archive>
         </configuration>

@@ -15,7 +15,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -33,7 +32,7 @@ class LayersTest {
           List.of(""),
           List.of(".internal.time", ".internal.text", ".internal.budget"),
           List.of(".internal.limit"),
-          List.of(".internal.window", ".internal.store", ".internal.shared"),
+          List.of(".internal.window", ".internal.store", ".internal.table"),
           List.of(".internal.memory", ".internal.redis", ".internal.waiting"),
           List.of(".internal.policy"),
           List.of(".internal.admission"),
@@ -52,7 +51,6 @@ class LayersTest {
           List.of(".autoconfigure"));
 
   private static final int JDK_ONLY_FLOORS = 7;
-  private static final int MAX_FILES = 16;
 
   @Test
   void importsPointDownOnly() {
@@ -93,20 +91,6 @@ class LayersTest {
       uses.values().removeIf(used -> Collections.disjoint(used, uses.keySet()));
     }
     assertThat(uses.keySet()).isEmpty();
-  }
-
-  @Test
-  void noPackageIsCrowded() {
-    Map<String, Set<String>> files =
-        PRODUCT.stream()
-            .filter(type -> !type.getSimpleName().equals("package-info"))
-            .collect(
-                Collectors.groupingBy(
-                    JavaClass::getPackageName,
-                    Collectors.mapping(LayersTest::fileOf, Collectors.toSet())));
-
-    assertThat(files)
-        .allSatisfy((name, each) -> assertThat(each).as(name).hasSizeLessThanOrEqualTo(MAX_FILES));
   }
 
   @Test

@@ -1,9 +1,9 @@
 package dev.slidegate.autoconfigure;
 
 import dev.slidegate.internal.expression.Expressions;
-import dev.slidegate.internal.shared.LocalState;
-import dev.slidegate.internal.shared.SharedStates;
 import dev.slidegate.internal.store.RemoteStores;
+import dev.slidegate.internal.table.LocalState;
+import dev.slidegate.internal.table.SharedStates;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;

@@ -14,9 +14,9 @@ import dev.slidegate.internal.config.SlidegateProperties;
 import dev.slidegate.internal.expression.Expressions;
 import dev.slidegate.internal.policy.Policies;
 import dev.slidegate.internal.rule.Rules;
-import dev.slidegate.internal.shared.LocalState;
-import dev.slidegate.internal.shared.SharedStates;
 import dev.slidegate.internal.store.RemoteStores;
+import dev.slidegate.internal.table.LocalState;
+import dev.slidegate.internal.table.SharedStates;
 import dev.slidegate.internal.text.SettingException;
 import dev.slidegate.internal.time.Clocks;
 import dev.slidegate.internal.waiting.Caller;
@@ -122,10 +122,13 @@ public final class SlidegateAutoConfiguration {
   }
 
   private static Caller callerOf(Exchange.Finder exchanges) {
-    if (exchanges.current() == null) {
+    Exchange exchange = exchanges.current();
+    if (exchange == null) {
       return Caller.CODE;
     }
-    return exchanges.usesReactorContext() ? Caller.REACTIVE_REQUEST : Caller.SERVLET_REQUEST;
+    return exchanges.usesReactorContext()
+        ? Caller.reactiveRequest(exchange.request())
+        : Caller.servletRequest(exchange.request());
   }
 
   @Bean

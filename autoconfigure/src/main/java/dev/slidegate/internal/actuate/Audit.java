@@ -1,6 +1,6 @@
 package dev.slidegate.internal.actuate;
 
-import dev.slidegate.internal.policy.keys.Remark;
+import dev.slidegate.internal.policy.AuditNote;
 import dev.slidegate.internal.text.SettingException;
 import java.util.function.Supplier;
 import org.apache.commons.logging.Log;
@@ -17,24 +17,24 @@ final class Audit {
    *
    * @param intent the words after "Could not"
    */
-  static String write(String intent, Remark remark, Supplier<String> write) {
+  static String write(String intent, AuditNote audit, Supplier<String> write) {
     String done;
     try {
       done = write.get();
     } catch (SettingException e) {
       throw e;
     } catch (RuntimeException e) {
-      LOG.warn("Could not " + intent + origin(remark), e);
+      LOG.warn("Could not " + intent + origin(audit), e);
       throw new StoreFailure(
           "Could not " + intent + ", because its store failed. Try again when it is back.");
     }
-    LOG.info(done + origin(remark));
+    LOG.info(done + origin(audit));
     return done;
   }
 
   /** The note comes last, so that nothing in it can pass for the operator's name. */
-  private static String origin(Remark remark) {
-    return (remark.by() == null ? "" : " for " + SettingException.quote(remark.by()))
-        + (remark.note() == null ? "" : ", note: " + SettingException.quote(remark.note()));
+  private static String origin(AuditNote audit) {
+    return (audit.by() == null ? "" : " for " + SettingException.quote(audit.by()))
+        + (audit.note() == null ? "" : ", note: " + SettingException.quote(audit.note()));
   }
 }

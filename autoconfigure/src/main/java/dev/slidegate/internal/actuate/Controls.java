@@ -2,11 +2,11 @@ package dev.slidegate.internal.actuate;
 
 import dev.slidegate.internal.admission.Registry;
 import dev.slidegate.internal.limit.Limit;
+import dev.slidegate.internal.policy.AuditNote;
 import dev.slidegate.internal.policy.LiveSettings;
 import dev.slidegate.internal.policy.Mode;
 import dev.slidegate.internal.policy.Policy;
 import dev.slidegate.internal.policy.PolicySettings;
-import dev.slidegate.internal.policy.keys.Remark;
 import dev.slidegate.internal.text.Names;
 import dev.slidegate.internal.text.SettingException;
 import java.util.List;
@@ -30,7 +30,7 @@ final class Controls {
       @Nullable String limitText,
       @Nullable String modeText,
       @Nullable String scope,
-      Remark remark) {
+      AuditNote audit) {
     if (limitText == null && modeText == null) {
       throw new SettingException(
           "The request has neither a limit nor a mode",
@@ -46,7 +46,7 @@ final class Controls {
 
     Limit before = policy.settings().limit();
     String answer =
-        fleet ? changeFleet(policy, change, remark) : changeInstance(policy, change, remark);
+        fleet ? changeFleet(policy, change, audit) : changeInstance(policy, change, audit);
     List<String> windows = newWindows(before, policy.settings().limit());
     return windows.isEmpty()
         ? answer
@@ -54,12 +54,12 @@ final class Controls {
   }
 
   private static String changeInstance(
-      Policy policy, UnaryOperator<LiveSettings.Change> change, Remark remark) {
+      Policy policy, UnaryOperator<LiveSettings.Change> change, AuditNote audit) {
     String before = state(policy.settings());
     String done =
         Audit.write(
             "change policy " + policy.name(),
-            remark,
+            audit,
             () -> {
               policy.live().changeInstance(change);
               return "Changed policy %s from %s to %s"
@@ -72,14 +72,14 @@ final class Controls {
   }
 
   private static String changeFleet(
-      Policy policy, UnaryOperator<LiveSettings.Change> change, Remark remark) {
+      Policy policy, UnaryOperator<LiveSettings.Change> change, AuditNote audit) {
     String before = fleetState(policy);
     String done =
         Audit.write(
             "change policy " + policy.name() + " across the fleet",
-            remark,
+            audit,
             () -> {
-              policy.live().changeFleet(change, remark.by());
+              policy.live().changeFleet(change, audit.by());
               return "Changed policy %s across the fleet from %s to %s"
                   .formatted(policy.name(), before, fleetState(policy));
             });
@@ -100,7 +100,7 @@ final class Controls {
   }
 
   private static Stream<String> windows(Limit limit) {
-    return limit.withoutPlaces().quotas().stream().map(quota -> quota.rate().window());
+    return limit.withoutPlaces().rates().stream().map(rate -> rate.window());
   }
 
   private static boolean isFleet(Policy policy, @Nullable String scope) {

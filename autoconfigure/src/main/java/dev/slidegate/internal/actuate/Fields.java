@@ -2,8 +2,8 @@ package dev.slidegate.internal.actuate;
 
 import dev.slidegate.internal.limit.Durations;
 import dev.slidegate.internal.limit.Limit;
+import dev.slidegate.internal.policy.AuditNote;
 import dev.slidegate.internal.policy.Policy;
-import dev.slidegate.internal.policy.keys.Remark;
 import dev.slidegate.internal.text.Names;
 import dev.slidegate.internal.text.Numbers;
 import dev.slidegate.internal.text.SettingException;
@@ -51,13 +51,13 @@ final class Fields {
     return nanos;
   }
 
-  static Remark remark(@Nullable String note, @Nullable Principal operator) {
+  static AuditNote audit(@Nullable String note, @Nullable Principal operator) {
     if (note != null && UNPRINTABLE.matcher(bounded("note", note)).find()) {
       throw new SettingException(
           "The note has a line break or a control character",
           "Write it as one line of plain text.");
     }
-    return new Remark(
+    return new AuditNote(
         note == null || note.isBlank() ? null : note.strip(),
         operator == null ? null : operator.getName());
   }

@@ -3,12 +3,12 @@ package dev.slidegate.internal.actuate;
 import dev.slidegate.Usage;
 import dev.slidegate.internal.admission.Limiter;
 import dev.slidegate.internal.limit.Limit;
+import dev.slidegate.internal.policy.AuditNote;
+import dev.slidegate.internal.policy.LabelledKey;
 import dev.slidegate.internal.policy.LimitChoice;
 import dev.slidegate.internal.policy.Mode;
 import dev.slidegate.internal.policy.Policy;
-import dev.slidegate.internal.policy.keys.LabelledKey;
-import dev.slidegate.internal.policy.keys.Remark;
-import dev.slidegate.internal.shared.Item;
+import dev.slidegate.internal.table.Row;
 import dev.slidegate.internal.text.Names;
 import dev.slidegate.internal.text.SettingException;
 import java.util.List;
@@ -20,16 +20,16 @@ import org.jspecify.annotations.Nullable;
 final class KeyControls {
   private final Limiter limiter;
   private final Policy policy;
-  private final Subject subject;
-  private final Remark remark;
+  private final NamedKey named;
+  private final AuditNote audit;
   private final String name;
 
-  KeyControls(Limiter limiter, Subject subject, Remark remark) {
+  KeyControls(Limiter limiter, NamedKey named, AuditNote audit) {
     this.limiter = limiter;
     this.policy = limiter.policy();
-    this.subject = subject;
-    this.remark = remark;
-    this.name = subject + " of policy " + policy.name();
+    this.named = named;
+    this.audit = audit;
+    this.name = named + " of policy " + policy.name();
   }
 
   String change(@Nullable String limit, @Nullable String duration, @Nullable String pause) {
@@ -37,7 +37,7 @@ final class KeyControls {
       Limit parts = Fields.limit(policy, limit);
       if (parts != null) {
         return override(
-            parts, duration == null ? Item.FOREVER : Fields.durationNanos("duration", duration));
+            parts, duration == null ? Row.FOREVER : Fields.durationNanos("duration", duration));
       }
       requireNo(duration);
       return removeOverride();
@@ -63,15 +63,13 @@ final class KeyControls {
 
   private String override(Limit parts, long durationNanos) {
     String end =
-        durationNanos == Item.FOREVER
-            ? "it is removed"
-            : instant(policy.nowNanos() + durationNanos);
+        durationNanos == Row.FOREVER ? "it is removed" : instant(policy.nowNanos() + durationNanos);
     String done =
         Audit.write(
             "override the limit of " + name,
-            remark,
+            audit,
             () -> {
-              policy.overrides().put(subject.key(), parts.toString(), durationNanos, remark);
+              policy.overrides().put(named.key(), parts.toString(), durationNanos, audit);
               return "Overrode the limit of " + name + " with " + parts + " until " + end;
             });
     return done + "." + resultingLimit() + reach();
@@ -81,7 +79,7 @@ final class KeyControls {
     String done =
         Audit.write(
             "remove the override of " + name,
-            remark,
+            audit,
             () ->
                 (inAnyForm(policy.overrides()::remove)
                         ? "Removed the override of "
@@ -95,9 +93,9 @@ final class KeyControls {
     String done =
         Audit.write(
             "pause " + name,
-            remark,
+            audit,
             () ->
-                policy.closed().pause(subject.key(), durationNanos, remark)
+                policy.closed().pause(named.key(), durationNanos, audit)
                     ? "Paused " + name + " until " + end
                     : "Left " + name + " as it was: it is closed until " + end + " or later");
     Mode mode = policy.settings().mode();
@@ -112,7 +110,7 @@ final class KeyControls {
   private String resume() {
     return Audit.write(
             "resume " + name,
-            remark,
+            audit,
             () ->
                 (inAnyForm(policy.closed()::resume) ? "Resumed " : "Found no pause or ban of ")
                     + name)
@@ -121,16 +119,16 @@ final class KeyControls {
 
   String reset() {
     List<Limiter.Inspection> before =
-        subject.forms().stream().flatMap(form -> inspection(form).stream()).toList();
+        named.forms().stream().flatMap(form -> inspection(form).stream()).toList();
     String done =
         Audit.write(
             "reset " + name,
-            remark,
+            audit,
             () -> {
-              subject.forms().forEach(form -> policy.reset(form.key()));
+              named.forms().forEach(form -> policy.reset(form.key()));
               return "Reset " + name;
             });
-    if (before.size() < subject.forms().size()
+    if (before.size() < named.forms().size()
         || before.stream().anyMatch(KeyControls::mayHaveCounted)) {
       return done
           + (policy.isRemote()
@@ -139,7 +137,7 @@ final class KeyControls {
     }
     return "Nothing was counted for this key, %s, under policy %s%s.%s"
         .formatted(
-            SettingException.quote(subject.key().label()),
+            SettingException.quote(named.key().label()),
             policy.name(),
             policy.isRemote() ? "" : " on this instance",
             before.stream().anyMatch(each -> each.source() == LimitChoice.Source.UNKNOWN)
@@ -156,13 +154,13 @@ final class KeyControls {
   }
 
   private String resultingLimit() {
-    return inspection(subject.key())
+    return inspection(named.key())
         .map(
             now ->
                 (now.source() == LimitChoice.Source.UNKNOWN
                         ? " Unless its request gives it another, its limit is now "
                         : " Its limit is now ")
-                    + now.next().rates()
+                    + now.next().appliedLimit()
                     + ".")
         .orElse("");
   }
@@ -178,7 +176,7 @@ final class KeyControls {
 
   private boolean inAnyForm(Predicate<String> removal) {
     boolean found = false;
-    for (LabelledKey form : subject.forms()) {
+    for (LabelledKey form : named.forms()) {
       found |= removal.test(form.key());
     }
     return found;

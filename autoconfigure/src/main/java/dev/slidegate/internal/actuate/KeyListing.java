@@ -1,7 +1,7 @@
 package dev.slidegate.internal.actuate;
 
 import dev.slidegate.internal.policy.Policy;
-import dev.slidegate.internal.shared.Item;
+import dev.slidegate.internal.table.Row;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Comparator;
@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A policy's overrides or its closed keys in the endpoint's JSON, those that end soonest first. */
 record KeyListing(int count, List<Entry> items) {
-  private static final int MAX_ITEMS = 100;
+  private static final int MAX_ROWS = 100;
 
   /** An override has a limit, and a closed key a cause. */
   record Entry(
@@ -24,32 +24,28 @@ record KeyListing(int count, List<Entry> items) {
 
   static KeyListing overrides(Policy policy) {
     return of(
-        policy.overrides().items(),
-        item ->
-            new Entry(
-                item.label(), item.value(), null, until(policy, item), item.note(), item.by()));
+        policy.overrides().rows(),
+        row -> new Entry(row.label(), row.value(), null, until(policy, row), row.note(), row.by()));
   }
 
   static KeyListing closed(Policy policy) {
     return of(
-        policy.closed().items(),
-        item ->
-            new Entry(
-                item.label(), null, item.value(), until(policy, item), item.note(), item.by()));
+        policy.closed().rows(),
+        row -> new Entry(row.label(), null, row.value(), until(policy, row), row.note(), row.by()));
   }
 
-  private static KeyListing of(List<Item> all, Function<Item, Entry> entry) {
+  private static KeyListing of(List<Row> all, Function<Row, Entry> entry) {
     return new KeyListing(
         all.size(),
         all.stream()
-            .sorted(Comparator.comparingLong(Item::untilNanos).thenComparing(Item::label))
-            .limit(MAX_ITEMS)
+            .sorted(Comparator.comparingLong(Row::untilNanos).thenComparing(Row::label))
+            .limit(MAX_ROWS)
             .map(entry)
             .toList());
   }
 
-  private static @Nullable String until(Policy policy, Item item) {
-    return item.untilNanos() == Item.FOREVER ? null : instant(policy, item.untilNanos());
+  private static @Nullable String until(Policy policy, Row row) {
+    return row.untilNanos() == Row.FOREVER ? null : instant(policy, row.untilNanos());
   }
 
   static String instant(Policy policy, long nanos) {

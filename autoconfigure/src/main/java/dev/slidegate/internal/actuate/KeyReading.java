@@ -20,9 +20,9 @@ record KeyReading(String label, Limiter.Inspection inspection) {
   record RateReport(String window, long limit, long used, long remaining, double resetAfter) {}
 
   /** An address may have been counted in several forms. The fullest explains a refusal. */
-  static KeyReading of(Limiter limiter, Subject subject) {
+  static KeyReading of(Limiter limiter, NamedKey named) {
     KeyReading fullest =
-        subject.forms().stream()
+        named.forms().stream()
             .map(form -> new KeyReading(form.label(), inspect(limiter, form.key())))
             .min(
                 Comparator.comparing(KeyReading::isUntouched)
@@ -60,7 +60,7 @@ record KeyReading(String label, Limiter.Inspection inspection) {
 
   /** Null if the key is unlimited. */
   @Nullable Long remaining() {
-    return inspection.next().rates().isUnlimited() ? null : inspection.next().remaining();
+    return inspection.next().appliedLimit().isUnlimited() ? null : inspection.next().remaining();
   }
 
   /** Null if no wait would help, as under a limit of 0. */
@@ -71,7 +71,7 @@ record KeyReading(String label, Limiter.Inspection inspection) {
   }
 
   String limit() {
-    return inspection.next().rates().toString();
+    return inspection.next().appliedLimit().toString();
   }
 
   String source() {

@@ -94,7 +94,7 @@ record PolicyReport(
         now.equals(atStart) ? null : atStart,
         changes(policy.live()),
         EffectiveSettings.of(rules.definition(policy), spec),
-        rules.places(policy),
+        rules.appliesTo(policy),
         counts.admissions(),
         byName(Cause.values(), counts::rejections),
         counts.shadowRejections(),

@@ -2,8 +2,8 @@ package dev.slidegate.internal.actuate;
 
 import dev.slidegate.internal.admission.Limiter;
 import dev.slidegate.internal.admission.Registry;
+import dev.slidegate.internal.policy.AuditNote;
 import dev.slidegate.internal.policy.Policy;
-import dev.slidegate.internal.policy.keys.Remark;
 import dev.slidegate.internal.rule.Rules;
 import dev.slidegate.internal.text.SettingException;
 import java.util.List;
@@ -81,7 +81,7 @@ public final class SlidegateEndpoint {
                 rules,
                 key == null && label == null
                     ? null
-                    : KeyReading.of(limiter, Subject.of(limiter, key, label)),
+                    : KeyReading.of(limiter, NamedKey.of(limiter, key, label)),
                 limit == null ? null : newWindows(limiter.policy(), limit)));
   }
 
@@ -107,12 +107,12 @@ public final class SlidegateEndpoint {
     return write(
         policy,
         limiter -> {
-          Remark remark = Fields.remark(note, caller.getPrincipal());
+          AuditNote audit = Fields.audit(note, caller.getPrincipal());
           if (key == null && label == null) {
             String ignored =
                 ignoredWithoutKey("pause", pause) + ignoredWithoutKey("duration", duration);
             try {
-              return controls.change(limiter.policy(), limit, mode, scope, remark) + ignored;
+              return controls.change(limiter.policy(), limit, mode, scope, audit) + ignored;
             } catch (SettingException e) {
               throw new SettingException(
                   StringUtils.trimTrailingCharacter(e.problem(), '.'), e.remedy() + ignored);
@@ -123,7 +123,7 @@ public final class SlidegateEndpoint {
                 "A mode or a scope belongs to the whole policy, and this request names a key",
                 "Leave out one or the other.");
           }
-          return new KeyControls(limiter, Subject.of(limiter, key, label), remark)
+          return new KeyControls(limiter, NamedKey.of(limiter, key, label), audit)
               .change(limit, duration, pause);
         });
   }
@@ -144,8 +144,8 @@ public final class SlidegateEndpoint {
         limiter ->
             new KeyControls(
                     limiter,
-                    Subject.of(limiter, key, label),
-                    Fields.remark(note, caller.getPrincipal()))
+                    NamedKey.of(limiter, key, label),
+                    Fields.audit(note, caller.getPrincipal()))
                 .reset());
   }
 

@@ -1,6 +1,8 @@
 package dev.slidegate.internal.aop;
 
 import dev.slidegate.internal.admission.Admission;
+import dev.slidegate.internal.admission.Admitter;
+import dev.slidegate.internal.admission.Await;
 import dev.slidegate.internal.admission.Ending;
 import dev.slidegate.internal.call.EventLoops;
 import dev.slidegate.internal.call.Exchange;
@@ -20,10 +22,9 @@ final class BlockingCalls implements Calls {
     if (!mayBlock && !call.charges().isComplete()) {
       throw method.wouldBlock("A limit is looked up asynchronously");
     }
-    if (call.passesAtOnce()) {
-      return invocation.proceed();
-    }
-    Admission admission = mayBlock ? call.admit() : call.tryAdmit();
+
+    Admission admission =
+        Admitter.join(call.admit(mayBlock ? Await.BLOCKING : Await.NO_TURN, null));
     Consumer<Ending> end = call.beginBlocking(admission);
     if (!admission.allowed()) {
       return call.answerRefusal(admission);

@@ -1,6 +1,7 @@
 package dev.slidegate.internal.aop;
 
 import dev.slidegate.internal.admission.Admission;
+import dev.slidegate.internal.admission.Await;
 import dev.slidegate.internal.admission.Ending;
 import dev.slidegate.internal.call.EventLoops;
 import java.util.concurrent.CompletableFuture;
@@ -40,7 +41,7 @@ final class FutureCalls implements Calls {
   private static void admit(
       LimitedCall call, boolean mayBlock, CompletableFuture<@Nullable Object> result) {
     CompletableFuture<Admission> answer =
-        mayBlock ? call.admitAsync() : call.admitNonBlocking(null);
+        call.admit(mayBlock ? Await.ASYNC : Await.EVENT_LOOP, null);
     cancelWith(result, answer);
     var unused =
         answer.whenComplete(

@@ -2,11 +2,12 @@ package dev.slidegate.internal.aop;
 
 import dev.slidegate.internal.admission.Admission;
 import dev.slidegate.internal.admission.Admitter;
+import dev.slidegate.internal.admission.Await;
 import dev.slidegate.internal.admission.Ending;
 import dev.slidegate.internal.call.Exchange;
+import dev.slidegate.internal.rule.AsyncValues;
 import dev.slidegate.internal.rule.Charges;
 import dev.slidegate.internal.rule.Rule;
-import dev.slidegate.internal.rule.lookup.LaterValues;
 import dev.slidegate.internal.waiting.Caller;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -52,31 +53,12 @@ final class LimitedCall {
   CompletableFuture<LimitedCall> lookedUp() {
     return charges.isComplete()
         ? CompletableFuture.completedFuture(this)
-        : charges.completed(LaterValues.PLAIN).thenApplyAsync(this::with, admitter.continuation());
+        : charges.completed(AsyncValues.PLAIN).thenApplyAsync(this::with, admitter.continuation());
   }
 
-  /** As {@link Admitter#passesAtOnce}. A handler needs the handle for its headers. */
-  boolean passesAtOnce() {
-    return handled == null && admitter.passesAtOnce(charges.list());
-  }
-
-  /** Returns an admission or a refusal, after any wait. */
-  Admission admit() {
-    return admitter.admit(charges.list());
-  }
-
-  Admission tryAdmit() {
-    return admitter.tryAdmit(charges.list());
-  }
-
-  /** Cancelling the result withdraws the call. */
-  CompletableFuture<Admission> admitAsync() {
-    return admitter.admitAsync(charges.list());
-  }
-
-  /** The same for a thread that must not block, even while a remote store is behind. */
-  CompletableFuture<Admission> admitNonBlocking(@Nullable Caller caller) {
-    return admitter.admitAsyncNonBlocking(charges.list(), caller);
+  /** As {@link Admitter#admit}. */
+  CompletableFuture<Admission> admit(Await await, @Nullable Caller caller) {
+    return admitter.admit(charges.list(), await, caller);
   }
 
   /**

@@ -1,10 +1,11 @@
 package dev.slidegate.internal.aop;
 
 import dev.slidegate.internal.admission.Admission;
+import dev.slidegate.internal.admission.Await;
 import dev.slidegate.internal.admission.Ending;
 import dev.slidegate.internal.call.Exchange;
 import dev.slidegate.internal.call.ReactiveAdmission;
-import dev.slidegate.internal.rule.lookup.LaterValues;
+import dev.slidegate.internal.rule.AsyncValues;
 import dev.slidegate.internal.waiting.Caller;
 import java.lang.reflect.Method;
 import java.util.Objects;
@@ -68,7 +69,10 @@ final class ReactiveCalls implements Calls {
                       exchange ->
                           admit(
                               method.prepare(invocation, exchange.orElse(null)),
-                              exchange.isPresent() ? Caller.REACTIVE_REQUEST : Caller.CODE)));
+                              exchange
+                                  .map(Exchange::request)
+                                  .map(Caller::reactiveRequest)
+                                  .orElse(Caller.CODE))));
     }
     try {
       LimitedCall call = method.prepare(invocation, current);
@@ -79,12 +83,13 @@ final class ReactiveCalls implements Calls {
   }
 
   private Flux<Object> admit(LimitedCall call, @Nullable Caller caller) {
-    return LaterValues.Reactive.complete(call.charges())
+    return AsyncValues.Reactive.complete(call.charges())
         .map(call::with)
         .flatMapMany(
             complete ->
                 ReactiveAdmission.when(
-                    complete.admitNonBlocking(caller), admission -> answer(complete, admission)));
+                    complete.admit(Await.EVENT_LOOP, caller),
+                    admission -> answer(complete, admission)));
   }
 
   private Publisher<Object> answer(LimitedCall call, Admission admission) {

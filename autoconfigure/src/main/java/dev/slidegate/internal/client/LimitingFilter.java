@@ -3,7 +3,7 @@ package dev.slidegate.internal.client;
 import dev.slidegate.internal.admission.Admission;
 import dev.slidegate.internal.admission.Ending;
 import dev.slidegate.internal.call.ReactiveAdmission;
-import dev.slidegate.internal.rule.lookup.LaterValues;
+import dev.slidegate.internal.rule.AsyncValues;
 import java.util.List;
 import java.util.function.Supplier;
 import org.springframework.web.reactive.function.client.ClientRequest;
@@ -34,7 +34,7 @@ record LimitingFilter(Supplier<OutboundLimits> limits) implements ExchangeFilter
                           request, request.method(), request.url(), request.headers()));
           return call == null
               ? next.exchange(request)
-              : LaterValues.Reactive.complete(call.charges())
+              : AsyncValues.Reactive.complete(call.charges())
                   .flatMapMany(
                       charges ->
                           ReactiveAdmission.when(

@@ -1,12 +1,12 @@
 package dev.slidegate.internal.client;
 
 import dev.slidegate.internal.admission.Admission;
+import dev.slidegate.internal.admission.Admitter;
+import dev.slidegate.internal.admission.Await;
 import dev.slidegate.internal.admission.Charge;
 import dev.slidegate.internal.admission.Registry;
 import dev.slidegate.internal.policy.Policy;
-import dev.slidegate.internal.policy.keys.LabelledKey;
 import dev.slidegate.internal.rule.Charges;
-import dev.slidegate.internal.store.Cause;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
@@ -33,7 +33,7 @@ final class OutboundCall {
   }
 
   Admission admit() {
-    return registry.admitter().admit(charges.list());
+    return Admitter.join(registry.admitter().admit(charges.list(), Await.BLOCKING, null));
   }
 
   Charges charges() {
@@ -42,7 +42,7 @@ final class OutboundCall {
 
   /** Takes this call's charges, once their limits are looked up. */
   CompletableFuture<Admission> admitNonBlocking(Charges complete) {
-    return registry.admitter().admitAsyncNonBlocking(complete.list(), null);
+    return registry.admitter().admit(complete.list(), Await.EVENT_LOOP, null);
   }
 
   /** Takes the head of the answer, and pauses the call's keys if it asks for that. Never blocks. */
@@ -53,10 +53,7 @@ final class OutboundCall {
       Duration most = Objects.requireNonNull(maxPauses.get(charge.policy()));
       Duration pause = stated.compareTo(most) < 0 ? stated : most;
       if (!pause.isZero()) {
-        charge
-            .policy()
-            .closed()
-            .closeNow(new LabelledKey(charge.key(), charge.label()), Cause.PAUSED, pause.toNanos());
+        charge.pauseKey(pause.toNanos());
       }
     }
   }

@@ -9,12 +9,12 @@ import dev.slidegate.internal.policy.PolicySettings;
 import dev.slidegate.internal.policy.PolicySettings.Storage;
 import dev.slidegate.internal.policy.Tiers;
 import dev.slidegate.internal.rule.HostPattern;
+import dev.slidegate.internal.rule.LookupSettings;
 import dev.slidegate.internal.rule.OutboundSettings;
 import dev.slidegate.internal.rule.PolicyDefinition;
 import dev.slidegate.internal.rule.RefusalSettings;
 import dev.slidegate.internal.rule.Route;
 import dev.slidegate.internal.rule.RuleSettings;
-import dev.slidegate.internal.rule.lookup.LookupSettings;
 import dev.slidegate.internal.store.StoreKind;
 import dev.slidegate.internal.text.Names;
 import dev.slidegate.internal.text.Numbers;
@@ -156,14 +156,14 @@ final class PolicyReader {
 
   private void warnOfLargeBurst(List<Limit> limits) {
     limits.stream()
-        .flatMap(limit -> limit.quotas().stream())
-        .filter(quota -> quota.capacity() > 2 * quota.count())
+        .flatMap(limit -> limit.rates().stream())
+        .filter(rate -> rate.capacity() > 2 * rate.count())
         .findFirst()
         .ifPresent(
-            quota ->
+            rate ->
                 LOG.warn(
                     "%s lets %s calls pass at once, which is more than twice the rate of %s."
-                        .formatted(where("burst"), quota.capacity(), quota)));
+                        .formatted(where("burst"), rate.capacity(), rate)));
   }
 
   private WaitSettings waiting() {
@@ -183,8 +183,7 @@ final class PolicyReader {
             typed.maxBlockedThreads(),
             0,
             MAX_WAITERS,
-            WaitSettings.DEFAULT.maxBlockedThreads()),
-        typed.maxBlockedThreads() != null);
+            WaitSettings.DEFAULT.maxBlockedThreads()));
   }
 
   private RuleSettings rule() {

@@ -5,18 +5,17 @@ import dev.slidegate.Reason;
 import dev.slidegate.internal.admission.Admission;
 import dev.slidegate.internal.admission.Charge;
 import dev.slidegate.internal.limit.Limit;
-import dev.slidegate.internal.limit.Quota;
 import dev.slidegate.internal.limit.Rate;
 import dev.slidegate.internal.policy.Policy;
 import dev.slidegate.internal.store.StoreDecision;
 import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
 import java.util.function.Predicate;
-import java.util.stream.IntStream;
 import org.springframework.web.util.UriUtils;
 
 /**
@@ -101,15 +100,19 @@ final class LimitHeaders {
 
   private static void appendPolicy(StringBuilder field, String name, Charge charge) {
     Limit limit = charge.limit();
-    for (int rate = 0; rate < limit.size(); rate++) {
-      Quota quota = limit.quota(rate);
-      appendName(field, name, limit, rate).append(";q=").append(quota.count());
-      long windowNanos = charge.windowNanos(rate);
-      if (quota.kind() == Rate.Kind.CONCURRENT) {
-        field.append(";qu=\"concurrent-requests\"");
-      } else if (windowNanos % SECOND_NANOS == 0) { // The draft has no fractions of a second.
+    for (int index = 0; index < limit.rateCount(); index++) {
+      Rate rate = limit.rate(index);
+      append(field, itemName(name, limit, rate)).append(";q=").append(rate.count());
+      long windowNanos = charge.windowNanos(index);
+      if (windowNanos % SECOND_NANOS == 0) { // The draft has no fractions of a second.
         field.append(";w=").append(windowNanos / SECOND_NANOS);
       }
+    }
+    if (limit.hasPlaces()) {
+      append(field, placesName(name, limit))
+          .append(";q=")
+          .append(limit.places())
+          .append(";qu=\"concurrent-requests\"");
     }
   }
 
@@ -118,37 +121,38 @@ final class LimitHeaders {
    */
   private void appendReadings(
       StringBuilder field, String name, StoreDecision decision, long maxResetSeconds) {
-    for (int rate = 0; rate < decision.rates().size(); rate++) {
-      appendName(field, name, decision.rates(), rate)
-          .append(draft12 ? ";a=" : ";r=")
-          .append(decision.remaining(rate));
-      long resetSeconds = resetSeconds(decision, rate);
-      if (resetSeconds <= maxResetSeconds
-          && decision.rates().quota(rate).kind() != Rate.Kind.CONCURRENT) {
+    Limit limit = decision.appliedLimit();
+    String left = draft12 ? ";a=" : ";r=";
+    for (int index = 0; index < limit.rateCount(); index++) {
+      append(field, itemName(name, limit, limit.rate(index)))
+          .append(left)
+          .append(decision.remaining(index));
+      long resetSeconds = resetSeconds(decision, index);
+      if (resetSeconds <= maxResetSeconds) {
         field.append(draft12 ? ";w=" : ";t=").append(resetSeconds);
       }
+    }
+    if (limit.hasPlaces()) {
+      append(field, placesName(name, limit)).append(left).append(decision.freePlaces());
     }
   }
 
   /** Clients read r/t as a pace. A bucket's next token is always near, which would overstate it. */
-  private static long resetSeconds(StoreDecision decision, int rate) {
-    long resetNanos = decision.resetNanos(rate);
-    Quota quota = decision.rates().quota(rate);
+  private static long resetSeconds(StoreDecision decision, int index) {
+    long resetNanos = decision.resetNanos(index);
+    Rate rate = decision.appliedLimit().rate(index);
     if (decision.allowed()
-        && decision.rates().algorithm().isBucket()
-        && quota.kind() == Rate.Kind.ROLLING
-        && quota.count() > 0) {
-      double paceNanos = (double) quota.windowNanos() / quota.count();
-      resetNanos = Math.max(resetNanos, (long) (paceNanos * decision.remaining(rate)));
+        && decision.appliedLimit().algorithm().isBucket()
+        && rate.kind() == Rate.Kind.ROLLING
+        && rate.count() > 0) {
+      double paceNanos = (double) rate.windowNanos() / rate.count();
+      resetNanos = Math.max(resetNanos, (long) (paceNanos * decision.remaining(index)));
     }
     return seconds(resetNanos);
   }
 
-  private static StringBuilder appendName(StringBuilder field, String name, Limit limit, int rate) {
-    return field
-        .append(field.isEmpty() ? "\"" : ", \"")
-        .append(itemName(name, limit, rate))
-        .append('"');
+  private static StringBuilder append(StringBuilder field, String item) {
+    return field.append(field.isEmpty() ? "\"" : ", \"").append(item).append('"');
   }
 
   /** A structured string holds only ASCII, and a Java method's name need not. */
@@ -156,8 +160,12 @@ final class LimitHeaders {
     return UriUtils.encodePath(limit.policy(), StandardCharsets.UTF_8);
   }
 
-  private static String itemName(String policy, Limit limit, int rate) {
-    return limit.size() > 1 ? policy + '-' + limit.quota(rate).rate().window() : policy;
+  private static String itemName(String policy, Limit limit, Rate rate) {
+    return limit.rateCount() > 1 || limit.hasPlaces() ? policy + '-' + rate.window() : policy;
+  }
+
+  private static String placesName(String policy, Limit limit) {
+    return limit.rateCount() > 0 ? policy + "-concurrent" : policy;
   }
 
   /** What {@code violated-policies} lists: the policies or, by draft 12, the exceeded items. */
@@ -177,21 +185,24 @@ final class LimitHeaders {
 
   /** A refusal that no one rate explains, as in a queue, goes to the fullest. */
   private static List<String> exceeded(StoreDecision refusal, long cost) {
-    return IntStream.range(0, refusal.rates().size())
-        .filter(
-            rate ->
-                refusal.remaining(rate)
-                        < (refusal.rates().quota(rate).kind() == Rate.Kind.CONCURRENT
-                            ? 1
-                            : Math.max(1, cost))
-                    || rate == refusal.fullestRate())
-        .mapToObj(rate -> itemName(policyName(refusal.rates()), refusal.rates(), rate))
-        .toList();
+    Limit limit = refusal.appliedLimit();
+    String name = policyName(limit);
+    List<String> items = new ArrayList<>();
+    for (int index = 0; index < limit.rateCount(); index++) {
+      if (refusal.remaining(index) < Math.max(1, cost)
+          || (!refusal.isAboutPlaces() && index == refusal.fullestRate())) {
+        items.add(itemName(name, limit, limit.rate(index)));
+      }
+    }
+    if (limit.hasPlaces() && (refusal.freePlaces() == 0 || refusal.isAboutPlaces())) {
+      items.add(placesName(name, limit));
+    }
+    return items;
   }
 
   private static void writeLegacy(StoreDecision decision, BiConsumer<String, String> response) {
     long resetNanos =
-        decision.allowed()
+        decision.allowed() && !decision.isAboutPlaces()
             ? decision.resetNanos(decision.fullestRate())
             : decision.retryAfterNanos();
     long epochNanos = TimeUnit.MILLISECONDS.toNanos(System.currentTimeMillis());

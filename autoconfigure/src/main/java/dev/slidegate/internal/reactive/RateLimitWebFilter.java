@@ -2,14 +2,15 @@ package dev.slidegate.internal.reactive;
 
 import dev.slidegate.internal.admission.Admission;
 import dev.slidegate.internal.admission.Admitter;
+import dev.slidegate.internal.admission.Await;
 import dev.slidegate.internal.admission.Charge;
 import dev.slidegate.internal.call.Exchange;
 import dev.slidegate.internal.call.ReactiveAdmission;
 import dev.slidegate.internal.http.FilterPass;
 import dev.slidegate.internal.http.FilterStage;
 import dev.slidegate.internal.http.route.RouteMatch;
+import dev.slidegate.internal.rule.AsyncValues;
 import dev.slidegate.internal.rule.Charges;
-import dev.slidegate.internal.rule.lookup.LaterValues;
 import dev.slidegate.internal.waiting.Caller;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -126,7 +127,7 @@ public final class RateLimitWebFilter implements WebFilter, Ordered, SmartInitia
     Charges charges = FilterPass.charges(own, matches);
     return charges.isComplete()
         ? admit(charges.list(), own, matches, chain)
-        : LaterValues.Reactive.complete(charges)
+        : AsyncValues.Reactive.complete(charges)
             .publishOn(ReactiveExchange.requestOf(own.exchange).scheduler())
             .flatMap(found -> admit(found.list(), own, matches, chain));
   }
@@ -137,7 +138,7 @@ public final class RateLimitWebFilter implements WebFilter, Ordered, SmartInitia
       return chain.filter(own.exchange);
     }
     CompletableFuture<Admission> pending =
-        admitter.admitNonBlocking(charges, Caller.REACTIVE_REQUEST);
+        admitter.admit(charges, Await.CALLBACK, Caller.reactiveRequest(own.request()));
     if (pending.isDone() && !pending.isCompletedExceptionally()) {
       return proceed(takeOn(pending.join(), own), own, matches, chain);
     }

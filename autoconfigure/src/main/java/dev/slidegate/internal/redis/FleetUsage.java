@@ -2,7 +2,6 @@ package dev.slidegate.internal.redis;
 
 import dev.slidegate.TimeSource;
 import dev.slidegate.internal.limit.Limit;
-import dev.slidegate.internal.limit.Quota;
 import dev.slidegate.internal.limit.Rate;
 import dev.slidegate.internal.redis.script.Reply;
 import dev.slidegate.internal.store.LocalStore;
@@ -26,8 +25,8 @@ final class FleetUsage {
 
   private record Seen(Reply reply, long nanos) {
     /** What still counts, at most. */
-    long used(int rate, long nowNanos) {
-      return nowNanos - nanos < reply.clearNanos(rate) ? reply.used(rate) : 0;
+    long used(int index, long nowNanos) {
+      return nowNanos - nanos < reply.clearNanos(index) ? reply.used(index) : 0;
     }
   }
 
@@ -40,10 +39,10 @@ final class FleetUsage {
   void note(String digest, Reply reply, StoreDecision own) {
     Limit rates = reply.limit().withoutPlaces();
     boolean differs = false;
-    for (int rate = 0; rate < rates.size(); rate++) {
+    for (int index = 0; index < rates.size(); index++) {
       differs |=
-          reply.remaining(rate) != own.remaining(rate)
-              || reply.used(rate) > rates.quota(rate).capacity();
+          reply.remaining(index) != own.remaining(index)
+              || reply.used(index) > rates.rate(index).capacity();
     }
     if (!differs) {
       forget(digest);
@@ -85,11 +84,11 @@ final class FleetUsage {
 
     long[] used = new long[rates.size()];
     long[] olderNanos = new long[rates.size()];
-    for (int rate = 0; rate < rates.size(); rate++) {
-      Quota quota = rates.quota(rate);
-      used[rate] = last.used(rate, nowNanos);
-      if (rates.algorithm().isSliding() && quota.kind() == Rate.Kind.ROLLING) {
-        olderNanos[rate] = Math.max(0, quota.windowNanos() - last.reply.clearNanos(rate));
+    for (int index = 0; index < rates.size(); index++) {
+      Rate rate = rates.rate(index);
+      used[index] = last.used(index, nowNanos);
+      if (rates.algorithm().isSliding() && rate.kind() == Rate.Kind.ROLLING) {
+        olderNanos[index] = Math.max(0, rate.windowNanos() - last.reply.clearNanos(index));
       }
     }
     local.raise(key, rates, used, nowNanos - last.nanos, olderNanos);
@@ -110,7 +109,7 @@ final class FleetUsage {
     seen.forEach(
         (digest, last) -> {
           if (IntStream.range(0, last.reply.limit().withoutPlaces().size())
-                  .allMatch(rate -> last.used(rate, nowNanos) == 0)
+                  .allMatch(index -> last.used(index, nowNanos) == 0)
               && seen.remove(digest, last)) {
             release();
           }

@@ -111,7 +111,7 @@ final class StoreFallback {
   }
 
   private StoreDecision owe(String digest, StoreDecision own, long cost) {
-    Limit limit = own.rates();
+    Limit limit = own.appliedLimit();
     Limit rates = limit.withoutPlaces();
     long addedNanos =
         cost > 0 && !rates.isUnlimited() ? writeBack.add(digest, rates, cost) : Long.MIN_VALUE;

@@ -1,7 +1,7 @@
 package dev.slidegate.internal.redis;
 
 import dev.slidegate.internal.limit.Limit;
-import dev.slidegate.internal.limit.Quota;
+import dev.slidegate.internal.limit.Rate;
 import dev.slidegate.internal.redis.RoundTrips.Result;
 import dev.slidegate.internal.redis.link.Connection;
 import dev.slidegate.internal.redis.link.Script;
@@ -138,8 +138,8 @@ final class WriteBack {
     long nowNanos = clock.local().nanos();
     owed.forEach(
         (digest, key) -> {
-          if (key.rates.quotas().stream()
-                  .allMatch(quota -> nowNanos - key.latestNanos > reachNanos(quota))
+          if (key.rates.rates().stream()
+                  .allMatch(rate -> nowNanos - key.latestNanos > reachNanos(rate))
               && owed.remove(digest, key)) {
             local.memory().add(-KEY_BYTES);
           }
@@ -147,9 +147,8 @@ final class WriteBack {
   }
 
   /** A bucket with a large burst, or a debt, takes longer than a window to drain. */
-  private static double reachNanos(Quota quota) {
-    return Requests.reachNanos(quota)
-        * (1 + (double) quota.capacity() / Math.max(1, quota.count()));
+  private static double reachNanos(Rate rate) {
+    return Requests.reachNanos(rate) * (1 + (double) rate.capacity() / Math.max(1, rate.count()));
   }
 
   private CompletableFuture<Long> resetTime(String... arguments) {

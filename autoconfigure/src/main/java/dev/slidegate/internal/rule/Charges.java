@@ -3,7 +3,6 @@ package dev.slidegate.internal.rule;
 import dev.slidegate.internal.admission.Admission;
 import dev.slidegate.internal.admission.Charge;
 import dev.slidegate.internal.call.Call;
-import dev.slidegate.internal.rule.lookup.LaterValues;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -17,11 +16,11 @@ public final class Charges implements Rule.Collector {
   /** The rule that applied first. Most calls have no other, and then need no further list. */
   private @Nullable Rule first;
 
-  private List<Item> others = List.of();
+  private List<Applied> others = List.of();
   private List<Later> later = List.of();
 
   /** A rule that applies, and the index of the charge that it is part of. */
-  private record Item(Rule rule, int charge) {}
+  private record Applied(Rule rule, int charge) {}
 
   private record Later(Rule rule, Rule.LaterCharge charge) {}
 
@@ -46,7 +45,7 @@ public final class Charges implements Rule.Collector {
       charges = new ArrayList<>(charges);
       others = new ArrayList<>();
     }
-    others.add(new Item(rule, place(charge)));
+    others.add(new Applied(rule, place(charge)));
   }
 
   @Override
@@ -71,7 +70,7 @@ public final class Charges implements Rule.Collector {
   }
 
   /** The charges with every limit looked up, without blocking. This one stays as it is. */
-  public CompletableFuture<Charges> completed(LaterValues.Subscriber subscriber) {
+  public CompletableFuture<Charges> completed(AsyncValues.Subscriber subscriber) {
     if (isComplete()) {
       return CompletableFuture.completedFuture(this);
     }
@@ -95,7 +94,7 @@ public final class Charges implements Rule.Collector {
   /** Blocks for the limits that are still being looked up, unless it {@link #isComplete}. */
   public List<Charge> list() {
     if (!isComplete()) {
-      Charges all = LaterValues.await(completed(LaterValues.PLAIN));
+      Charges all = AsyncValues.await(completed(AsyncValues.PLAIN));
       charges = all.charges;
       first = all.first;
       others = all.others;
@@ -106,9 +105,10 @@ public final class Charges implements Rule.Collector {
 
   /** The rules whose charges were refused, in the order added. */
   public List<Rule> refusing(Admission refusal) {
-    return Stream.concat(Stream.ofNullable(first).map(rule -> new Item(rule, 0)), others.stream())
+    return Stream.concat(
+            Stream.ofNullable(first).map(rule -> new Applied(rule, 0)), others.stream())
         .filter(item -> refusal.refuses(item.charge))
-        .map(Item::rule)
+        .map(Applied::rule)
         .toList();
   }
 }

@@ -9,7 +9,6 @@ import dev.slidegate.internal.key.Addresses;
 import dev.slidegate.internal.key.KeyForm;
 import dev.slidegate.internal.policy.LimitChoice;
 import dev.slidegate.internal.policy.Policy;
-import dev.slidegate.internal.rule.lookup.LimitLookup;
 import dev.slidegate.internal.text.KeyDigests;
 import java.util.List;
 import java.util.Set;

@@ -10,8 +10,6 @@ import dev.slidegate.internal.key.KeyForm;
 import dev.slidegate.internal.policy.LimitChoice;
 import dev.slidegate.internal.policy.Mode;
 import dev.slidegate.internal.policy.Policy;
-import dev.slidegate.internal.rule.lookup.LaterValues;
-import dev.slidegate.internal.rule.lookup.LimitLookup;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -36,7 +34,7 @@ public final class Rule {
 
   /** A charge whose limit is still being looked up. It comes out empty if the policy is skipped. */
   interface LaterCharge {
-    CompletableFuture<Optional<Charge>> resolve(LaterValues.Subscriber subscriber);
+    CompletableFuture<Optional<Charge>> resolve(AsyncValues.Subscriber subscriber);
   }
 
   /** Takes what a rule charges. */

@@ -3,7 +3,6 @@ package dev.slidegate.internal.rule;
 import dev.slidegate.internal.expression.Expressions;
 import dev.slidegate.internal.expression.Variables;
 import dev.slidegate.internal.key.KeyForm;
-import dev.slidegate.internal.rule.lookup.LookupSettings;
 import dev.slidegate.internal.text.Setting;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;

@@ -40,7 +40,8 @@ public final class Rules {
   public record Routed(Route route, Rule rule) {}
 
   /** An inline policy has an origin: the annotation that declared it. */
-  private record Entry(PolicyDefinition definition, @Nullable Origin origin, Set<String> places) {}
+  private record Entry(
+      PolicyDefinition definition, @Nullable Origin origin, Set<String> appliesTo) {}
 
   /** Equal origins are one annotation, reached through several beans. */
   public record Origin(Method method, RateLimited annotation, int repeat) {}
@@ -97,7 +98,7 @@ public final class Rules {
   }
 
   /** The rule of an annotation that names a policy. */
-  public Rule named(Setting name, RuleSettings overrides, Variables variables, String place) {
+  public Rule named(Setting name, RuleSettings overrides, Variables variables, String where) {
     Limiter limiter = registry.find(name.text());
     Entry entry = limiter == null ? null : entry(limiter.policy());
     if (limiter == null || entry == null || entry.origin != null) {
@@ -125,7 +126,7 @@ public final class Rules {
               "Remove the annotation, or replace hosts with outbound: true.")
           .at(name.where(), name.text());
     }
-    return rule(limiter.policy(), overrides, variables, place);
+    return rule(limiter.policy(), overrides, variables, where);
   }
 
   /** The rule of an annotation with an inline limit, which gets a policy of its own. */
@@ -135,11 +136,11 @@ public final class Rules {
       Origin origin,
       RuleSettings text,
       Variables variables,
-      String place) {
+      String where) {
     Limiter existing = registry.find(name);
     if (existing != null && !origin.equals(entry(existing.policy()).origin)) {
       throw new SettingException(
-          place + " has an inline limit named " + name + ", and so is another policy",
+          where + " has an inline limit named " + name + ", and so is another policy",
           "Give it a name of its own, as in @RateLimited(limit = \""
               + limit.text()
               + "\", name = \"...\").");
@@ -153,7 +154,7 @@ public final class Rules {
                     text,
                     null),
                 origin);
-    return rule(policy, RuleSettings.DEFAULTS, variables, place);
+    return rule(policy, RuleSettings.DEFAULTS, variables, where);
   }
 
   private Policy add(PolicyDefinition definition, @Nullable Origin origin) {
@@ -166,11 +167,11 @@ public final class Rules {
         .policy();
   }
 
-  private Rule rule(Policy policy, RuleSettings overrides, Variables variables, String place) {
+  private Rule rule(Policy policy, RuleSettings overrides, Variables variables, String where) {
     Entry entry = entry(policy);
     Rule rule =
         new Rule(policy, entry.definition.rule().overriddenBy(overrides), expressions, variables);
-    entry.places.add(place);
+    entry.appliesTo.add(where);
     if (rule.key().isSecret()) {
       policy.noteSecretKeys();
     }
@@ -208,8 +209,8 @@ public final class Rules {
   }
 
   /** The route or the methods that apply a policy. Code that acquires from it is not known. */
-  public List<String> places(Policy policy) {
-    return List.copyOf(entry(policy).places);
+  public List<String> appliesTo(Policy policy) {
+    return List.copyOf(entry(policy).appliesTo);
   }
 
   /** Whether some rule made so far has {@code ip} in its key. */

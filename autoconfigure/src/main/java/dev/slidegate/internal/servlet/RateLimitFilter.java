@@ -2,6 +2,7 @@ package dev.slidegate.internal.servlet;
 
 import dev.slidegate.internal.admission.Admission;
 import dev.slidegate.internal.admission.Admitter;
+import dev.slidegate.internal.admission.Await;
 import dev.slidegate.internal.admission.Charge;
 import dev.slidegate.internal.http.FilterPass;
 import dev.slidegate.internal.http.FilterStage;
@@ -98,7 +99,8 @@ public final class RateLimitFilter implements Filter {
       chain.doFilter(request, response);
       return;
     }
-    Admission admission = admitter.admit(charges, Caller.SERVLET_REQUEST);
+    Admission admission =
+        Admitter.join(admitter.admit(charges, Await.BLOCKING, Caller.servletRequest(request)));
     if (admission.allowed()) {
       exchange.admitted(admission);
       chain.doFilter(

@@ -3,9 +3,9 @@ package dev.slidegate.internal.actuate;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slidegate.internal.limit.Algorithm;
+import dev.slidegate.internal.policy.AuditNote;
 import dev.slidegate.internal.policy.Mode;
 import dev.slidegate.internal.policy.Policy;
-import dev.slidegate.internal.policy.keys.Remark;
 import dev.slidegate.support.Race;
 import dev.slidegate.support.Rig;
 import java.util.stream.IntStream;
@@ -39,13 +39,13 @@ class ControlsTest {
   }
 
   private static boolean losesLimit(Controls controls, Policy policy, int round) {
-    controls.change(policy, round + "/1m", null, null, Remark.NONE);
+    controls.change(policy, round + "/1m", null, null, AuditNote.NONE);
     return policy.settings().limit().capacity() != round;
   }
 
   private static boolean losesMode(Controls controls, Policy policy, int round) {
     Mode mode = round % 2 == 0 ? Mode.SHADOW : Mode.ENFORCE;
-    controls.change(policy, null, mode.name(), null, Remark.NONE);
+    controls.change(policy, null, mode.name(), null, AuditNote.NONE);
     return policy.settings().mode() != mode;
   }
 
@@ -55,7 +55,7 @@ class ControlsTest {
       Policy policy = rig.limiter(Algorithm.SLIDING_WINDOW, "1/1m").policy();
 
       new Controls(rig.registry)
-          .change(policy, null, "off", null, Fields.remark(null, () -> "night\nshift"));
+          .change(policy, null, "off", null, Fields.audit(null, () -> "night\nshift"));
 
       assertThat(log).contains("to 1/1m (off) for \"night shift\"");
     }

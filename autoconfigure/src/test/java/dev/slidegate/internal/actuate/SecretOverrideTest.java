@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.slidegate.RateLimited;
 import dev.slidegate.internal.admission.Limiter;
 import dev.slidegate.internal.admission.Registry;
-import dev.slidegate.internal.policy.keys.Remark;
+import dev.slidegate.internal.policy.AuditNote;
 import dev.slidegate.support.Contexts;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -28,7 +28,7 @@ class SecretOverrideTest {
             context -> {
               Registry registry = context.getBean(Registry.class);
               Limiter limiter = registry.limiter("open");
-              new KeyControls(limiter, Subject.of(limiter, "dummy-token", null), Remark.NONE)
+              new KeyControls(limiter, NamedKey.of(limiter, "dummy-token", null), AuditNote.NONE)
                   .reset();
             });
 

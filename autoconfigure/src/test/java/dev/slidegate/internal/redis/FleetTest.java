@@ -150,9 +150,7 @@ class FleetTest {
 
   private static Predicate<String> passesBoth(Rig rig, Policy all, Policy each) {
     return user ->
-        rig.registry
-            .admitter()
-            .admit(
+        rig.admit(
                 List.of(
                     Charge.of(all, "global", false, LimitChoice.NONE, 1),
                     Charge.of(each, user, false, LimitChoice.NONE, 1)))

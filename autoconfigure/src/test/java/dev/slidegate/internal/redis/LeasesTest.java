@@ -130,10 +130,10 @@ class LeasesTest {
     switch (random.nextInt(6)) {
       case 0 -> limiter.reserve(key, 2).close();
       case 1 -> limiter.reserve(key, 2).settle(random.nextInt(5));
-      case 2 -> rig.registry.admitter().admit(List.of(own)).withdraw();
+      case 2 -> rig.admit(List.of(own)).withdraw();
       case 3 -> {
         full.charge(refused.key(), 1);
-        assertThat(rig.registry.admitter().tryAdmit(List.of(own, refused)).allowed()).isFalse();
+        assertThat(rig.admit(List.of(own, refused)).allowed()).isFalse();
       }
       case 4 -> abandon(limiter.reserveAsync(key, 2));
       default -> {

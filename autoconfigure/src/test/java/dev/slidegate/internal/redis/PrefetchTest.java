@@ -122,10 +122,9 @@ class PrefetchTest {
           refused += decision.allowed() ? 0 : 1;
           if (decision.allowed()) {
             Ledger.Permit permit = ledger.add(time.nanos(), cost);
-            assertThat(limit.quotas())
+            assertThat(limit.rates())
                 .as("seed %d, burst %d", seed, burst)
-                .allMatch(
-                    quota -> ledger.inLast(quota.windowNanos(), time.nanos()) <= quota.count());
+                .allMatch(rate -> ledger.inLast(rate.windowNanos(), time.nanos()) <= rate.count());
             if (random.nextInt(15) == 0) {
               decision.giveBack(cost);
               ledger.giveBack(permit);

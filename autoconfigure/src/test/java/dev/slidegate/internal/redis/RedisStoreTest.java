@@ -18,9 +18,9 @@ import dev.slidegate.internal.admission.Limiter;
 import dev.slidegate.internal.limit.Algorithm;
 import dev.slidegate.internal.limit.AlgorithmSettings;
 import dev.slidegate.internal.policy.Mode;
+import dev.slidegate.internal.policy.PerKeySettings;
 import dev.slidegate.internal.policy.PolicySettings;
 import dev.slidegate.internal.policy.Tiers;
-import dev.slidegate.internal.policy.keys.PerKeySettings;
 import dev.slidegate.internal.redis.Instance.Client;
 import dev.slidegate.internal.store.CallKind;
 import dev.slidegate.internal.store.OnStoreFailure;
@@ -473,7 +473,7 @@ class RedisStoreTest {
           waiting.limiter(
               AlgorithmSettings.of(SLIDING_WINDOW),
               "100/1s",
-              new WaitSettings(1_000_000_000, 100, 50, false));
+              new WaitSettings(1_000_000_000, 100, 50));
       List<CompletableFuture<Decision>> calls =
           Stream.generate(() -> limiter.acquireAsync("k")).limit(900).toList();
 

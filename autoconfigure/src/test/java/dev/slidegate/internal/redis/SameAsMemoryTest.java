@@ -143,7 +143,7 @@ class SameAsMemoryTest {
     List<Object> all =
         new ArrayList<>(
             Arrays.asList(decision.reason(), (decision.retryAfterNanos() + 999) / 1000));
-    for (int rate = 0; rate < decision.rates().size(); rate++) {
+    for (int rate = 0; rate < decision.appliedLimit().size(); rate++) {
       all.add(decision.remaining(rate));
       all.add((decision.resetNanos(rate) + 999) / 1000);
     }

@@ -11,15 +11,15 @@ import dev.slidegate.internal.limit.Limit;
 import dev.slidegate.internal.limit.RateParser;
 import dev.slidegate.internal.policy.LimitChoice;
 import dev.slidegate.internal.policy.Mode;
+import dev.slidegate.internal.policy.PerKeySettings;
 import dev.slidegate.internal.policy.Policy;
 import dev.slidegate.internal.policy.PolicySettings;
 import dev.slidegate.internal.policy.Tiers;
-import dev.slidegate.internal.policy.keys.PerKeySettings;
 import dev.slidegate.internal.redis.shared.RedisStates;
-import dev.slidegate.internal.shared.Item;
-import dev.slidegate.internal.shared.SharedTable;
 import dev.slidegate.internal.store.StoreDecision;
 import dev.slidegate.internal.store.StoreKind;
+import dev.slidegate.internal.table.Row;
+import dev.slidegate.internal.table.SharedTable;
 import dev.slidegate.internal.time.Clocks;
 import dev.slidegate.support.App;
 import dev.slidegate.support.PlainKeys;
@@ -128,7 +128,7 @@ class SharedStateTest {
                     .map(Limiter::policy)
                     .allMatch(
                         each ->
-                            each.closed().items().size() == 2
+                            each.closed().rows().size() == 2
                                 && each.live().onFleet().limit() != null));
     fleet.add(start(LIMIT));
     assertThat(fleet).extracting(SharedStateTest::state).containsOnly(expected);
@@ -160,7 +160,7 @@ class SharedStateTest {
                     .matches("(?s)(?=.*banned)(?=.*label-secret).*"));
 
     Limiter later = start("1/1h");
-    assertThat(later.policy().closed().items()).extracting(Item::label).containsExactly(label);
+    assertThat(later.policy().closed().rows()).extracting(Row::label).containsExactly(label);
     assertThat(later.labelled("k").label()).isEqualTo(label);
   }
 
@@ -175,7 +175,7 @@ class SharedStateTest {
     RedisServer.soon()
         .until(() -> other.peek("k").limit() == 9 && other.peek("brief").limit() == 1);
 
-    Item override = other.policy().overrides().items().get(0);
+    Row override = other.policy().overrides().rows().get(0);
     assertThat(other.policy().wallClock().instant(override.untilNanos()))
         .isBetween(before.plus(HOUR).minusSeconds(1), after.plus(HOUR).plusSeconds(5));
     RedisServer.soon().until(() -> one.peek("brief").limit() == 1);
@@ -246,8 +246,8 @@ class SharedStateTest {
           return 0;
         });
 
-    assertThat(start("1/1h").policy().overrides().items()).hasSize(2200);
-    RedisServer.soon().until(() -> one.policy().overrides().items().size() == 2200);
+    assertThat(start("1/1h").policy().overrides().rows()).hasSize(2200);
+    RedisServer.soon().until(() -> one.policy().overrides().rows().size() == 2200);
     assertThat(one.peek("gone").limit()).isOne();
   }
 
@@ -269,8 +269,8 @@ class SharedStateTest {
     Limiter limiter = start(LIMIT);
 
     assertThat(state(limiter)).isEqualTo("20/1h, 500/month; PAUSED; BANNED; 20/1h");
-    assertThat(limiter.policy().overrides().items())
-        .extracting(Item::label, Item::note, Item::by)
+    assertThat(limiter.policy().overrides().rows())
+        .extracting(Row::label, Row::note, Row::by)
         .containsExactly(
             org.assertj.core.groups.Tuple.tuple(
                 limiter.labelled("raised").label(), "Überziehung", "ops"));
@@ -293,14 +293,14 @@ class SharedStateTest {
     try (Instance instance = new Instance(server, "shop");
         RedisStates states = new RedisStates(instance.stores.connection(), "shop", true)) {
       SharedTable table = states.on(Clocks.system()).table("api", "changes");
-      Item older = new Item("limit", "5/1s", Item.FOREVER, false, "limit", "1/1s", null);
-      Item newer = new Item("limit", "6/1s", Item.FOREVER, false, "limit", "1/1s", null);
+      Row older = new Row("limit", "5/1s", Row.FOREVER, false, "limit", "1/1s", null);
+      Row newer = new Row("limit", "6/1s", Row.FOREVER, false, "limit", "1/1s", null);
       table.put(newer, false).join();
 
       table.removeIfUnchanged(older).join();
-      assertThat(table.copy().items()).containsExactly(newer);
+      assertThat(table.copy().rows()).containsExactly(newer);
       table.removeIfUnchanged(newer).join();
-      assertThat(table.copy().items()).isEmpty();
+      assertThat(table.copy().rows()).isEmpty();
     }
   }
 }

@@ -188,9 +188,7 @@ class TopologyTest {
                       .filter(
                           i -> {
                             String key = keys.get((i + thread) % keys.size());
-                            return rig.registry
-                                .admitter()
-                                .admit(
+                            return rig.admit(
                                     Stream.of(wide, narrow)
                                         .map(
                                             limiter ->

@@ -123,7 +123,7 @@ public class InterleavingsCheck {
 
     @Operation
     public void passOneWindow() {
-      nanos.addAndGet(LIMIT.quota(0).windowNanos());
+      nanos.addAndGet(LIMIT.rate(0).windowNanos());
     }
   }
 
@@ -131,7 +131,7 @@ public class InterleavingsCheck {
   public static class RoomReturning extends Table {
     public RoomReturning() {
       super(1);
-      nanos.addAndGet(LIMIT.quota(0).windowNanos());
+      nanos.addAndGet(LIMIT.rate(0).windowNanos());
       take(1);
     }
   }

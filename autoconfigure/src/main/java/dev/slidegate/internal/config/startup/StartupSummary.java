@@ -44,7 +44,7 @@ public final class StartupSummary {
             policy.settings().limit(),
             key == null ? "global" : key.text().replaceAll("\\s+", " "),
             policy.isRemote() ? "redis" : "memory",
-            where(definition.route(), rules.places(policy)),
+            where(definition.route(), rules.appliesTo(policy)),
             mode == Mode.ENFORCE ? "" : " (" + Names.of(mode) + ")");
   }
 

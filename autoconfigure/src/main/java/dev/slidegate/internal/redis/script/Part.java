@@ -1,7 +1,7 @@
 package dev.slidegate.internal.redis.script;
 
 import dev.slidegate.internal.limit.Limit;
-import dev.slidegate.internal.limit.Quota;
+import dev.slidegate.internal.limit.Rate;
 import java.util.List;
 
 /** What of a limit is kept in one Redis key. */
@@ -12,8 +12,8 @@ enum Part {
 
   static final List<Part> ALL = List.of(values());
 
-  static Part of(Quota quota) {
-    return switch (quota.kind()) {
+  static Part of(Rate rate) {
+    return switch (rate.kind()) {
       case ROLLING -> ROLLING;
       case DAY, WEEK, MONTH -> CALENDAR;
       case CONCURRENT -> PLACES;
@@ -23,8 +23,8 @@ enum Part {
   /** How many of a limit's quotas are kept here. */
   int sizeIn(Limit limit) {
     int size = 0;
-    for (int rate = 0; rate < limit.size(); rate++) {
-      size += of(limit.quota(rate)) == this ? 1 : 0;
+    for (int index = 0; index < limit.size(); index++) {
+      size += of(limit.rate(index)) == this ? 1 : 0;
     }
     return size;
   }

@@ -50,12 +50,12 @@ public final class Reply {
       if (part == Part.CALENDAR) {
         clock.heard(serverMicros);
       }
-      for (int rate = 0; rate < limit.size(); rate++) {
-        if (Part.of(limit.quota(rate)) == part) {
-          readings[FIELDS * rate + REMAINING] = (long) reply.getDouble();
-          readings[FIELDS * rate + RESET] = nanos(reply.getDouble());
-          readings[FIELDS * rate + USED] = (long) reply.getDouble();
-          readings[FIELDS * rate + CLEAR] = nanos(reply.getDouble());
+      for (int index = 0; index < limit.size(); index++) {
+        if (Part.of(limit.rate(index)) == part) {
+          readings[FIELDS * index + REMAINING] = (long) reply.getDouble();
+          readings[FIELDS * index + RESET] = nanos(reply.getDouble());
+          readings[FIELDS * index + USED] = (long) reply.getDouble();
+          readings[FIELDS * index + CLEAR] = nanos(reply.getDouble());
         }
       }
     }
@@ -88,17 +88,17 @@ public final class Reply {
     return waitNanos;
   }
 
-  public long remaining(int rate) {
-    return readings[FIELDS * rate + REMAINING];
+  public long remaining(int index) {
+    return readings[FIELDS * index + REMAINING];
   }
 
-  public long used(int rate) {
-    return readings[FIELDS * rate + USED];
+  public long used(int index) {
+    return readings[FIELDS * index + USED];
   }
 
   /** The time until nothing counts under a rate. */
-  public long clearNanos(int rate) {
-    return readings[FIELDS * rate + CLEAR];
+  public long clearNanos(int index) {
+    return readings[FIELDS * index + CLEAR];
   }
 
   long takenMicros(Part part) {
@@ -136,9 +136,9 @@ public final class Reply {
     return new KeyUsage(
         IntStream.range(0, limit.size())
             .mapToObj(
-                rate ->
+                index ->
                     KeyUsage.Part.of(
-                        limit.quota(rate), used(rate), remaining(rate), clearNanos(rate)))
+                        limit.rate(index), used(index), remaining(index), clearNanos(index)))
             .toList(),
         null,
         false);
@@ -146,14 +146,14 @@ public final class Reply {
 
   private long[] more(Limit of, long ageNanos, long spare) {
     long[] more = StoreDecision.newMore(of);
-    for (int rate = 1; rate < of.size(); rate++) {
-      StoreDecision.note(more, rate, remaining(rate) + spare, resetNanos(rate, ageNanos));
+    for (int index = 1; index < of.size(); index++) {
+      StoreDecision.note(more, index, remaining(index) + spare, resetNanos(index, ageNanos));
     }
     return more;
   }
 
-  private long resetNanos(int rate, long ageNanos) {
-    return Math.max(0, readings[FIELDS * rate + RESET] - ageNanos);
+  private long resetNanos(int index, long ageNanos) {
+    return Math.max(0, readings[FIELDS * index + RESET] - ageNanos);
   }
 
   private static long nanos(double micros) {

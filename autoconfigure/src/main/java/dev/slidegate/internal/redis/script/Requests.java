@@ -3,7 +3,7 @@ package dev.slidegate.internal.redis.script;
 import dev.slidegate.internal.limit.Algorithm;
 import dev.slidegate.internal.limit.AlgorithmSettings;
 import dev.slidegate.internal.limit.Limit;
-import dev.slidegate.internal.limit.Quota;
+import dev.slidegate.internal.limit.Rate;
 import dev.slidegate.internal.redis.link.Command;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -57,10 +57,7 @@ public final class Requests {
     this.leaseMicros = lease.toNanos() / 1000;
     this.none =
         AlgorithmSettings.of(configured.algorithm()).limit(configured.policy(), "unlimited");
-    configured
-        .withoutPlaces()
-        .quotas()
-        .forEach(quota -> longestNanos.accumulate(reachNanos(quota)));
+    configured.withoutPlaces().rates().forEach(rate -> longestNanos.accumulate(reachNanos(rate)));
   }
 
   /** One take under each kind of window, on keys of no policy that are gone a moment later. */
@@ -227,8 +224,8 @@ public final class Requests {
    * The longest that a permit can count under a quota. A calendar's periods vary, and can be drawn
    * out.
    */
-  public static long reachNanos(Quota quota) {
-    return quota.kind().isCalendar() ? 2 * quota.windowNanos() : quota.windowNanos();
+  public static long reachNanos(Rate rate) {
+    return rate.kind().isCalendar() ? 2 * rate.windowNanos() : rate.windowNanos();
   }
 
   /**
@@ -270,9 +267,9 @@ public final class Requests {
     put(bytes, ask.cost, ask.needed);
     put(bytes, ask.detail, ask.generation);
     bytes.putInt(rateBytes);
-    for (int rate = 0; rate < limit.size(); rate++) {
-      if (Part.of(limit.quota(rate)) == part) {
-        putRate(bytes, part, limit.quota(rate));
+    for (int index = 0; index < limit.size(); index++) {
+      if (Part.of(limit.rate(index)) == part) {
+        putRate(bytes, part, limit.rate(index));
       }
     }
     request.add(
@@ -282,16 +279,16 @@ public final class Requests {
         bytes.put(rest).array());
   }
 
-  private void putRate(ByteBuffer bytes, Part part, Quota quota) {
-    put(bytes, part == Part.PLACES ? leaseMicros : quota.windowNanos() / 1000, quota.count());
-    put(bytes, quota.capacity(), (quota.slotNanos() + 999) / 1000);
+  private void putRate(ByteBuffer bytes, Part part, Rate rate) {
+    put(bytes, part == Part.PLACES ? leaseMicros : rate.windowNanos() / 1000, rate.count());
+    put(bytes, rate.capacity(), (rate.slotNanos() + 999) / 1000);
     if (part != Part.PLACES) {
-      longestNanos.accumulate(reachNanos(quota));
+      longestNanos.accumulate(reachNanos(rate));
     }
     if (part == Part.CALENDAR) {
-      long boundaryNanos = clock.estimateNanos() - 2 * quota.windowNanos();
+      long boundaryNanos = clock.estimateNanos() - 2 * rate.windowNanos();
       for (int i = 0; i < BOUNDARIES; i++) {
-        boundaryNanos = quota.calendar().boundaryAfter(quota.kind(), boundaryNanos);
+        boundaryNanos = rate.calendar().boundaryAfter(rate.kind(), boundaryNanos);
         long boundaryMicros = boundaryNanos / 1000;
         bytes.putDouble((double) boundaryMicros);
       }

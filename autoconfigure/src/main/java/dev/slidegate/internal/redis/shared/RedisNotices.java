@@ -2,9 +2,9 @@ package dev.slidegate.internal.redis.shared;
 
 import dev.slidegate.internal.redis.link.Connection;
 import dev.slidegate.internal.redis.link.Script;
-import dev.slidegate.internal.shared.LocalNotices;
-import dev.slidegate.internal.shared.Notices;
-import dev.slidegate.internal.shared.SharedTable;
+import dev.slidegate.internal.table.LocalNotices;
+import dev.slidegate.internal.table.Notices;
+import dev.slidegate.internal.table.SharedTable;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.List;

@@ -4,12 +4,12 @@ import dev.slidegate.TimeSource;
 import dev.slidegate.internal.budget.MemoryAccount;
 import dev.slidegate.internal.redis.link.Connection;
 import dev.slidegate.internal.redis.script.KeyNames;
-import dev.slidegate.internal.shared.Item;
-import dev.slidegate.internal.shared.LocalNotices;
-import dev.slidegate.internal.shared.Notices;
-import dev.slidegate.internal.shared.SharedState;
-import dev.slidegate.internal.shared.SharedTable;
-import dev.slidegate.internal.shared.TableCopy;
+import dev.slidegate.internal.table.LocalNotices;
+import dev.slidegate.internal.table.Notices;
+import dev.slidegate.internal.table.Row;
+import dev.slidegate.internal.table.SharedState;
+import dev.slidegate.internal.table.SharedTable;
+import dev.slidegate.internal.table.TableCopy;
 import dev.slidegate.internal.text.KeyDigests;
 import java.security.SecureRandom;
 import java.util.HexFormat;
@@ -56,11 +56,11 @@ final class RedisState implements SharedState, AutoCloseable {
     String own = HexFormat.of().formatHex(labelSecret);
     return general.copy().find(SECRET) != null
         ? CompletableFuture.completedFuture(true)
-        : general.put(new Item(SECRET, own, Item.FOREVER, false, SECRET, null, null), true);
+        : general.put(new Row(SECRET, own, Row.FOREVER, false, SECRET, null, null), true);
   }
 
   private void adoptSecret() {
-    Item shared = general.copy().find(SECRET);
+    Row shared = general.copy().find(SECRET);
     if (shared != null) {
       labelSecret = HexFormat.of().parseHex(shared.value());
     }
@@ -113,8 +113,8 @@ final class RedisState implements SharedState, AutoCloseable {
     }
 
     @Override
-    public CompletableFuture<Put> put(Item item, boolean onlyIfLonger) {
-      return onceCopied(script.put(name, item, onlyIfLonger));
+    public CompletableFuture<Put> put(Row row, boolean onlyIfLonger) {
+      return onceCopied(script.put(name, row, onlyIfLonger));
     }
 
     @Override
@@ -123,8 +123,8 @@ final class RedisState implements SharedState, AutoCloseable {
     }
 
     @Override
-    public CompletableFuture<?> removeIfUnchanged(Item item) {
-      return onceCopied(script.removeIfUnchanged(name, item));
+    public CompletableFuture<?> removeIfUnchanged(Row row) {
+      return onceCopied(script.removeIfUnchanged(name, row));
     }
 
     @Override

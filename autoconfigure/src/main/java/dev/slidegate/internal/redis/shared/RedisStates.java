@@ -2,8 +2,8 @@ package dev.slidegate.internal.redis.shared;
 
 import dev.slidegate.TimeSource;
 import dev.slidegate.internal.redis.link.Connection;
-import dev.slidegate.internal.shared.SharedState;
-import dev.slidegate.internal.shared.SharedStates;
+import dev.slidegate.internal.table.SharedState;
+import dev.slidegate.internal.table.SharedStates;
 import org.jspecify.annotations.Nullable;
 
 /** Opens an application's shared state when the first policy on Redis needs it. */

@@ -1,8 +1,8 @@
 package dev.slidegate.internal.redis.shared;
 
 import dev.slidegate.TimeSource;
-import dev.slidegate.internal.shared.Item;
-import dev.slidegate.internal.shared.TableCopy;
+import dev.slidegate.internal.table.Row;
+import dev.slidegate.internal.table.TableCopy;
 import dev.slidegate.internal.text.SettingException;
 import dev.slidegate.internal.time.Daemons;
 import dev.slidegate.internal.time.RecurringWarning;
@@ -122,12 +122,12 @@ final class TableCopies implements AutoCloseable {
 
   /** Rows that change meanwhile are in the log after the place from which this started. */
   private void reload() {
-    Map<String, Map<String, Item>> tables = new HashMap<>();
+    Map<String, Map<String, Row>> tables = new HashMap<>();
     List<TableScript.Change> page = List.of();
     do {
       page = script.rowsAfter(page.isEmpty() ? null : page.get(page.size() - 1)).join();
       for (TableScript.Change each : page) {
-        Item row = Objects.requireNonNull(each.row());
+        Row row = Objects.requireNonNull(each.row());
         tables.computeIfAbsent(each.table(), unused -> new HashMap<>()).put(row.id(), row);
       }
     } while (page.size() == TableScript.PAGE);

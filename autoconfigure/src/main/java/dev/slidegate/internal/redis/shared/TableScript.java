@@ -3,8 +3,8 @@ package dev.slidegate.internal.redis.shared;
 import dev.slidegate.TimeSource;
 import dev.slidegate.internal.redis.link.Connection;
 import dev.slidegate.internal.redis.link.Script;
-import dev.slidegate.internal.shared.Item;
-import dev.slidegate.internal.shared.SharedTable;
+import dev.slidegate.internal.table.Row;
+import dev.slidegate.internal.table.SharedTable;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
@@ -34,7 +34,7 @@ final class TableScript {
   private final boolean serverClock;
 
   /** A row that was written, one that was removed, or with no id a table that was cleared. */
-  record Change(String table, @Nullable String id, @Nullable Item row) {}
+  record Change(String table, @Nullable String id, @Nullable Row row) {}
 
   /**
    * Some of the log.
@@ -52,20 +52,20 @@ final class TableScript {
     this.serverClock = serverClock;
   }
 
-  CompletableFuture<SharedTable.Put> put(String table, Item item, boolean onlyIfLonger) {
+  CompletableFuture<SharedTable.Put> put(String table, Row row, boolean onlyIfLonger) {
     long nowNanos = time.nanos();
     byte[] options =
         ByteBuffer.allocate(2 * Double.BYTES + 2)
             .putDouble(
-                item.untilNanos() == Item.FOREVER
+                row.untilNanos() == Row.FOREVER
                     ? FOREVER_MICROS
-                    : Math.ceil(Math.max(0, item.untilNanos() - nowNanos) / 1e3))
-            .put((byte) (item.replaceable() ? 1 : 0))
+                    : Math.ceil(Math.max(0, row.untilNanos() - nowNanos) / 1e3))
+            .put((byte) (row.replaceable() ? 1 : 0))
             .put((byte) (onlyIfLonger ? 1 : 0))
-            .putDouble(SharedTable.MAX_ITEMS)
+            .putDouble(SharedTable.MAX_ROWS)
             .array();
 
-    return write("put", nowNanos, texts(table), texts(item.id()), options, content(item))
+    return write("put", nowNanos, texts(table), texts(row.id()), options, content(row))
         .thenApply(SharedTable.Put::valueOf);
   }
 
@@ -73,12 +73,12 @@ final class TableScript {
     return write("remove", time.nanos(), texts(table), texts(id)).thenApply("REMOVED"::equals);
   }
 
-  CompletableFuture<String> removeIfUnchanged(String table, Item item) {
-    return write("remove", time.nanos(), texts(table), texts(item.id()), content(item));
+  CompletableFuture<String> removeIfUnchanged(String table, Row row) {
+    return write("remove", time.nanos(), texts(table), texts(row.id()), content(row));
   }
 
-  private static byte[] content(Item item) {
-    return texts(item.value(), item.label(), item.note(), item.by());
+  private static byte[] content(Row row) {
+    return texts(row.value(), row.label(), row.note(), row.by());
   }
 
   CompletableFuture<String> clear(String table) {
@@ -157,13 +157,13 @@ final class TableScript {
     String id = required(reply);
     double endMicros = reply.getDouble();
     long untilNanos =
-        endMicros >= FOREVER_MICROS ? Item.FOREVER : 1000 * (long) endMicros + offsetNanos;
+        endMicros >= FOREVER_MICROS ? Row.FOREVER : 1000 * (long) endMicros + offsetNanos;
     boolean replaceable = reply.get() == 1;
     String value = required(reply);
     return new Change(
         table,
         id,
-        new Item(id, value, untilNanos, replaceable, required(reply), text(reply), text(reply)));
+        new Row(id, value, untilNanos, replaceable, required(reply), text(reply), text(reply)));
   }
 
   /** Each as its length in UTF-8, or -1 for null, and its bytes. */

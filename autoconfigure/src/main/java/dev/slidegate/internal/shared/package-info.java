@@ -1,7 +1,0 @@
-/**
- * What all instances know besides their counts: overrides, closed keys, fleet changes. JDK only.
- */
-@NullMarked
-package dev.slidegate.internal.shared;
-
-import org.jspecify.annotations.NullMarked;

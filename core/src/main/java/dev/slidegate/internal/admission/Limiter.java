@@ -1,0 +1,281 @@
+package dev.slidegate.internal.admission;
+
+import dev.slidegate.Decision;
+import dev.slidegate.Permit;
+import dev.slidegate.RateLimiter;
+import dev.slidegate.Usage;
+import dev.slidegate.internal.limit.Limit;
+import dev.slidegate.internal.limit.Rate;
+import dev.slidegate.internal.policy.AuditNote;
+import dev.slidegate.internal.policy.LabelledKey;
+import dev.slidegate.internal.policy.LimitChoice;
+import dev.slidegate.internal.policy.Mode;
+import dev.slidegate.internal.policy.Policy;
+import dev.slidegate.internal.store.CallKind;
+import dev.slidegate.internal.store.StoreDecision;
+import dev.slidegate.internal.table.Row;
+import dev.slidegate.internal.waiting.Waiter;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** A policy as code and operators see it: they supply the key. */
+public final class Limiter implements RateLimiter {
+  private static final System.Logger LOG = System.getLogger(Limiter.class.getName());
+
+  private final Policy policy;
+  private final SuppliedKeys keys;
+  private final boolean secretKeys;
+  private final Admitter admitter;
+  private final AtomicBoolean warnedOfTier = new AtomicBoolean();
+  private final AtomicBoolean warnedOfPlaces = new AtomicBoolean();
+
+  /** What an operator learns of a key. Where the source is unknown, the limit is the policy's. */
+  public record Inspection(StoreDecision next, Usage usage, LimitChoice.Source source) {}
+
+  Limiter(Policy policy, SuppliedKeys keys, Admitter admitter) {
+    this.policy = policy;
+    this.keys = keys;
+    this.secretKeys = keys.areSecret();
+    this.admitter = admitter;
+  }
+
+  public Policy policy() {
+    return policy;
+  }
+
+  public SuppliedKeys keys() {
+    return keys;
+  }
+
+  @Override
+  public Decision tryAcquire(String key, long cost) {
+    Limit limit = policy.onlyLimit();
+    if (limit == null || !keys.shareOneLimit() || cost <= 0 || cost > limit.capacity()) {
+      return admit(instant(key, cost), Await.NO_TURN);
+    }
+    String counted = counted(key);
+    // A charge would come to these two steps, and making one costs a fifth of the whole call.
+    StoreDecision decision =
+        Objects.requireNonNull(policy.store().take(counted, limit, cost, CallKind.INSTANT, 0));
+    policy.count(decision, false, counted, secretKeys, cost);
+    return decision;
+  }
+
+  @Override
+  public Decision acquire(String key, long cost) {
+    return admitted(instant(key, cost));
+  }
+
+  @Override
+  public CompletableFuture<Decision> acquireAsync(String key, long cost) {
+    return whenAdmitted(instant(key, cost), admission -> admission);
+  }
+
+  @Override
+  public Permit tryReserve(String key, long estimate) {
+    return new Reservation(admit(estimated(key, estimate), Await.NO_TURN));
+  }
+
+  @Override
+  public Permit reserve(String key, long estimate) {
+    return new Reservation(admitted(estimated(key, estimate)));
+  }
+
+  @Override
+  public CompletableFuture<Permit> reserveAsync(String key, long estimate) {
+    return whenAdmitted(estimated(key, estimate), Reservation::new);
+  }
+
+  private Admission admit(Charge charge, Await await) {
+    return Admitter.join(admitter.admit(List.of(charge), await, null));
+  }
+
+  private Admission admitted(Charge charge) {
+    Admission admission = admit(charge, Await.BLOCKING);
+    if (!admission.allowed()) {
+      throw admission.toException();
+    }
+    return admission;
+  }
+
+  /** A refusal fails the result, and completing the result from outside withdraws the call. */
+  private <T> CompletableFuture<T> whenAdmitted(Charge charge, Function<Admission, T> value) {
+    CompletableFuture<Admission> answer = admitter.admit(List.of(charge), Await.ASYNC, null);
+    CompletableFuture<T> result = new CompletableFuture<>();
+    var unused =
+        answer.whenComplete(
+            (admission, failure) -> {
+              if (failure != null || !admission.allowed()) {
+                result.completeExceptionally(failure != null ? failure : admission.toException());
+              } else if (!result.complete(value.apply(admission))) {
+                admission.withdraw();
+              }
+            });
+    var unusedToo = result.whenComplete((admitted, failure) -> answer.cancel(false));
+    return result;
+  }
+
+  @Override
+  public void charge(String key, long cost) {
+    Charge charge = lookUp(key, Reservation.checked(cost));
+    if (charge.mode() != Mode.OFF) {
+      charge.overdraw(cost);
+    }
+  }
+
+  @Override
+  public Decision peek(String key) {
+    String counted = counted(key);
+    Charge charge = Charge.of(policy, counted, secretKeys, orNone(choose(counted, true)), 1);
+    return charge.asSeen(probe(charge));
+  }
+
+  @Override
+  public Usage usage(String key) {
+    Charge charge = lookUp(key, 0);
+    return policy.usage(charge.key(), charge.limit());
+  }
+
+  /** What an enforced call of cost 1 would meet, and why. The operator's request has no say. */
+  public Inspection inspect(String counted) {
+    LimitChoice choice = choose(counted, false);
+    Charge charge = Charge.of(policy, counted, secretKeys, orNone(choice), 1).enforced();
+    return new Inspection(
+        probe(charge), policy.usage(counted, charge.limit()), policy.source(counted, choice));
+  }
+
+  private static LimitChoice orNone(@Nullable LimitChoice choice) {
+    return choice != null ? choice : LimitChoice.NONE;
+  }
+
+  private static StoreDecision probe(Charge charge) {
+    return Attempt.probe(charge, charge.permitsAhead(Waiter.NEWCOMER)).await().decisive();
+  }
+
+  @Override
+  public void pause(String key, Duration duration) {
+    policy.closed().pause(labelled(key), nanos(duration), AuditNote.NONE);
+  }
+
+  @Override
+  public void resume(String key) {
+    countedAnywhere(key).forEach(policy.closed()::resume);
+  }
+
+  @Override
+  public void override(String key, String limit, @Nullable Duration duration) {
+    policy
+        .overrides()
+        .put(
+            labelled(key), limit, duration == null ? Row.FOREVER : nanos(duration), AuditNote.NONE);
+  }
+
+  @Override
+  public void clearOverride(String key) {
+    policy.overrides().remove(counted(key));
+  }
+
+  private static long nanos(Duration duration) {
+    if (duration.isNegative() || duration.compareTo(Duration.ofNanos(Rate.MAX_WINDOW_NANOS)) > 0) {
+      throw new IllegalArgumentException(
+          "A duration must be from zero to 366 days, but is " + duration);
+    }
+    return duration.toNanos();
+  }
+
+  @Override
+  public void reset(String key) {
+    countedAnywhere(key).forEach(policy::reset);
+  }
+
+  /** The text under which a supplied key is counted. */
+  public String counted(String key) {
+    return isMissing(key) ? Policy.NO_KEY : keys.counted(key);
+  }
+
+  /** Every text under which calls with a supplied key may have been counted. */
+  public List<String> countedAnywhere(String key) {
+    return isMissing(key) ? List.of(Policy.NO_KEY) : keys.countedAnywhere(key);
+  }
+
+  /**
+   * A supplied key with its label. An annotation's own key can be open where its policy's is
+   * secret, or the reverse, so a label that is listed comes before the one that the policy gives.
+   */
+  public LabelledKey labelled(String key) {
+    String counted = counted(key);
+    String listed = policy.mostRefused().listedLabel(counted);
+    return new LabelledKey(
+        counted,
+        listed != null ? listed : policy.label(counted, secretKeys || policy.hasSecretKeys()));
+  }
+
+  private static boolean isMissing(@Nullable String key) {
+    return key == null || key.isBlank();
+  }
+
+  private Charge instant(String key, long cost) {
+    if (cost < 0) {
+      throw new IllegalArgumentException(
+          "The cost under policy " + policy.name() + " is " + cost + ", but cannot be negative");
+    }
+    Charge charge = lookUp(key, cost);
+    if (charge.limit().hasPlaces()) {
+      warnOnce(
+          warnedOfPlaces,
+          "has a concurrent limit, and acquire holds no place under it. Use reserve, and close the Permit when the work is done.",
+          null);
+    }
+    return charge;
+  }
+
+  private Charge estimated(String key, long estimate) {
+    return lookUp(key, Reservation.checked(estimate))
+        .until(CallKind.ESTIMATED, Reservation.settlement(estimate));
+  }
+
+  private Charge lookUp(String key, long cost) {
+    String counted = counted(key);
+    LimitChoice choice = choose(counted, true);
+    if (choice == null && policy.settings().mode() != Mode.OFF) {
+      throw new IllegalStateException(
+          "The limit of policy "
+              + policy.name()
+              + " needs a request or a method's arguments, and this call has none."
+              + " Make its tier and limit-from depend on #key alone.");
+    }
+    return Charge.of(policy, counted, secretKeys, orNone(choice), cost);
+  }
+
+  /**
+   * Only an enforced policy fails a call, so elsewhere a tier whose expression fails is no tier.
+   */
+  private @Nullable LimitChoice choose(String counted, boolean inRequest) {
+    try {
+      return keys.choose(counted, inRequest);
+    } catch (RuntimeException e) {
+      if (policy.settings().mode() == Mode.ENFORCE) {
+        throw e;
+      }
+      warnOnce(
+          warnedOfTier,
+          "is not enforced, and counts calls whose tier fails under its own limit.",
+          e);
+      return LimitChoice.NONE;
+    }
+  }
+
+  private void warnOnce(AtomicBoolean warned, String problem, @Nullable Throwable cause) {
+    if (!warned.get() && !warned.getAndSet(true)) {
+      LOG.log(
+          System.Logger.Level.WARNING,
+          "Policy " + policy.name() + " " + problem + " This is logged once.",
+          cause);
+    }
+  }
+}

@@ -1,0 +1,388 @@
+package dev.slidegate.internal.memory;
+
+import dev.slidegate.Usage;
+import dev.slidegate.internal.budget.MemoryAccount;
+import dev.slidegate.internal.budget.ObjectSizes;
+import dev.slidegate.internal.limit.Limit;
+import dev.slidegate.internal.limit.Rate;
+import dev.slidegate.internal.store.CallKind;
+import dev.slidegate.internal.store.KeyUsage;
+import dev.slidegate.internal.store.Receipt;
+import dev.slidegate.internal.store.Store;
+import dev.slidegate.internal.store.StoreDecision;
+import dev.slidegate.internal.window.Window;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/*
+ * One key's windows, and its node in the table. A decision is worked out without the lock. A
+ * refusal writes nothing at all, and an admission locks only to add what it already knows fits.
+ *
+ * Threads read the clock before they get here and may arrive out of order, so a call is never dated
+ * before the latest admission or the entry's making, which came after any sweep of the key's earlier
+ * calls. An entry is retired before it leaves the table, so that no permit is
+ * added where the next look-up would miss it.
+ */
+@SuppressWarnings("ReferenceEquality") // Comparing limits is only a short cut here.
+final class Entry extends SeqLock implements Receipt {
+  /** An entry, and its share of a segment's array, which is between a quarter and half full. */
+  static final int BYTES = ObjectSizes.of(29, 3) + 4 * ObjectSizes.REFERENCE_BYTES;
+
+  /** The fingerprint of its key. */
+  final long key;
+
+  /** Written only under the segment's lock. */
+  volatile @Nullable Entry nextInChain;
+
+  private volatile @Nullable Window windows;
+  private @Nullable Limit latestLimit;
+  private long latestNanos;
+
+  /**
+   * Until then a call of cost 1 has no room under the latest limit, which spares a flood the
+   * window.
+   */
+  private long fullUntilNanos = Long.MIN_VALUE;
+
+  /** Whether this is an overflow window. It is set before any other thread sees the entry. */
+  boolean overflow;
+
+  Entry(long key, long createdNanos) {
+    this.latestNanos = createdNanos;
+    this.key = key;
+  }
+
+  /** As {@link Store#take}, or null if the entry is retired. */
+  @Nullable StoreDecision take(
+      Limit limit,
+      long cost,
+      CallKind kind,
+      long catchUpNanos,
+      long clockNanos,
+      MemoryAccount memory) {
+    long needed = kind.needed(cost);
+    while (true) {
+      int stamp = stamp();
+      if (isRetired(stamp)) {
+        return null;
+      }
+      long nowNanos = Math.max(clockNanos, latestNanos);
+      long untilNanos = fullUntilNanos;
+      if (nowNanos < untilNanos && needed == 1 && limit == latestLimit && isCurrent(stamp)) {
+        return StoreDecision.full(limit, untilNanos - nowNanos);
+      }
+      long fromNanos = Math.max(nowNanos - catchUpNanos, latestNanos);
+      Window first = window(limit, 0);
+      long turnNanos = fromNanos + waitNanos(first, limit, 0, needed, fromNanos);
+      if (turnNanos > nowNanos) {
+        StoreDecision refusal = untaken(first, limit, 0, needed, turnNanos - nowNanos, nowNanos);
+        if (isCurrent(stamp)) {
+          return refusal;
+        }
+      } else if (tryLock(stamp)) {
+        try {
+          return add(limit, cost, kind, turnNanos, nowNanos, memory);
+        } finally {
+          unlock(stamp);
+        }
+      }
+      backOff();
+    }
+  }
+
+  /**
+   * Takes permits even without room, or returns null if the entry is retired. It stops at twice the
+   * limit, which bounds an overflow window that a flood is forced into.
+   */
+  @Nullable StoreDecision mirror(
+      Limit limit, long cost, CallKind kind, long clockNanos, MemoryAccount memory) {
+    int stamp = lock();
+    try {
+      long nowNanos = Math.max(clockNanos, latestNanos);
+      if (isRetired(stamp)) {
+        return null;
+      }
+      for (int index = 0; index < limit.size(); index++) {
+        if (window(limit, index).used(limit.rate(index), nowNanos)
+            >= 2 * limit.rate(index).capacity()) {
+          return StoreDecision.unused(limit);
+        }
+      }
+      return add(limit, cost, kind, nowNanos, nowNanos, memory);
+    } finally {
+      unlock(stamp);
+    }
+  }
+
+  /** As {@link Store#charge}, or null if the entry is retired. */
+  @Nullable StoreDecision charge(Limit limit, long cost, long clockNanos, MemoryAccount memory) {
+    int stamp = lock();
+    try {
+      if (isRetired(stamp)) {
+        return null;
+      }
+      latestNanos = Math.max(clockNanos, latestNanos);
+      latestLimit = limit;
+      fullUntilNanos = Long.MIN_VALUE;
+      for (int index = 0; index < limit.size(); index++) {
+        Rate rate = limit.rate(index);
+        Window window = linkedWindow(limit, index, memory);
+        long permits = Math.min(cost, window.maxOverdraft(rate, latestNanos));
+        // Even nothing would have a bucket drain a debt from a higher limit at this one's pace.
+        if (permits > 0) {
+          window.add(rate, permits, latestNanos, true, memory);
+        }
+      }
+      return StoreDecision.unused(limit);
+    } finally {
+      unlock(stamp);
+    }
+  }
+
+  /** Tops each window up to a usage, or returns null if the entry is retired. */
+  @Nullable StoreDecision raise(
+      Limit limit, long[] used, long seenNanos, long[] olderNanos, MemoryAccount memory) {
+    int stamp = lock();
+    try {
+      if (isRetired(stamp)) {
+        return null;
+      }
+      long earliestNanos = latestNanos;
+      latestNanos = Math.max(seenNanos, latestNanos);
+      latestLimit = limit;
+      fullUntilNanos = Long.MIN_VALUE;
+      for (int index = 0; index < limit.size(); index++) {
+        Rate rate = limit.rate(index);
+        Window window = linkedWindow(limit, index, memory);
+        long missing = used[index] - window.used(rate, latestNanos);
+        if (missing > 0) {
+          window.add(
+              rate, missing, Math.max(earliestNanos, seenNanos - olderNanos[index]), false, memory);
+        }
+      }
+      return StoreDecision.unused(limit);
+    } finally {
+      unlock(stamp);
+    }
+  }
+
+  /** Each rate's usage, or null if the entry is retired. */
+  @Nullable List<Usage.Rate> usage(Limit limit, long clockNanos) {
+    for (int stamp = stamp(); !isRetired(stamp); stamp = stamp()) {
+      long nowNanos = Math.max(clockNanos, latestNanos);
+      List<Usage.Rate> rates = new ArrayList<>();
+      for (int index = 0; index < limit.size(); index++) {
+        Rate rate = limit.rate(index);
+        Window window = window(limit, index);
+        rates.add(
+            KeyUsage.Part.of(
+                rate,
+                window.used(rate, nowNanos),
+                window.remaining(rate, nowNanos),
+                window.clearNanos(rate, nowNanos)));
+      }
+      if (isCurrent(stamp)) {
+        return rates;
+      }
+    }
+    return null;
+  }
+
+  /** As {@link Store#probe}, or null if the entry is retired. */
+  @Nullable StoreDecision probe(Limit limit, long ahead, long cost, long clockNanos) {
+    for (int stamp = stamp(); !isRetired(stamp); stamp = stamp()) {
+      long nowNanos = Math.max(clockNanos, latestNanos);
+      Window first = window(limit, 0);
+      long waitNanos = cost == 0 ? 0 : waitNanos(first, limit, ahead, cost, nowNanos);
+      StoreDecision decision = untaken(first, limit, ahead, cost, waitNanos, nowNanos);
+      if (isCurrent(stamp)) {
+        return decision;
+      }
+    }
+    return null;
+  }
+
+  @Override
+  public void giveBack(Limit limit, long cost, long takenNanos) {
+    int stamp = lock();
+    try {
+      for (int index = 0; index < limit.size(); index++) {
+        window(limit, index).giveBack(cost, takenNanos);
+      }
+      fullUntilNanos = Long.MIN_VALUE;
+    } finally {
+      unlock(stamp);
+    }
+  }
+
+  /** Retires the entry if nothing counts in it, and otherwise reports it. Says if it is retired. */
+  boolean retireOrCount(
+      long clockNanos, UnaryOperator<Limit> present, KeyStatisticsCollector statistics) {
+    while (true) {
+      int stamp = stamp();
+      long nowNanos = Math.max(clockNanos, latestNanos);
+      Limit limit = latestLimit;
+      if (limit == null || isEmpty(earliestDate(limit, nowNanos))) {
+        if (tryRetire(stamp)) {
+          return true;
+        }
+        continue;
+      }
+      long used = 0;
+      double fullness = 0;
+      limit = present.apply(limit);
+      for (int index = 0; index < limit.size(); index++) {
+        Rate rate = limit.rate(index);
+        used = window(limit, index).used(rate, nowNanos);
+        fullness = Math.max(fullness, (double) used / Math.max(1, rate.capacity()));
+      }
+      if (isCurrent(stamp)) {
+        statistics.count(used, fullness);
+        return false;
+      }
+    }
+  }
+
+  /** Always true, so that it can stand where a sweep's test does. */
+  boolean retire() {
+    while (!tryRetire(stamp())) {
+      backOff();
+    }
+    return true;
+  }
+
+  /** The heap that the entry and its windows take. It is steady once the entry is retired. */
+  long bytes() {
+    long bytes = BYTES;
+    for (Window window = windows; window != null; window = window.next()) {
+      bytes += window.bytes();
+    }
+    return bytes;
+  }
+
+  /** A new entry for a key, which starts with all that this one has counted. */
+  Entry copyFor(long newKey, long clockNanos) {
+    Entry copy = new Entry(newKey, clockNanos);
+    int stamp = lock();
+    try {
+      copy.latestLimit = latestLimit;
+      copy.latestNanos = Math.max(clockNanos, latestNanos);
+      for (Window window = windows; window != null; window = window.next()) {
+        if (!window.isEmpty(copy.latestNanos)) {
+          copy.link(window.copy());
+        }
+      }
+    } finally {
+      unlock(stamp);
+    }
+    return copy;
+  }
+
+  private long waitNanos(Window first, Limit limit, long ahead, long cost, long nowNanos) {
+    long longest = first.waitNanos(limit.rate(0), ahead, cost, nowNanos);
+    for (int index = 1; index < limit.size(); index++) {
+      long wait = window(limit, index).waitNanos(limit.rate(index), ahead, cost, nowNanos);
+      longest = Math.max(longest, wait);
+    }
+    return longest;
+  }
+
+  private StoreDecision add(
+      Limit limit, long cost, CallKind kind, long takenNanos, long nowNanos, MemoryAccount memory) {
+    latestNanos = takenNanos;
+    if (latestLimit != limit) {
+      latestLimit = limit;
+    }
+    Rate rate = limit.rate(0);
+    Window first = linkedWindow(limit, 0, memory);
+    if (cost > 0) {
+      boolean open = kind != CallKind.INSTANT;
+      first.add(rate, cost, takenNanos, open, memory);
+      for (int index = 1; index < limit.size(); index++) {
+        linkedWindow(limit, index, memory).add(limit.rate(index), cost, takenNanos, open, memory);
+      }
+    }
+    long[] more = moreReadings(limit, 0, 0, nowNanos);
+    long remaining = first.remaining(rate, nowNanos);
+    fullUntilNanos =
+        remaining == 0 && limit.size() == 1
+            ? nowNanos + first.waitNanos(rate, 0, 1, nowNanos)
+            : Long.MIN_VALUE;
+    return StoreDecision.taken(
+        limit, remaining, first.resetNanos(rate, nowNanos), more, this, takenNanos);
+  }
+
+  private StoreDecision untaken(
+      Window first, Limit limit, long ahead, long cost, long waitNanos, long nowNanos) {
+    long remaining = first.remaining(limit.rate(0), nowNanos);
+    long resetNanos =
+        waitNanos > 0 && limit.size() == 1
+            ? waitNanos
+            : resetNanos(limit, 0, ahead, cost, nowNanos);
+    long[] more = moreReadings(limit, ahead, cost, nowNanos);
+    return StoreDecision.untaken(limit, remaining, resetNanos, more, waitNanos);
+  }
+
+  private long[] moreReadings(Limit limit, long ahead, long cost, long nowNanos) {
+    long[] more = StoreDecision.newMore(limit);
+    for (int index = 1; index < limit.size(); index++) {
+      long remaining = window(limit, index).remaining(limit.rate(index), nowNanos);
+      StoreDecision.note(more, index, remaining, resetNanos(limit, index, ahead, cost, nowNanos));
+    }
+    return more;
+  }
+
+  private long resetNanos(Limit limit, int index, long ahead, long cost, long nowNanos) {
+    Window window = window(limit, index);
+    long waitNanos = cost == 0 ? 0 : window.waitNanos(limit.rate(index), ahead, cost, nowNanos);
+    return waitNanos > 0 ? waitNanos : window.resetNanos(limit.rate(index), nowNanos);
+  }
+
+  /** A bucket's waiter may still be dated this far back, and must find the level as it was then. */
+  private long earliestDate(Limit limit, long nowNanos) {
+    return limit.algorithm().isBucket()
+        ? Math.max(latestNanos, nowNanos - Store.MAX_CATCH_UP_NANOS)
+        : nowNanos;
+  }
+
+  private boolean isEmpty(long nowNanos) {
+    for (Window window = windows; window != null; window = window.next()) {
+      if (!window.isEmpty(nowNanos)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** The key's window for a rate, or an empty stand-in that is not kept. */
+  private Window window(Limit limit, int index) {
+    Window window = find(limit.rate(index));
+    return window != null ? window : Window.of(limit.algorithm(), limit.rate(index));
+  }
+
+  private Window linkedWindow(Limit limit, int index, MemoryAccount memory) {
+    Window window = find(limit.rate(index));
+    if (window == null) {
+      window = link(Window.of(limit.algorithm(), limit.rate(index)));
+      memory.add(window.bytes());
+    }
+    window.setShared(overflow);
+    return window;
+  }
+
+  private @Nullable Window find(Rate rate) {
+    Window window = windows;
+    while (window != null && !window.counts(rate)) {
+      window = window.next();
+    }
+    return window;
+  }
+
+  private Window link(Window window) {
+    window.linkTo(windows);
+    windows = window;
+    return window;
+  }
+}

@@ -1,0 +1,155 @@
+package dev.slidegate.internal.policy;
+
+import dev.slidegate.TimeSource;
+import dev.slidegate.internal.budget.MemoryAccount;
+import dev.slidegate.internal.budget.MemoryBudget;
+import dev.slidegate.internal.limit.Limit;
+import dev.slidegate.internal.memory.MemoryStore;
+import dev.slidegate.internal.store.RemoteStores;
+import dev.slidegate.internal.store.StoreKind;
+import dev.slidegate.internal.table.LocalState;
+import dev.slidegate.internal.table.SharedState;
+import dev.slidegate.internal.table.SharedStates;
+import dev.slidegate.internal.time.Clocks;
+import dev.slidegate.internal.time.Timer;
+import dev.slidegate.internal.waiting.RequestThreads;
+import dev.slidegate.internal.waiting.WaitBounds;
+import dev.slidegate.internal.waiting.WaitQueues;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
+
+/** The catalogue: every policy of the application, and the timer and budgets that they share. */
+public final class Policies implements AutoCloseable {
+  private static final System.Logger LOG = System.getLogger(Policies.class.getName());
+
+  private final TimeSource time;
+  private final Timer timer;
+  private final RemoteStores remoteStores;
+  private final MemoryBudget memory;
+  private final RequestThreads requestThreads;
+  private final boolean enabled;
+  private final Sweeper sweeper = new Sweeper();
+  private final SharedState localState;
+  private final SharedStates remoteState;
+  private final Events events;
+  private final List<Policy> all = new CopyOnWriteArrayList<>();
+  private final List<Consumer<Policy>> observers = new ArrayList<>();
+
+  /**
+   * Creates an empty catalogue.
+   *
+   * @param enabled if false, every policy is off and kept in memory, whatever it says itself
+   */
+  public Policies(
+      TimeSource time,
+      RemoteStores remoteStores,
+      SharedStates remoteState,
+      Consumer<Object> publisher,
+      MemoryBudget memory,
+      RequestThreads requestThreads,
+      boolean enabled) {
+    this.time = Clocks.monotonic(time);
+    this.timer = new Timer(this.time);
+    this.remoteStores = remoteStores;
+    this.localState = new LocalState(this.time);
+    this.remoteState = remoteState;
+    this.events = new Events(publisher);
+    this.memory = memory;
+    this.requestThreads = requestThreads;
+    this.enabled = enabled;
+  }
+
+  public synchronized Policy add(PolicySettings settings) {
+    PolicySettings.Storage storage = settings.storage();
+    MemoryAccount account =
+        storage.maxKeys() == null ? memory.newAccount() : MemoryAccount.UNBOUNDED;
+    MemoryStore local = new MemoryStore(settings.name(), storage.keyBound(), account, time);
+    if (settings.perKey().ownLimits()) {
+      local.expectOwnLimits();
+    }
+    Counts counts = new Counts();
+    boolean remote = enabled && storage.kind() == StoreKind.REDIS;
+    Policy policy =
+        new Policy(
+            asRun(settings),
+            new Policy.Parts(
+                remote
+                    ? remoteStores.create(settings.limit(), storage.remote(), local, counts)
+                    : local,
+                local,
+                remote ? remoteState.on(time) : localState,
+                account,
+                counts,
+                new WaitQueues(new WaitBounds(settings.waiting(), account, requestThreads), timer),
+                timer,
+                events));
+    policy.start();
+    if (enabled && !remote) {
+      warnOfCalendars(settings);
+    }
+    all.add(policy);
+    sweeper.keep(policy);
+    observers.forEach(observer -> observer.accept(policy));
+    return policy;
+  }
+
+  private PolicySettings asRun(PolicySettings settings) {
+    return enabled ? settings : settings.with(settings.limit(), Mode.OFF);
+  }
+
+  private static void warnOfCalendars(PolicySettings settings) {
+    if (settings.limit().hasCalendar()
+        || settings.tiers().asWritten().values().stream().anyMatch(Limit::hasCalendar)) {
+      LOG.log(
+          System.Logger.Level.WARNING,
+          "Policy "
+              + settings.name()
+              + " counts by the calendar in memory, so a restart forgets what was used. Set store: redis to keep it.");
+    }
+  }
+
+  /**
+   * Applies the limit, the tiers and the mode of a refreshed configuration, and keeps the counts.
+   */
+  public void reconfigure(Policy policy, PolicySettings refreshed) {
+    policy.live().reconfigure(asRun(refreshed));
+  }
+
+  /** Shows an observer every policy: those there are now, and those that are added later. */
+  public synchronized void observe(Consumer<Policy> observer) {
+    observers.add(observer);
+    all.forEach(observer);
+  }
+
+  public List<Policy> all() {
+    return Collections.unmodifiableList(all);
+  }
+
+  public Timer timer() {
+    return timer;
+  }
+
+  public MemoryBudget memory() {
+    return memory;
+  }
+
+  public boolean isEnabled() {
+    return enabled;
+  }
+
+  public void resetAll() {
+    // Those in memory go first, since a remote store can throw.
+    all.stream().sorted(Comparator.comparing(Policy::isRemote)).forEach(Policy::resetAll);
+  }
+
+  @Override
+  public void close() {
+    timer.close();
+    sweeper.close();
+    events.close();
+  }
+}

@@ -1,0 +1,21 @@
+package dev.slidegate.internal.table;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One row of a {@link SharedTable}.
+ *
+ * @param untilNanos its end on this instance's clock, or {@link #FOREVER}
+ * @param replaceable whether a full table may drop it for a newer row
+ * @param by the operator who wrote it
+ */
+public record Row(
+    String id,
+    String value,
+    long untilNanos,
+    boolean replaceable,
+    String label,
+    @Nullable String note,
+    @Nullable String by) {
+  public static final long FOREVER = Long.MAX_VALUE;
+}
