@@ -1,5 +1,18 @@
 package dev.slidegate.benchmarks;
 
+import dev.slidegate.benchmarks.algorithms.AlgorithmFigures;
+import dev.slidegate.benchmarks.algorithms.Promise;
+import dev.slidegate.benchmarks.http.HttpThroughput;
+import dev.slidegate.benchmarks.memory.AnnotationBenchmark;
+import dev.slidegate.benchmarks.memory.DecisionBenchmark;
+import dev.slidegate.benchmarks.memory.Expiry;
+import dev.slidegate.benchmarks.memory.Footprint;
+import dev.slidegate.benchmarks.memory.Garbage;
+import dev.slidegate.benchmarks.memory.Lateness;
+import dev.slidegate.benchmarks.memory.OwnLimits;
+import dev.slidegate.benchmarks.memory.ScalingBenchmark;
+import dev.slidegate.benchmarks.redis.RedisBenchmark;
+import dev.slidegate.benchmarks.soak.Soak;
 import java.util.LinkedHashMap;
 import java.util.Map;
 

@@ -1,0 +1,5 @@
+/** Decisions on Redis. */
+@NullMarked
+package dev.slidegate.benchmarks.redis;
+
+import org.jspecify.annotations.NullMarked;

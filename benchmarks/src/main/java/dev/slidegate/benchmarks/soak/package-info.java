@@ -1,0 +1,5 @@
+/** A long mixed load on the sample. */
+@NullMarked
+package dev.slidegate.benchmarks.soak;
+
+import org.jspecify.annotations.NullMarked;
