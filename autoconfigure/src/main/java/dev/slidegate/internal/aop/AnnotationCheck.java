@@ -1,6 +1,8 @@
 package dev.slidegate.internal.aop;
 
 import dev.slidegate.RateLimited;
+import dev.slidegate.internal.call.CurrentUser;
+import dev.slidegate.internal.call.KeySource;
 import dev.slidegate.internal.rule.Rule;
 import dev.slidegate.internal.text.SettingException;
 import java.lang.reflect.Method;
@@ -8,6 +10,7 @@ import java.lang.reflect.Modifier;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.framework.Advised;
 import org.springframework.aop.framework.AopProxyUtils;
@@ -84,7 +87,8 @@ public final class AnnotationCheck {
    * Such a key would always be missing, so that all callers shared one window or went by address.
    */
   private void requireKeyAtHand(Rule rule, Method method, Class<?> type) {
-    if (rule.key().readsRequest() && Annotations.isAsync(method, type)) {
+    if (!rule.key().isSuppliedBy(CurrentUser.SUPPORTED ? Set.of(KeySource.USER) : Set.of())
+        && Annotations.isAsync(method, type)) {
       throw new SettingException(
           on(method, type)
               + "has a key from the request, but runs where there is no servlet request",

@@ -51,11 +51,14 @@ public record Call(
   }
 
   public @Nullable String pathVariable(String name) {
-    if (exchange == null) {
+    if (!(exchange instanceof HttpExchange http)) {
       return null;
     }
-    String value =
-        routeVariables != null ? routeVariables.apply(name) : exchange.pathVariable(name);
-    return value == null ? null : exchange.usualPathValue(name, value);
+    String value = routeVariables != null ? routeVariables.apply(name) : http.pathVariable(name);
+    return value == null ? null : http.usualPathValue(name, value);
+  }
+
+  public @Nullable String client() {
+    return exchange == null ? null : exchange.client();
   }
 }

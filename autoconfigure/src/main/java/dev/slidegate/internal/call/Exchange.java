@@ -8,12 +8,8 @@ import java.security.Principal;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The HTTP request that a call belongs to, without the API of any web stack. The defaults are those
- * of a request that the application sends.
- */
+/** The request or message that a call belongs to, in any protocol and without its library's API. */
 public interface Exchange {
-
   /** What expressions see as {@code #request}. */
   Object request();
 
@@ -22,8 +18,10 @@ public interface Exchange {
     return null;
   }
 
-  /** The client's IPv4 address or IPv6 subnet. */
-  String client();
+  /** The client's IPv4 address or IPv6 subnet, or null if the protocol names no peer. */
+  default @Nullable String client() {
+    return null;
+  }
 
   default boolean isExempt() {
     return false;
@@ -33,30 +31,7 @@ public interface Exchange {
     return CurrentUser.get();
   }
 
-  String method();
-
-  /** Where the application sends the request. Null for one that it receives. */
-  default @Nullable String host() {
-    return null;
-  }
-
   @Nullable String header(String name);
-
-  @Nullable String param(String name);
-
-  String path();
-
-  /** A variable of the handler's pattern. */
-  default @Nullable String pathVariable(String name) {
-    return null;
-  }
-
-  /**
-   * The usual spelling of a path variable's value, if the handler takes it as a number or a UUID.
-   */
-  default String usualPathValue(String name, String value) {
-    return value;
-  }
 
   /** Whether this method is the request's handler, rather than something that it calls. */
   default boolean isHandledBy(Method method) {
@@ -76,15 +51,15 @@ public interface Exchange {
     return false;
   }
 
-  /** Finds the request that the current thread is serving. */
+  /** Finds the exchange that the current thread is serving. */
   interface Finder {
     Finder NONE = () -> null;
 
     @Nullable Exchange current();
 
     /**
-     * Whether a request also travels in the Reactor context, as a {@code Mono<Exchange>} under the
-     * key {@code Exchange.class}.
+     * Whether an exchange also travels in the Reactor context, as a {@code Mono<Exchange>} under
+     * the key {@code Exchange.class}.
      */
     default boolean usesReactorContext() {
       return false;

@@ -1,4 +1,4 @@
-/** What keys and expressions may look at: a call, and its HTTP request. */
+/** What keys and expressions may look at: a call, and its request or message. */
 @NullMarked
 package dev.slidegate.internal.call;
 

@@ -2,6 +2,7 @@ package dev.slidegate.internal.client;
 
 import dev.slidegate.internal.admission.Admission;
 import dev.slidegate.internal.admission.Ending;
+import dev.slidegate.internal.call.HttpExchange;
 import dev.slidegate.internal.call.ReactiveAdmission;
 import dev.slidegate.internal.rule.AsyncValues;
 import java.util.List;
@@ -66,7 +67,7 @@ record LimitingFilter(Supplier<OutboundLimits> limits) implements ExchangeFilter
   }
 
   private static ClientResponse endingWithBody(ClientResponse response, Admission admission) {
-    Ending answered = new Ending(response.statusCode().value(), null, null, false);
+    Ending answered = HttpExchange.ending(response.statusCode().value(), null, false);
     return response
         .mutate()
         .body(

@@ -2,6 +2,7 @@ package dev.slidegate.internal.client;
 
 import dev.slidegate.internal.admission.Admission;
 import dev.slidegate.internal.admission.Ending;
+import dev.slidegate.internal.call.HttpExchange;
 import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -79,7 +80,8 @@ final class LimitingInterceptor implements ClientHttpRequestInterceptor {
       int status = response.getStatusCode().value();
       call.answered(admission, response, status, response.getHeaders());
       return admission.isOpen()
-          ? new OpenResponse(response, () -> admission.end(new Ending(status, null, null, false)))
+          ? new OpenResponse(
+              response, () -> admission.end(HttpExchange.ending(status, null, false)))
           : response;
     } catch (Throwable thrown) {
       admission.end(Ending.of(null, thrown));

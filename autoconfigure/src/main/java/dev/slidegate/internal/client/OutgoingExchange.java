@@ -1,6 +1,6 @@
 package dev.slidegate.internal.client;
 
-import dev.slidegate.internal.call.Exchange;
+import dev.slidegate.internal.call.HttpExchange;
 import dev.slidegate.internal.http.route.PathSpelling;
 import dev.slidegate.internal.rule.HostPattern;
 import java.net.URI;
@@ -17,7 +17,7 @@ import org.springframework.http.server.PathContainer;
 import org.springframework.util.StringUtils;
 
 /** A request that the application sends, as keys and expressions see it. */
-final class OutgoingExchange implements Exchange {
+final class OutgoingExchange implements HttpExchange {
   /** {@link URI} finds no host in a name with an underscore, though clients call it. */
   private static final Pattern AUTHORITY = Pattern.compile("(?s)(?:.*@)?(.*?)(?::(\\d{0,9}))?");
 

@@ -37,8 +37,7 @@ public final class Variables {
 
   /** In the filter. */
   public static Variables ofRequest() {
-    return ofCall(Place.INCOMING)
-        .and("ip", call -> call.exchange() == null ? null : call.exchange().client());
+    return ofCall(Place.INCOMING).and("ip", Call::client);
   }
 
   /** On a request that the application sends. */

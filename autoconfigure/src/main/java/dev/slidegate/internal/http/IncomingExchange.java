@@ -3,7 +3,7 @@ package dev.slidegate.internal.http;
 import dev.slidegate.RateLimitExceededException;
 import dev.slidegate.internal.admission.Admission;
 import dev.slidegate.internal.admission.Ending;
-import dev.slidegate.internal.call.Exchange;
+import dev.slidegate.internal.call.HttpExchange;
 import dev.slidegate.internal.http.handler.MappedHandler;
 import dev.slidegate.internal.http.route.PathSpelling;
 import java.lang.reflect.Method;
@@ -18,7 +18,7 @@ import org.springframework.http.HttpHeaders;
 import org.springframework.web.method.HandlerMethod;
 
 /** A request that this application serves. A web stack supplies the few parts that are its own. */
-public abstract class IncomingExchange implements Exchange {
+public abstract class IncomingExchange implements HttpExchange {
   private static final Log LOG = LogFactory.getLog(IncomingExchange.class);
 
   private final RequestState state;

@@ -2,6 +2,7 @@ package dev.slidegate.internal.http;
 
 import dev.slidegate.internal.admission.Admission;
 import dev.slidegate.internal.admission.Ending;
+import dev.slidegate.internal.call.HttpExchange;
 import dev.slidegate.internal.policy.Policy;
 import java.util.ArrayList;
 import java.util.List;
@@ -122,7 +123,7 @@ public final class RequestState {
       if (ending != null) {
         return;
       }
-      now = new Ending(status, null, exception, refused);
+      now = HttpExchange.ending(status, exception, refused);
       ending = now;
     }
     listeners.forEach(listener -> listener.accept(now));

@@ -1,8 +1,8 @@
 package dev.slidegate.internal.key;
 
 import dev.slidegate.internal.call.Call;
-import dev.slidegate.internal.call.CurrentUser;
-import dev.slidegate.internal.call.Exchange;
+import dev.slidegate.internal.call.HttpExchange;
+import dev.slidegate.internal.call.KeySource;
 import dev.slidegate.internal.expression.Expressions;
 import dev.slidegate.internal.expression.Texts;
 import dev.slidegate.internal.expression.Variables;
@@ -12,6 +12,7 @@ import dev.slidegate.internal.text.SettingException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.StringJoiner;
 import java.util.function.Function;
 import java.util.regex.Pattern;
@@ -48,14 +49,22 @@ public final class KeyForm {
   private final boolean secret;
 
   private enum Kind {
-    GLOBAL,
-    ADDRESS,
-    HOST,
-    OPEN,
-    SECRET,
-    USER,
-    CLAIM,
-    EXPRESSION
+    GLOBAL(null),
+    ADDRESS(KeySource.ADDRESS),
+    HOST(KeySource.HTTP),
+    OPEN(KeySource.HTTP),
+    PARAM(KeySource.HTTP),
+    HEADER(KeySource.HEADER),
+    USER(KeySource.USER),
+    CLAIM(KeySource.USER),
+    /** What an expression reads is its own affair. */
+    EXPRESSION(null);
+
+    final @Nullable KeySource source;
+
+    Kind(@Nullable KeySource source) {
+      this.source = source;
+    }
   }
 
   private record Part(
@@ -67,7 +76,8 @@ public final class KeyForm {
         parts.stream()
             .anyMatch(
                 part ->
-                    part.kind == Kind.SECRET
+                    part.kind == Kind.PARAM
+                        || part.kind == Kind.HEADER
                         || part.kind == Kind.CLAIM
                         || part.kind == Kind.EXPRESSION);
   }
@@ -108,12 +118,12 @@ public final class KeyForm {
     String name = formAndName.length == 2 ? formAndName[1].strip() : "";
     return switch (name.isEmpty() ? text.strip().toLowerCase(Locale.ROOT) : form + ":<>") {
       case "global" -> new Part(Kind.GLOBAL, call -> "global", null);
-      case "ip" -> fromRequest(Kind.ADDRESS, Exchange::client);
+      case "ip" -> new Part(Kind.ADDRESS, Call::client, null);
       case "principal" -> new Part(Kind.USER, call -> Texts.of(call.principal()), null);
       case "claim:<>" -> claim(name);
-      case "method" -> fromRequest(Kind.OPEN, Exchange::method);
-      case "host" -> fromRequest(Kind.HOST, Exchange::host);
-      case "path" -> fromRequest(Kind.OPEN, Exchange::path);
+      case "method" -> fromRequest(Kind.OPEN, HttpExchange::method);
+      case "host" -> fromRequest(Kind.HOST, HttpExchange::host);
+      case "path" -> fromRequest(Kind.OPEN, HttpExchange::path);
       case "path:<>" -> new Part(Kind.OPEN, call -> call.pathVariable(name), name);
       case "header:<>" -> header(name);
       case "param:<>" -> param(name);
@@ -133,12 +143,13 @@ public final class KeyForm {
 
   private static Part header(String text) {
     String name = headerName(text);
-    return fromRequest(Kind.SECRET, exchange -> exchange.header(name));
+    return new Part(
+        Kind.HEADER, call -> call.exchange() == null ? null : call.exchange().header(name), null);
   }
 
   private static Part param(String name) {
     requireName(name, "[^\\s,\"'<>{}]+");
-    return fromRequest(Kind.SECRET, exchange -> exchange.param(name));
+    return fromRequest(Kind.PARAM, exchange -> exchange.param(name));
   }
 
   private static Part claim(String name) {
@@ -159,9 +170,11 @@ public final class KeyForm {
     }
   }
 
-  private static Part fromRequest(Kind kind, Function<Exchange, @Nullable String> reader) {
+  private static Part fromRequest(Kind kind, Function<HttpExchange, @Nullable String> reader) {
     return new Part(
-        kind, call -> call.exchange() == null ? null : reader.apply(call.exchange()), null);
+        kind,
+        call -> call.exchange() instanceof HttpExchange http ? reader.apply(http) : null,
+        null);
   }
 
   public String of(Call call) {
@@ -178,7 +191,8 @@ public final class KeyForm {
   private static String text(Part part, Call call) {
     String value = part.reader.apply(call);
     if (value == null || value.isBlank()) {
-      return call.exchange() == null ? MISSING : missingFrom(call.exchange().client());
+      String client = call.client();
+      return client == null ? MISSING : missingFrom(client);
     }
     return value.startsWith(MISSING) ? MISSING + "\\" + value : value;
   }
@@ -208,16 +222,10 @@ public final class KeyForm {
     return Arrays.stream(parts).anyMatch(part -> part.kind == kind);
   }
 
-  /** Whether one of the named forms needs a request. What an expression needs is its own affair. */
-  public boolean readsRequest() {
+  /** Whether the key reads nothing but these. */
+  public boolean isSuppliedBy(Set<KeySource> sources) {
     return Arrays.stream(parts)
-        .anyMatch(
-            part ->
-                switch (part.kind) {
-                  case GLOBAL, EXPRESSION -> false;
-                  case USER, CLAIM -> !CurrentUser.SUPPORTED;
-                  default -> true;
-                });
+        .allMatch(part -> part.kind.source == null || sources.contains(part.kind.source));
   }
 
   /** A path variable of this key that the pattern does not capture, if there is one. */

@@ -50,7 +50,7 @@ final class FinalCosts {
       return expressions.parse(count, atEnd)::isTrue;
     }
     if (count.equalsIgnoreCase("failures")) {
-      return call -> !Objects.requireNonNull(call.ending()).isSuccess();
+      return call -> Objects.requireNonNull(call.ending()).outcome() != Ending.Outcome.SUCCESS;
     }
     throw new SettingException(
         "is no way to count",
@@ -78,7 +78,7 @@ final class FinalCosts {
         finalCost == null ? CallKind.OPEN : CallKind.ESTIMATED,
         new Settlement(
             ending ->
-                onlyFailedSignIn && !ending.isFailedSignIn()
+                onlyFailedSignIn && ending.outcome() != Ending.Outcome.FAILED_SIGN_IN
                     ? 0
                     : cost(call.endedBy(ending), ending, estimate),
             keeps != null));
@@ -88,7 +88,7 @@ final class FinalCosts {
   private long cost(Call ended, Ending ending, long estimate) {
     String setting = "count";
     try {
-      if (keeps != null && (ending.refused() || !keeps.test(ended))) {
+      if (keeps != null && (ending.outcome() == Ending.Outcome.REFUSED || !keeps.test(ended))) {
         return 0;
       }
       setting = "final-cost";

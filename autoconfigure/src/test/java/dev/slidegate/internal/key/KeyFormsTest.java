@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
 import dev.slidegate.RateLimited;
 import dev.slidegate.internal.call.Call;
+import dev.slidegate.internal.call.KeySource;
 import dev.slidegate.internal.expression.Expressions;
 import dev.slidegate.internal.expression.Variables;
 import dev.slidegate.support.Contexts;
@@ -142,8 +143,10 @@ class KeyFormsTest {
     assertThatIllegalArgumentException()
         .isThrownBy(() -> key("host + path"))
         .withMessageContaining("header:Host");
-    assertThat(KeyForm.parse("host", EXPRESSIONS, Variables.ofOutboundRequest()).readsRequest())
-        .isTrue();
+    assertThat(
+            KeyForm.parse("host", EXPRESSIONS, Variables.ofOutboundRequest())
+                .isSuppliedBy(Set.of(KeySource.HEADER)))
+        .isFalse();
   }
 
   static class Resolver {

@@ -10,18 +10,34 @@ import org.jspecify.annotations.Nullable;
 /**
  * How an admitted call ended.
  *
- * @param status the HTTP status, or null if the call is not itself the answer to a request
- * @param refused whether Slidegate refused the call further on
+ * @param status the protocol's code for its answer, or null if the call is not itself an answer
  */
 public record Ending(
+    Outcome outcome,
     @Nullable Integer status,
     @Nullable Object result,
-    @Nullable Throwable exception,
-    boolean refused) {
+    @Nullable Throwable exception) {
 
+  /** What an ending means in any protocol. The adapter knows which status means what. */
+  public enum Outcome {
+    SUCCESS,
+    FAILURE,
+    FAILED_SIGN_IN,
+    /** Slidegate refused the call further on. */
+    REFUSED
+  }
+
+  /** That of a method, which returned or threw. */
   public static Ending of(@Nullable Object result, @Nullable Throwable exception) {
-    Throwable cause = exception == null ? null : unwrap(exception);
-    return new Ending(null, result, cause, cause instanceof RateLimitExceededException);
+    if (exception == null) {
+      return new Ending(Outcome.SUCCESS, null, result, null);
+    }
+    Throwable cause = unwrap(exception);
+    return new Ending(
+        cause instanceof RateLimitExceededException ? Outcome.REFUSED : Outcome.FAILURE,
+        null,
+        result,
+        cause);
   }
 
   /** The caller lost interest before the call was done. That is no success. */
@@ -39,17 +55,19 @@ public record Ending(
     return wrapper && cause != null ? unwrap(cause) : thrown;
   }
 
-  /** A handler method's ending, completed by that of its request. */
+  /** A handler method's ending, completed by that of its request. A status has the last word. */
   public Ending within(Ending request) {
-    Throwable thrown = exception != null ? exception : request.exception;
-    return new Ending(request.status, result, thrown, refused || request.refused);
+    boolean ownCounts =
+        outcome == Outcome.REFUSED
+            || (request.status == null && request.outcome == Outcome.SUCCESS);
+    return new Ending(
+        ownCounts ? outcome : request.outcome,
+        request.status,
+        result,
+        exception != null ? exception : request.exception);
   }
 
-  public boolean isFailedSignIn() {
-    return status != null && status == 401;
-  }
-
-  public boolean isSuccess() {
-    return status != null ? status / 100 == 2 : exception == null;
+  public Ending withResult(@Nullable Object value) {
+    return new Ending(outcome, status, value, exception);
   }
 }
