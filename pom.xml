@@ -28,6 +28,7 @@
     <module>autoconfigure</module>
     <module>starter</module>
     <module>sample-app</module>
+    <module>ways-in</module>
     <module>benchmarks</module>
   </modules>
 
@@ -44,6 +45,8 @@
     <errorprone.options>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/.*</errorprone.options>
     <bucket4j.version>8.21.0</bucket4j.version>
     <resilience4j.version>2.4.0</resilience4j.version>
+    <springdoc.version>3.2.1</springdoc.version>
+    <spring-ai.version>2.0.2</spring-ai.version>
   </properties>
 
   <dependencyManagement>
