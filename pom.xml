@@ -29,6 +29,7 @@
     <module>starter</module>
     <module>sample-app</module>
     <module>ways-in</module>
+    <module>replay</module>
     <module>benchmarks</module>
   </modules>
 

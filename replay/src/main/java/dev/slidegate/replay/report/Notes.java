@@ -1,0 +1,41 @@
+package dev.slidegate.replay.report;
+
+import dev.slidegate.replay.figures.Result;
+import dev.slidegate.replay.log.Skipped;
+import java.util.ArrayList;
+import java.util.List;
+
+/** What a reader must know to trust the figures. */
+public final class Notes {
+  private Notes() {}
+
+  public static List<String> of(Result result) {
+    List<String> notes = new ArrayList<>();
+    result
+        .notReplayed()
+        .forEach((policy, reason) -> notes.add("Not replayed: " + policy + ", as " + reason + "."));
+    Skipped skipped = result.skipped();
+    if (skipped.unreadable() > 0) {
+      notes.add("Skipped " + Words.count(skipped.unreadable(), "unreadable line") + ", such as:");
+      skipped.examples().forEach(example -> notes.add("  " + example));
+    }
+    if (skipped.late() > 0) {
+      notes.add(
+          "Skipped "
+              + Words.count(skipped.late(), "line")
+              + " out of order by more than five minutes, or a million lines. If logs were joined,"
+              + " name each as a file of its own.");
+    }
+    notes.addAll(result.warnings());
+    if (result.traffic().routes().forgotSome()) {
+      notes.add("The log has very many routes, so one that began quietly may be undercounted.");
+    }
+    if (result.traffic().hasWholeSeconds()) {
+      notes.add(
+          "The log's times are whole seconds, so a window of a second sees each clock second by"
+              + " itself. A key's true peak in a second may be up to twice as high, and a limit"
+              + " per second may refuse more than is shown.");
+    }
+    return notes.stream().map(Words::printable).toList();
+  }
+}
