@@ -204,8 +204,13 @@
       </properties>
     </profile>
     <profile>
-      <!-- Run by .ci/api-check, which builds the jar to compare with. -->
+      <!-- Compares core and autoconfigure together with the jar that .ci/released-jar prints. -->
       <id>api-check</id>
+      <activation>
+        <property>
+          <name>api.baseline.jar</name>
+        </property>
+      </activation>
       <build>
         <plugins>
           <plugin>
@@ -218,25 +223,73 @@
                   <path>${api.baseline.jar}</path>
                 </file>
               </oldVersion>
+              <newVersions>
+                <configurationFile>
+                  <path>${project.basedir}/../core/target/slidegate-core-${project.version}.jar</path>
+                </configurationFile>
+                <configurationFile>
+                  <path>${project.build.directory}/${project.build.finalName}.jar</path>
+                </configurationFile>
+              </newVersions>
               <parameter>
-                <excludes>
-                  <exclude>dev.slidegate.internal</exclude>
-                </excludes>
-                <!-- japicmp takes a new annotation attribute for an abstract method, even with a
-                     default. No public class is abstract, and interfaces have a rule of their own. -->
-                <overrideCompatibilityChangeParameters>
-                  <overrideCompatibilityChangeParameter>
-                    <compatibilityChange>METHOD_ABSTRACT_ADDED_TO_CLASS</compatibilityChange>
-                    <binaryCompatible>true</binaryCompatible>
-                    <sourceCompatible>true</sourceCompatible>
-                    <semanticVersionLevel>MINOR</semanticVersionLevel>
-                  </overrideCompatibilityChangeParameter>
-                </overrideCompatibilityChangeParameters>
-                <skipPomModules>true</skipPomModules>
+                <includeModules>
+                  <includeModule>slidegate-spring-boot-autoconfigure</includeModule>
+                </includeModules>
                 <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
                 <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>
               </parameter>
             </configuration>
+            <executions>
+              <execution>
+                <id>callers</id>
+                <goals>
+                  <goal>cmp</goal>
+                </goals>
+                <configuration>
+                  <parameter>
+                    <excludes>
+                      <exclude>dev.slidegate.internal</exclude>
+                    </excludes>
+                    <!-- An abstract method breaks no caller. japicmp also takes an annotation's
+                         new attribute for one, even with a default. -->
+                    <overrideCompatibilityChangeParameters>
+                      <overrideCompatibilityChangeParameter>
+                        <compatibilityChange>METHOD_ADDED_TO_INTERFACE</compatibilityChange>
+                        <binaryCompatible>true</binaryCompatible>
+                        <sourceCompatible>true</sourceCompatible>
+                        <semanticVersionLevel>MINOR</semanticVersionLevel>
+                      </overrideCompatibilityChangeParameter>
+                      <overrideCompatibilityChangeParameter>
+                        <compatibilityChange>METHOD_NOW_ABSTRACT</compatibilityChange>
+                        <binaryCompatible>true</binaryCompatible>
+                        <sourceCompatible>true</sourceCompatible>
+                        <semanticVersionLevel>MINOR</semanticVersionLevel>
+                      </overrideCompatibilityChangeParameter>
+                      <overrideCompatibilityChangeParameter>
+                        <compatibilityChange>METHOD_ABSTRACT_ADDED_TO_CLASS</compatibilityChange>
+                        <binaryCompatible>true</binaryCompatible>
+                        <sourceCompatible>true</sourceCompatible>
+                        <semanticVersionLevel>MINOR</semanticVersionLevel>
+                      </overrideCompatibilityChangeParameter>
+                    </overrideCompatibilityChangeParameters>
+                  </parameter>
+                </configuration>
+              </execution>
+              <execution>
+                <id>implementers</id>
+                <goals>
+                  <goal>cmp</goal>
+                </goals>
+                <configuration>
+                  <parameter>
+                    <includes>
+                      <include>dev.slidegate.TimeSource</include>
+                      <include>dev.slidegate.Decision</include>
+                    </includes>
+                  </parameter>
+                </configuration>
+              </execution>
+            </executions>
           </plugin>
         </plugins>
       </build>

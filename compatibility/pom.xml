@@ -10,14 +10,28 @@
   </parent>
 
   <artifactId>slidegate-compatibility</artifactId>
+  <packaging>pom</packaging>
   <name>Slidegate compatibility</name>
-  <description>Applications that run the installed jars; compatibility/run chooses the stack</description>
+  <description>Applications that run the installed jars. Each module has the libraries of one, and all share src.</description>
+
+  <!-- The slowest first, since they are built side by side. -->
+  <modules>
+    <module>servlet</module>
+    <module>loaded</module>
+    <module>gateway</module>
+    <module>kotlin</module>
+    <module>clients</module>
+    <module>webflux</module>
+    <module>plain</module>
+  </modules>
 
   <properties>
-    <!-- The packages to compile and run: one for the kind of application, one for the Boot line. -->
-    <app>servlet</app>
+    <!-- A module names the packages that it compiles beside the shared one. -->
+    <app>none</app>
     <slice>none</slice>
-    <spring-cloud.version>2026.0.0</spring-cloud.version>
+    <tests>**/*Test</tests>
+    <!-- For what depends on the libraries of a Boot line, and not on the JDK. -->
+    <skipOnJdk25>false</skipOnJdk25>
     <maven.install.skip>true</maven.install.skip>
     <maven.deploy.skip>true</maven.deploy.skip>
   </properties>
@@ -56,7 +70,41 @@
   </dependencies>
 
   <build>
-    <directory>target/${spring-boot.version}-${app}</directory>
+    <directory>target/${boot.line}</directory>
+    <testSourceDirectory>../src/test/java</testSourceDirectory>
+    <pluginManagement>
+      <plugins>
+        <plugin>
+          <artifactId>maven-surefire-plugin</artifactId>
+          <configuration>
+            <forkCount>1</forkCount>
+            <includes>
+              <include>${tests}</include>
+            </includes>
+            <failIfNoTests>true</failIfNoTests>
+          </configuration>
+          <executions>
+            <execution>
+              <id>default-test</id>
+              <configuration>
+                <jvm>${java17}</jvm>
+              </configuration>
+            </execution>
+            <execution>
+              <id>jdk25</id>
+              <goals>
+                <goal>test</goal>
+              </goals>
+              <configuration>
+                <jvm>${java25}</jvm>
+                <skip>${skipOnJdk25}</skip>
+                <reportNameSuffix>jdk25</reportNameSuffix>
+              </configuration>
+            </execution>
+          </executions>
+        </plugin>
+      </plugins>
+    </pluginManagement>
     <plugins>
       <plugin>
         <artifactId>maven-compiler-plugin</artifactId>
@@ -68,268 +116,38 @@
           </testIncludes>
         </configuration>
       </plugin>
+      <plugin>
+        <groupId>com.diffplug.spotless</groupId>
+        <artifactId>spotless-maven-plugin</artifactId>
+        <configuration>
+          <java>
+            <includes>
+              <include>src/test/java/**/*.java</include>
+            </includes>
+          </java>
+        </configuration>
+      </plugin>
     </plugins>
   </build>
 
   <profiles>
     <profile>
-      <id>plain</id>
-      <build>
-        <plugins>
-          <plugin>
-            <artifactId>maven-compiler-plugin</artifactId>
-            <configuration>
-              <testExcludes>
-                <exclude>**/WebLaws.java</exclude>
-              </testExcludes>
-            </configuration>
-          </plugin>
-        </plugins>
-      </build>
-    </profile>
-    <profile>
-      <id>servlet</id>
-      <dependencies>
-        <dependency>
-          <groupId>org.springframework.boot</groupId>
-          <artifactId>spring-boot-starter-web</artifactId>
-          <scope>test</scope>
-        </dependency>
-      </dependencies>
-    </profile>
-    <profile>
-      <id>loaded</id>
-      <dependencies>
-        <dependency>
-          <groupId>org.springframework.boot</groupId>
-          <artifactId>spring-boot-starter-web</artifactId>
-          <scope>test</scope>
-          <exclusions>
-            <exclusion>
-              <groupId>org.springframework.boot</groupId>
-              <artifactId>spring-boot-starter-tomcat</artifactId>
-            </exclusion>
-          </exclusions>
-        </dependency>
-        <dependency>
-          <groupId>org.springframework.boot</groupId>
-          <artifactId>spring-boot-starter-jetty</artifactId>
-          <scope>test</scope>
-        </dependency>
-        <dependency>
-          <groupId>org.springframework.boot</groupId>
-          <artifactId>spring-boot-starter-security</artifactId>
-          <scope>test</scope>
-        </dependency>
-        <dependency>
-          <groupId>org.springframework.boot</groupId>
-          <artifactId>spring-boot-starter-data-redis</artifactId>
-          <scope>test</scope>
-        </dependency>
-        <dependency>
-          <groupId>org.aspectj</groupId>
-          <artifactId>aspectjweaver</artifactId>
-          <scope>test</scope>
-        </dependency>
-        <!-- The other optional libraries, so that every member that the jar uses can be looked up. -->
-        <dependency>
-          <groupId>org.springframework</groupId>
-          <artifactId>spring-webflux</artifactId>
-          <scope>test</scope>
-        </dependency>
-        <dependency>
-          <groupId>io.projectreactor.netty</groupId>
-          <artifactId>reactor-netty-http</artifactId>
-          <scope>test</scope>
-        </dependency>
-        <dependency>
-          <groupId>org.springframework.security</groupId>
-          <artifactId>spring-security-oauth2-core</artifactId>
-          <scope>test</scope>
-        </dependency>
-        <dependency>
-          <groupId>org.springframework.cloud</groupId>
-          <artifactId>spring-cloud-context</artifactId>
-          <scope>test</scope>
-        </dependency>
-        <dependency>
-          <groupId>com.tngtech.archunit</groupId>
-          <artifactId>archunit</artifactId>
-          <version>1.5.1</version>
-          <scope>test</scope>
-        </dependency>
-      </dependencies>
-    </profile>
-    <profile>
-      <id>webflux</id>
-      <dependencies>
-        <dependency>
-          <groupId>org.springframework.boot</groupId>
-          <artifactId>spring-boot-starter-webflux</artifactId>
-          <scope>test</scope>
-        </dependency>
-      </dependencies>
-    </profile>
-    <profile>
-      <id>gateway</id>
-      <dependencies>
-        <dependency>
-          <groupId>org.springframework.cloud</groupId>
-          <artifactId>spring-cloud-starter-gateway-server-webflux</artifactId>
-          <scope>test</scope>
-        </dependency>
-        <dependency>
-          <groupId>org.springframework.boot</groupId>
-          <artifactId>spring-boot-starter-data-redis</artifactId>
-          <scope>test</scope>
-        </dependency>
-        <dependency>
-          <groupId>io.projectreactor.tools</groupId>
-          <artifactId>blockhound</artifactId>
-          <version>1.0.17.RELEASE</version>
-          <scope>test</scope>
-        </dependency>
-      </dependencies>
-      <build>
-        <plugins>
-          <plugin>
-            <artifactId>maven-surefire-plugin</artifactId>
-            <configuration>
-              <!-- BlockHound needs the last. -->
-              <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:+AllowRedefinitionToAddDeleteMethods</argLine>
-            </configuration>
-          </plugin>
-        </plugins>
-      </build>
-    </profile>
-    <profile>
       <id>boot4</id>
-      <dependencies>
-        <dependency>
-          <groupId>org.springframework.boot</groupId>
-          <artifactId>spring-boot-webmvc-test</artifactId>
-          <scope>test</scope>
-        </dependency>
-      </dependencies>
-    </profile>
-    <profile>
-      <id>clients</id>
+      <activation>
+        <activeByDefault>true</activeByDefault>
+      </activation>
       <properties>
-        <resilience4j.starter>resilience4j-spring-boot4</resilience4j.starter>
+        <boot.line>boot4</boot.line>
+        <spring-cloud.version>2026.0.0</spring-cloud.version>
       </properties>
-      <dependencies>
-        <dependency>
-          <groupId>org.springframework.boot</groupId>
-          <artifactId>spring-boot-starter-web</artifactId>
-          <scope>test</scope>
-        </dependency>
-        <dependency>
-          <groupId>org.springframework.boot</groupId>
-          <artifactId>spring-boot-starter-webflux</artifactId>
-          <scope>test</scope>
-        </dependency>
-        <dependency>
-          <groupId>org.apache.httpcomponents.client5</groupId>
-          <artifactId>httpclient5</artifactId>
-          <scope>test</scope>
-        </dependency>
-        <dependency>
-          <groupId>org.springframework.boot</groupId>
-          <artifactId>spring-boot-starter-data-redis</artifactId>
-          <scope>test</scope>
-        </dependency>
-        <dependency>
-          <groupId>redis.clients</groupId>
-          <artifactId>jedis</artifactId>
-          <scope>test</scope>
-        </dependency>
-        <dependency>
-          <groupId>org.springframework.cloud</groupId>
-          <artifactId>spring-cloud-context</artifactId>
-          <scope>test</scope>
-        </dependency>
-        <dependency>
-          <groupId>io.github.resilience4j</groupId>
-          <artifactId>${resilience4j.starter}</artifactId>
-          <version>${resilience4j.version}</version>
-          <scope>test</scope>
-        </dependency>
-        <dependency>
-          <groupId>org.aspectj</groupId>
-          <artifactId>aspectjweaver</artifactId>
-          <scope>test</scope>
-        </dependency>
-      </dependencies>
     </profile>
     <profile>
-      <id>clients4</id>
-      <dependencies>
-        <dependency>
-          <groupId>org.springframework.boot</groupId>
-          <artifactId>spring-boot-restclient</artifactId>
-          <scope>test</scope>
-        </dependency>
-        <dependency>
-          <groupId>org.springframework.boot</groupId>
-          <artifactId>spring-boot-webclient</artifactId>
-          <scope>test</scope>
-        </dependency>
-      </dependencies>
-    </profile>
-    <profile>
-      <id>kotlin</id>
+      <id>boot3</id>
       <properties>
-        <kotlin.version>2.4.21</kotlin.version>
+        <boot.line>boot3</boot.line>
+        <spring-boot.version>3.5.16</spring-boot.version>
+        <spring-cloud.version>2025.0.0</spring-cloud.version>
       </properties>
-      <dependencies>
-        <dependency>
-          <groupId>org.springframework.boot</groupId>
-          <artifactId>spring-boot-starter-webflux</artifactId>
-          <scope>test</scope>
-        </dependency>
-        <dependency>
-          <groupId>org.jetbrains.kotlin</groupId>
-          <artifactId>kotlin-stdlib</artifactId>
-          <version>${kotlin.version}</version>
-          <scope>test</scope>
-        </dependency>
-        <dependency>
-          <groupId>org.jetbrains.kotlin</groupId>
-          <artifactId>kotlin-reflect</artifactId>
-          <version>${kotlin.version}</version>
-          <scope>test</scope>
-        </dependency>
-        <dependency>
-          <groupId>org.jetbrains.kotlinx</groupId>
-          <artifactId>kotlinx-coroutines-reactor</artifactId>
-          <scope>test</scope>
-        </dependency>
-      </dependencies>
-      <build>
-        <plugins>
-          <plugin>
-            <groupId>org.jetbrains.kotlin</groupId>
-            <artifactId>kotlin-maven-plugin</artifactId>
-            <version>${kotlin.version}</version>
-            <executions>
-              <execution>
-                <goals>
-                  <goal>test-compile</goal>
-                </goals>
-                <configuration>
-                  <sourceDirs>
-                    <sourceDir>src/test/kotlin</sourceDir>
-                  </sourceDirs>
-                  <jvmTarget>17</jvmTarget>
-                  <javaParameters>true</javaParameters>
-                  <!-- A daemon would outlive the build. -->
-                  <useDaemon>false</useDaemon>
-                </configuration>
-              </execution>
-            </executions>
-          </plugin>
-        </plugins>
-      </build>
     </profile>
   </profiles>
 </project>

@@ -10,7 +10,7 @@ import java.util.Random;
  * Prints a made-up day of a bookshop in the Combined format: visitors who come and go, a partner who
  * synchronises every three hours, and two scrapers. The same arguments give the same log.
  *
- * <p>Usage: java GenerateLog.java LINES VISITORS
+ * <p>Usage: java GenerateLog.java LINES VISITORS. The example has 30000 and 2000.
  */
 public final class GenerateLog {
   private static final DateTimeFormatter TIME =
