@@ -36,7 +36,7 @@ class LogsTest {
         "203.0.113.7 - ann [2026-03-02T10:00:00Z] \"GET /%61 HTTP/1.1\" 200 5",
         "{\"time\": \"2026-03-02T05:00:00-05:00\", \"ip\": \"203.0.113.7\", \"method\": \"GET\", \"path\": \"/a\", \"user\": \"ann\"}",
         "{\"time_local\": \"02/Mar/2026:10:00:00 +0000\", \"remote_addr\": \"203.0.113.7\", \"request\": \"GET /a HTTP/1.1\", \"status\": \"200\", \"remote_user\": \"ann\"}",
-        "{\"timestamp\": 1772445600000, \"ip\": \"203.0.113.7\", \"method\": \"GET\", \"uri\": \"/a\", \"user\": \"ann\"}"
+        "{\"timestamp\": 1772445600000, \"ip\": \"203.0.113.7\", \"method\": \" GET \", \"uri\": \"/a\", \"status\": 200.0, \"user\": \"ann\"}"
       })
   void eachFormGivesTheSameRequest(String line) {
     Run run =

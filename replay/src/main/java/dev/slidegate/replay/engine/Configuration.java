@@ -99,7 +99,9 @@ public final class Configuration {
           environment, new DefaultResourceLoader(loader), null, List.of());
     } catch (RuntimeException e) {
       throw new SettingException(
-          file + " cannot be read: " + NestedExceptionUtils.getMostSpecificCause(e).getMessage(),
+          file
+              + " cannot be read: "
+              + String.valueOf(NestedExceptionUtils.getMostSpecificCause(e).getMessage()).strip(),
           "Spring Boot reads it here as it would at the application's start.");
     }
   }

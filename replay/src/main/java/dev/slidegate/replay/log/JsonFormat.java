@@ -122,8 +122,8 @@ final class JsonFormat {
       JsonNode value = node.isArray() ? node.path(0) : node;
       String text =
           value.isBigDecimal() && Math.abs(value.decimalValue().scale()) < 20
-              ? value.decimalValue().toPlainString()
-              : value.asString("");
+              ? value.decimalValue().stripTrailingZeros().toPlainString()
+              : value.asString("").strip();
       if (!text.isEmpty() && !text.equals("-")) {
         return text;
       }
