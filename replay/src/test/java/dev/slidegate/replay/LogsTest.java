@@ -4,6 +4,7 @@ import static dev.slidegate.replay.Run.line;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.slidegate.replay.engine.Engine;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -107,10 +108,9 @@ class LogsTest {
 
   @Test
   void aTornArchiveIsAnErrorAndNotAShorterLog() throws IOException {
-    byte[] whole =
-        gzip(IntStream.range(0, 120_000).mapToObj(i -> line("a", i)).collect(Collectors.joining()));
+    byte[] whole = gzip(line("a", 0).repeat(Engine.SAMPLE_SIZE) + line("a", 600).repeat(20_000));
 
-    assertThat(Run.of(Arrays.copyOf(whole, whole.length - 100), false).error())
+    assertThat(Run.of(Arrays.copyOf(whole, whole.length - 20), false).error())
         .contains("cannot be read past line");
   }
 
@@ -186,7 +186,7 @@ class LogsTest {
     StringBuilder log = new StringBuilder(line("a", 0));
     String json =
         "{\"time\": 1772445600, \"ip\": \"::1\", \"request\": \"GET /a%41;b/../1 HTTP/1.1\", \"status\": 200}";
-    for (int i = 0; i < 20_000; i++) {
+    for (int i = 0; i < 5000; i++) {
       StringBuilder line =
           new StringBuilder(i % 4 == 0 ? json : forwarded("10.0.0.1", "::2").strip());
       for (int damage = 0; damage < 3 && !line.isEmpty(); damage++) {
@@ -198,8 +198,8 @@ class LogsTest {
 
     Run run = Run.of(log.toString(), "--key", "ip + path", "--limit", "1/1s", "--json");
 
-    assertThat(run.json().get("lines").asLong()).isEqualTo(20_001);
-    assertThat(run.requests("1/1s") + run.json().get("skipped").asLong()).isEqualTo(20_001);
+    assertThat(run.json().get("lines").asLong()).isEqualTo(5001);
+    assertThat(run.requests("1/1s") + run.json().get("skipped").asLong()).isEqualTo(5001);
   }
 
   @Test

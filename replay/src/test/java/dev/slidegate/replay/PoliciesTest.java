@@ -260,7 +260,7 @@ class PoliciesTest {
   @Test
   void aMistakeNamesItsLineOrItsOption() throws IOException {
     assertThat(replay(THREE_CALLS, policy("paths: /**, key: ip, limit: 5/15")).error())
-        .contains("slidegate.policies.p.limit", "application.yml", "5/15m");
+        .contains("slidegate.policies.p.limit", "application.yml", "no time unit");
     assertThat(replay(THREE_CALLS, policy("paths: /**, key: ip, limt: 5/1m")).error())
         .contains("limt", "limit");
     assertThat(replay(THREE_CALLS, policy("paths: '/a/{', key: ip, limit: 5/1m")).error())

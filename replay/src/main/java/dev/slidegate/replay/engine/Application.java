@@ -43,8 +43,9 @@ final class Application implements AutoCloseable {
     }
   }
 
+  /** Closing the context would first make its listeners, and fail again on a bad setting. */
   @Override
   public void close() {
-    context.close();
+    context.getBeanFactory().destroySingletons();
   }
 }
