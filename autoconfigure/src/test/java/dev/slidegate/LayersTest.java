@@ -2,13 +2,14 @@ package dev.slidegate;
 
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.fields;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
-import com.tngtech.archunit.core.importer.ImportOption;
+import dev.slidegate.autoconfigure.SlidegateAutoConfiguration;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -16,15 +17,19 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class LayersTest {
+  /** The main classes of both modules. */
   private static final JavaClasses PRODUCT =
       new ClassFileImporter()
-          .withImportOption(new ImportOption.DoNotIncludeTests())
-          .importPackages("dev.slidegate");
+          .importUrls(
+              Stream.of(RateLimited.class, SlidegateAutoConfiguration.class)
+                  .map(type -> type.getProtectionDomain().getCodeSource().getLocation())
+                  .toList());
 
   /** From the bottom up. Packages on one floor do not know each other. */
   private static final List<List<String>> FLOORS =
@@ -91,6 +96,13 @@ class LayersTest {
       uses.values().removeIf(used -> Collections.disjoint(used, uses.keySet()));
     }
     assertThat(uses.keySet()).isEmpty();
+  }
+
+  /** Each sub-package is taken by itself. */
+  @Test
+  void noPackagesFormACycle() {
+    assertThat(PRODUCT.containPackage("dev.slidegate.internal.window")).isTrue();
+    slices().matching("dev.(**)").should().beFreeOfCycles().check(PRODUCT);
   }
 
   @Test

@@ -7,16 +7,22 @@ import dev.slidegate.internal.http.HttpSupport;
 import dev.slidegate.internal.http.route.ActuatorPaths;
 import dev.slidegate.internal.rule.Rules;
 import dev.slidegate.internal.servlet.Mvc;
+import dev.slidegate.internal.servlet.MvcApiVersions;
+import dev.slidegate.internal.servlet.MvcRefusals;
 import dev.slidegate.internal.servlet.RateLimitFilter;
 import dev.slidegate.internal.servlet.RefusalWriter;
 import dev.slidegate.internal.servlet.ServletExchanges;
-import dev.slidegate.internal.servlet.ServletPeer;
-import dev.slidegate.internal.servlet.form.FormLimits;
-import dev.slidegate.internal.servlet.mvc.MvcApiVersions;
-import dev.slidegate.internal.servlet.mvc.MvcRefusals;
-import dev.slidegate.internal.servlet.mvc.SpringMvc;
+import dev.slidegate.internal.servlet.SpringMvc;
+import dev.slidegate.internal.servlet.TomcatWebSocket;
+import dev.slidegate.internal.servlet.form.Forms;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.ServletContext;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.springframework.aot.hint.ExecutableMode;
+import org.springframework.aot.hint.MemberCategory;
+import org.springframework.aot.hint.RuntimeHints;
+import org.springframework.aot.hint.RuntimeHintsRegistrar;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnNotWarDeployment;
@@ -36,7 +42,7 @@ import org.springframework.web.util.pattern.PathPatternParser;
 /** The filter's stages on the servlet stack, and the answer to a refusal. */
 @Configuration(proxyBeanMethods = false)
 @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.SERVLET)
-@ImportRuntimeHints(ServletPeer.Hints.class)
+@ImportRuntimeHints(ServletConfiguration.Hints.class)
 final class ServletConfiguration {
   private static final int SECURITY_ORDER = -100;
   private static final boolean VERSIONS_PRESENT =
@@ -108,7 +114,7 @@ final class ServletConfiguration {
                     .getIfUnique(() -> PathPatternParser.defaultInstance),
             () -> VERSIONS_PRESENT ? MvcApiVersions.find(context) : null);
     return new RateLimitFilter(
-        stage, pass, rules.registry().admitter(), refusals, FormLimits.of(environment));
+        stage, pass, rules.registry(), refusals, new Forms(rules, environment));
   }
 
   private static FilterRegistrationBean<RateLimitFilter> besideSecurity(
@@ -135,6 +141,28 @@ final class ServletConfiguration {
     @Bean
     MvcRefusals slidegateMvcRefusals(HttpSupport http, RefusalWriter writer, SpringMvc mvc) {
       return new MvcRefusals(http.refusals(), writer, mvc);
+    }
+  }
+
+  /** What is reached by reflection on Tomcat: the socket's peer, and a WebSocket's handler. */
+  static final class Hints implements RuntimeHintsRegistrar {
+    @Override
+    public void registerHints(RuntimeHints hints, @Nullable ClassLoader loader) {
+      hints
+          .reflection()
+          .registerTypeIfPresent(
+              loader,
+              "org.apache.catalina.connector.RequestFacade",
+              type -> type.withField("request"))
+          .registerTypeIfPresent(
+              loader,
+              "org.apache.catalina.connector.Request",
+              type -> type.withMethod("getPeerAddr", List.of(), ExecutableMode.INVOKE));
+      if (ClassUtils.isPresent("org.apache.tomcat.websocket.server.WsHttpUpgradeHandler", loader)) {
+        hints
+            .reflection()
+            .registerType(TomcatWebSocket.class, MemberCategory.INVOKE_PUBLIC_CONSTRUCTORS);
+      }
     }
   }
 }

@@ -2,10 +2,10 @@ package dev.slidegate.autoconfigure;
 
 import dev.slidegate.internal.aop.AnnotationCheck;
 import dev.slidegate.internal.aop.LimitedMethods;
+import dev.slidegate.internal.config.ClientWarnings;
+import dev.slidegate.internal.config.RouteWarnings;
 import dev.slidegate.internal.config.SlidegateProperties;
-import dev.slidegate.internal.config.startup.ClientWarnings;
-import dev.slidegate.internal.config.startup.RouteWarnings;
-import dev.slidegate.internal.config.startup.StartupSummary;
+import dev.slidegate.internal.config.StartupSummary;
 import dev.slidegate.internal.policy.Mode;
 import dev.slidegate.internal.policy.Policy;
 import dev.slidegate.internal.rule.Rules;

@@ -25,6 +25,21 @@ import org.springframework.util.function.SingletonSupplier;
 final class RespeltSource implements IterableConfigurationPropertySource {
   private static final Set<String> MAY_BE_EMPTY =
       Set.of("exclude-paths", "http.trusted-proxies", "http.exempt-ips");
+  private static final Set<String> LISTS =
+      Set.of(
+          "limit",
+          "tiers",
+          "paths",
+          "exclude-paths",
+          "methods",
+          "hosts",
+          "notify-at",
+          "http.trusted-proxies",
+          "http.exempt-ips");
+
+  /** What stands between two items of a list that has one to a line. A + goes on with its rate. */
+  private static final Pattern LINE_BREAK = Pattern.compile(",?\\h*+\\R\\s*+(?!\\+)");
+
   private static final Pattern QUOTED = Pattern.compile("\"([^\"]*)\"|'([^']*)'");
 
   private final Map<ConfigurationPropertyName, Supplier<ConfigurationProperty>> properties =
@@ -66,7 +81,7 @@ final class RespeltSource implements IterableConfigurationPropertySource {
           name + " is empty",
           "Give it a value or remove it. In YAML a # starts a comment, so put an expression in quotes, as in key: \"#id\".");
     }
-    return text;
+    return LISTS.contains(name.setting()) ? LINE_BREAK.matcher(text).replaceAll(", ") : text;
   }
 
   @Override

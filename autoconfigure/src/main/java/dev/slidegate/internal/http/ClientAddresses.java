@@ -19,13 +19,25 @@ final class ClientAddresses {
   /** A container that reads forwarding headers itself may report any text as the peer. */
   private static final Client UNKNOWN = new Client("unknown", false);
 
+  /** No real chain is this long, and only its right end is ever believed. */
+  private static final int MAX_HOPS = 64;
+
+  private static final int MAX_CACHED_LENGTH = 64;
+
   private final HttpSettings settings;
   private final boolean serverForwards;
 
   /** Whether the server applies one header, and leaves the one that names the client untouched. */
   private final boolean besideServer;
 
-  private final AtomicBoolean warned;
+  private final AtomicBoolean warned = new AtomicBoolean();
+
+  /**
+   * The hop last read under each hash. Hops are immutable, so a race costs only a second reading.
+   */
+  private final @Nullable Hop[] recent = new Hop[4096];
+
+  private record Hop(String text, Client client, boolean trusted) {}
 
   record Client(String key, boolean exempt) {}
 
@@ -33,7 +45,6 @@ final class ClientAddresses {
     this.settings = settings;
     this.serverForwards = serverHeader != null;
     this.besideServer = serverForwards && !settings.clientIpHeader().equalsIgnoreCase(serverHeader);
-    this.warned = new AtomicBoolean(serverForwards);
   }
 
   boolean mayBeExempt() {
@@ -42,62 +53,76 @@ final class ClientAddresses {
 
   Client of(Peer peer) {
     String address = peer.address();
-    if (!serverForwards && settings.trustedProxies().isEmpty() && !mayBeExempt()) {
-      warnIfForwarded(peer);
-      return new Client(
-          settings
-              .addresses()
-              .key(address.indexOf(':') < 0 ? address : ForwardedHops.host(address)),
-          false);
+    if (!serverForwards
+        && settings.trustedProxies().isEmpty()
+        && !mayBeExempt()
+        && address.indexOf(':') < 0) {
+      warnIfForwarded(peer, address);
+      return new Client(address, false);
     }
-    IPAddress client = besideServer ? namedBySocket(peer) : null;
-    if (client == null) {
-      client = Addresses.parse(ForwardedHops.host(address));
-      if (client == null) {
-        return UNKNOWN;
-      }
-      if (isIn(settings.trustedProxies(), client)) {
-        client = Objects.requireNonNullElse(named(peer), client);
-      } else {
-        warnIfForwarded(peer);
-      }
+    // The server may have put a CDN's public address in the place of the trusted proxy's.
+    String socket = besideServer ? peer.socketAddress() : null;
+    Hop hop = read(address);
+    if (hop.trusted || (socket != null && read(socket).trusted)) {
+      return Objects.requireNonNullElse(named(peer), hop.client);
     }
-    return new Client(settings.addresses().key(client), isIn(settings.exemptIps(), client));
+    warnIfForwarded(peer, socket != null ? socket : address);
+    return hop.client;
   }
 
-  /** The server may have put a CDN's public address in the place of the trusted proxy's. */
-  private @Nullable IPAddress namedBySocket(Peer peer) {
-    String socket = peer.socketAddress();
-    IPAddress proxy = socket == null ? null : Addresses.parse(socket);
-    return proxy != null && isIn(settings.trustedProxies(), proxy) ? named(peer) : null;
-  }
-
-  /** The client that a trusted peer names, if it names one. */
-  private @Nullable IPAddress named(Peer peer) {
-    String header = settings.clientIpHeader();
-    IPAddress client = null;
-    for (String hop : ForwardedHops.nearestFirst(header, peer.forwardingLines())) {
-      IPAddress earlier = Addresses.parse(hop);
-      if (earlier == null) {
-        break;
-      }
-      client = earlier;
-      if (!isIn(settings.trustedProxies(), client)) {
-        break;
+  /**
+   * The client that a trusted peer names, if it names one. The header is split at every comma, even
+   * between quotes, so that a quote which the client left open cannot swallow a proxy's entry.
+   */
+  private @Nullable Client named(Peer peer) {
+    List<String> lines = peer.forwardingLines();
+    String all = lines.size() == 1 ? lines.get(0) : String.join(",", lines);
+    Client client = null;
+    for (int end = all.length(), hops = 0; end > 0 && hops < MAX_HOPS; ) {
+      int comma = all.lastIndexOf(',', end - 1);
+      String element = all.substring(comma + 1, end);
+      end = comma;
+      if (!element.isBlank()) {
+        Hop hop = read(ForwardedHops.node(settings.clientIpHeader(), element));
+        if (!hop.trusted) {
+          return hop.client.equals(UNKNOWN) ? client : hop.client;
+        }
+        client = hop.client;
+        hops++;
       }
     }
     return client;
   }
 
-  private void warnIfForwarded(Peer peer) {
+  private Hop read(String node) {
+    int hash = node.hashCode();
+    int slot = (hash ^ (hash >>> 12)) & (recent.length - 1);
+    Hop hop = recent[slot];
+    if (hop == null || !hop.text.equals(node)) {
+      IPAddress address = Addresses.parse(ForwardedHops.host(node));
+      hop =
+          address == null
+              ? new Hop(node, UNKNOWN, false)
+              : new Hop(
+                  node,
+                  new Client(
+                      settings.addresses().key(address), isIn(settings.exemptIps(), address)),
+                  isIn(settings.trustedProxies(), address));
+      if (node.length() <= MAX_CACHED_LENGTH) {
+        recent[slot] = hop;
+      }
+    }
+    return hop;
+  }
+
+  private void warnIfForwarded(Peer peer, String address) {
     if (!warned.get() && !peer.forwardingLines().isEmpty() && !warned.getAndSet(true)) {
       LOG.warn(
           "Ignoring "
               + settings.clientIpHeader()
               + " from "
-              + peer.address()
-              + ". If that"
-              + " is your proxy, all its clients share one limit until you add it to"
+              + address
+              + ". If that is your proxy, all its clients share one limit until you add it to"
               + " slidegate.http.trusted-proxies. This is logged once.");
     }
   }

@@ -84,7 +84,7 @@ public final class FilterPass {
     Versions versioned = versions.obtain().orElse(null);
     return table
         .obtain()
-        .matchAll(
+        .match(
             exchange.method(), versioned == null ? exchange.spellings() : versioned.of(exchange));
   }
 

@@ -1,15 +1,10 @@
 package dev.slidegate.internal.http;
 
-import java.util.ArrayList;
-import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Splits a forwarding header into its hops, each without port, brackets or quotes. */
+/** The ways in which forwarding headers spell a hop. */
 final class ForwardedHops {
-  /** No real chain is this long, and only its right end is ever believed. */
-  private static final int MAX_HOPS = 64;
-
   private static final Pattern FOR = Pattern.compile("(?i)(?:^|;)\\s*for\\s*=([^;]*)");
   private static final Pattern WITH_PORT =
       Pattern.compile("\\[([^\\]]*)\\](?::[\\w.-]+)?|([^:]*):[\\w.-]+");
@@ -18,42 +13,28 @@ final class ForwardedHops {
   private static final Pattern BARE_WITH_PORT =
       Pattern.compile("((?:\\p{XDigit}+:){7}\\p{XDigit}+):\\d+|(.*):\\d{5}");
 
+  /** For a header that always has a port. */
+  private static final Pattern LAST_PORT = Pattern.compile(":\\d+\\s*$|[\\[\\]\\s]");
+
   private ForwardedHops() {}
 
-  /**
-   * Returns the hops of all the header's lines, nearest first. It splits at every comma, even
-   * between quotes, so that a quote which the client left open cannot swallow a proxy's entry.
-   */
-  static List<String> nearestFirst(String header, List<String> lines) {
-    boolean standard = header.equalsIgnoreCase("Forwarded");
-    boolean alwaysWithPort = header.equalsIgnoreCase("CloudFront-Viewer-Address");
-    String all = String.join(",", lines);
-    List<String> hops = new ArrayList<>();
-    for (int end = all.length(); end > 0 && hops.size() < MAX_HOPS; ) {
-      int comma = all.lastIndexOf(',', end - 1);
-      String element = all.substring(comma + 1, end);
-      if (!element.isBlank()) {
-        hops.add(
-            alwaysWithPort
-                ? withoutPort(element)
-                : host(standard ? forParameter(element) : element));
-      }
-      end = comma;
+  /** The part of one of a header's elements that names the hop. */
+  static String node(String header, String element) {
+    if (header.equalsIgnoreCase("Forwarded")) {
+      Matcher parameter = FOR.matcher(element);
+      return parameter.find() ? parameter.group(1) : "";
     }
-    return hops;
+    return header.equalsIgnoreCase("CloudFront-Viewer-Address")
+        ? LAST_PORT.matcher(element).replaceAll("")
+        : element;
   }
 
-  private static String forParameter(String element) {
-    Matcher parameter = FOR.matcher(element);
-    return parameter.find() ? parameter.group(1) : "";
-  }
-
-  private static String withoutPort(String node) {
-    return node.replaceFirst(":\\d+\\s*$", "").replaceAll("[\\[\\]\\s]", "");
-  }
-
+  /** A node without port, brackets or quotes. */
   static String host(String node) {
     String bare = node.replace("\"", "").strip();
+    if (bare.indexOf(':') < 0 && !bare.startsWith("[")) {
+      return bare;
+    }
     Matcher withPort = WITH_PORT.matcher(bare);
     if (!withPort.matches() && !withPort.usePattern(BARE_WITH_PORT).matches()) {
       return bare;

@@ -4,7 +4,6 @@ import dev.slidegate.RateLimitExceededException;
 import dev.slidegate.internal.admission.Admission;
 import dev.slidegate.internal.admission.Ending;
 import dev.slidegate.internal.call.HttpExchange;
-import dev.slidegate.internal.http.handler.MappedHandler;
 import dev.slidegate.internal.http.route.PathSpelling;
 import java.lang.reflect.Method;
 import java.util.List;
@@ -117,13 +116,13 @@ public abstract class IncomingExchange implements HttpExchange {
   /** Takes on the filter's admission, which then ends with the request. */
   public final void admitted(Admission admission) {
     if (admission.isOpen()) {
-      state.onEnd(admission::end);
+      state.endLater(admission);
     }
     report(admission);
   }
 
   @Override
-  public final void report(Admission admission) {
+  public void report(Admission admission) {
     state.report(admission, this::writeHeaders);
   }
 

@@ -10,12 +10,14 @@ import dev.slidegate.internal.policy.Policy;
 import dev.slidegate.internal.store.StoreDecision;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 import org.springframework.web.util.UriUtils;
 
 /**
@@ -31,6 +33,23 @@ final class LimitHeaders {
   private final boolean legacy;
   private final Predicate<Policy> shown;
   private final String exposed;
+
+  /**
+   * The text last made under each hash of a limit. It is immutable, so a race only makes it twice.
+   */
+  private final @Nullable Described[] recent = new Described[256];
+
+  /** What a limit adds to the fields while its windows are this long, as a month is not always. */
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
+  private record Described(Limit limit, long[] windowNanos, String name, String policyItems) {
+    boolean fits(Charge charge) {
+      boolean fits = charge.limit() == limit;
+      for (int index = 0; fits && index < windowNanos.length; index++) {
+        fits = charge.windowNanos(index) == windowNanos[index];
+      }
+      return fits;
+    }
+  }
 
   /** Takes the style, and the policies whose limits are the client's to know. */
   LimitHeaders(HeaderStyle style, Predicate<Policy> shown) {
@@ -61,7 +80,7 @@ final class LimitHeaders {
   boolean write(List<Admission> admissions, BiConsumer<String, String> response) {
     Admission last = admissions.get(admissions.size() - 1);
     long maxResetSeconds = last.allowed() ? Long.MAX_VALUE : seconds(last.retryAfter().toNanos());
-    StringBuilder policies = new StringBuilder(64);
+    String policies = "";
     StringBuilder readings = new StringBuilder(64);
     StoreDecision tightest = null;
     for (Admission admission : admissions) {
@@ -72,16 +91,17 @@ final class LimitHeaders {
         if (!charge.isEnforced() || limit.isUnlimited() || !shown.test(charge.policy())) {
           continue;
         }
-        String name = policyName(limit);
-        appendPolicy(policies, name, charge);
+        Described described = describe(charge);
+        policies =
+            policies.isEmpty() ? described.policyItems : policies + ", " + described.policyItems;
         if (decision != null && decision.reason() != Reason.STORE) {
-          appendReadings(readings, name, decision, maxResetSeconds);
+          appendReadings(readings, described.name, decision, maxResetSeconds);
           tightest = tightest == null || isTighter(decision, tightest) ? decision : tightest;
         }
       }
     }
     if (standard && !policies.isEmpty()) {
-      response.accept("RateLimit-Policy", policies.toString());
+      response.accept("RateLimit-Policy", policies);
     }
     if (standard && !readings.isEmpty()) {
       response.accept("RateLimit", readings.toString());
@@ -98,12 +118,26 @@ final class LimitHeaders {
         : (other.allowed() || decision.retryAfterNanos() > other.retryAfterNanos());
   }
 
-  private static void appendPolicy(StringBuilder field, String name, Charge charge) {
+  private Described describe(Charge charge) {
     Limit limit = charge.limit();
+    int slot = System.identityHashCode(limit) & (recent.length - 1);
+    Described described = recent[slot];
+    if (described == null || !described.fits(charge)) {
+      long[] windowNanos = new long[limit.rateCount()];
+      Arrays.setAll(windowNanos, charge::windowNanos);
+      String name = policyName(limit);
+      described = new Described(limit, windowNanos, name, policyItems(name, limit, windowNanos));
+      recent[slot] = described;
+    }
+    return described;
+  }
+
+  private static String policyItems(String name, Limit limit, long[] windows) {
+    StringBuilder field = new StringBuilder();
     for (int index = 0; index < limit.rateCount(); index++) {
       Rate rate = limit.rate(index);
       append(field, itemName(name, limit, rate)).append(";q=").append(rate.count());
-      long windowNanos = charge.windowNanos(index);
+      long windowNanos = windows[index];
       if (windowNanos % SECOND_NANOS == 0) { // The draft has no fractions of a second.
         field.append(";w=").append(windowNanos / SECOND_NANOS);
       }
@@ -114,6 +148,7 @@ final class LimitHeaders {
           .append(limit.places())
           .append(";qu=\"concurrent-requests\"");
     }
+    return field.toString();
   }
 
   /**

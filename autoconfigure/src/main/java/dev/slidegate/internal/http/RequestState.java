@@ -6,6 +6,7 @@ import dev.slidegate.internal.call.HttpExchange;
 import dev.slidegate.internal.policy.Policy;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletionStage;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -17,9 +18,10 @@ import org.jspecify.annotations.Nullable;
 public final class RequestState {
   public static final String ATTRIBUTE = RequestState.class.getName();
 
-  private final List<Policy> met = new ArrayList<>(2);
-  private final List<Admission> admissions = new ArrayList<>(2);
-  private final List<Consumer<Ending>> listeners = new ArrayList<>();
+  private List<Policy> met = List.of();
+  private List<Admission> admissions = List.of();
+  private List<Consumer<Ending>> listeners = List.of();
+  private volatile @Nullable CompletionStage<?> socketClosed;
   private volatile ClientAddresses.@Nullable Client client;
   private @Nullable Ending ending;
   private boolean refused;
@@ -58,7 +60,21 @@ public final class RequestState {
 
   /** Says whether this is the request's first meeting with the policy. */
   public synchronized boolean meet(Policy policy) {
-    return !met.contains(policy) && met.add(policy);
+    boolean first = !met.contains(policy);
+    if (first) {
+      met = plus(met, policy);
+    }
+    return first;
+  }
+
+  /** Most requests have none or one of each. */
+  private static <T> List<T> plus(List<T> list, T item) {
+    if (list.isEmpty()) {
+      return List.of(item);
+    }
+    List<T> longer = new ArrayList<>(list);
+    longer.add(item);
+    return longer;
   }
 
   synchronized boolean hasMet(Policy policy) {
@@ -73,7 +89,7 @@ public final class RequestState {
     }
     if (ending == null) {
       if (!admissions.contains(admission)) {
-        admissions.add(admission);
+        admissions = plus(admissions, admission);
       }
       if (filtering == null || filtering == Thread.currentThread()) {
         headers.accept(admissions);
@@ -100,12 +116,35 @@ public final class RequestState {
     refused = true;
   }
 
-  boolean onEnd(Consumer<Ending> listener) {
+  /** Says that the request has become a WebSocket. Call this before {@link #end}. */
+  public void holdPlacesUntil(CompletionStage<?> closed) {
+    socketClosed = closed;
+  }
+
+  /** Ends an admission with the request or, if it holds a place, with the request's WebSocket. */
+  void endLater(Admission admission) {
+    onEnd(
+        ending -> {
+          CompletionStage<?> closed = socketClosed;
+          if (closed != null
+              && admission.charges().stream().anyMatch(charge -> charge.limit().hasPlaces())) {
+            var unused = closed.thenRun(() -> admission.end(ending));
+          } else {
+            admission.end(ending);
+          }
+        });
+  }
+
+  /** Has a listener told how the request ended, and says whether that is possible. */
+  public boolean onEnd(Consumer<Ending> listener) {
     Ending past;
     synchronized (this) {
       past = ending;
       if (past == null) {
-        return watched && listeners.add(listener);
+        if (watched) {
+          listeners = plus(listeners, listener);
+        }
+        return watched;
       }
     }
     listener.accept(past);
@@ -119,13 +158,15 @@ public final class RequestState {
    */
   public void end(@Nullable Integer status, @Nullable Throwable exception) {
     Ending now;
+    List<Consumer<Ending>> told;
     synchronized (this) {
       if (ending != null) {
         return;
       }
       now = HttpExchange.ending(status, exception, refused);
       ending = now;
+      told = listeners;
     }
-    listeners.forEach(listener -> listener.accept(now));
+    told.forEach(listener -> listener.accept(now));
   }
 }

@@ -1,6 +1,6 @@
 package dev.slidegate.internal.reactive;
 
-import dev.slidegate.internal.http.handler.ExceptionHandlers;
+import dev.slidegate.internal.http.ExceptionHandlers;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Predicate;

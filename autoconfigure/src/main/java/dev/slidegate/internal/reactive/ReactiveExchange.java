@@ -1,8 +1,8 @@
 package dev.slidegate.internal.reactive;
 
 import dev.slidegate.internal.http.IncomingExchange;
+import dev.slidegate.internal.http.MappedHandler;
 import dev.slidegate.internal.http.Peer;
-import dev.slidegate.internal.http.handler.MappedHandler;
 import dev.slidegate.internal.http.route.PathSpelling;
 import java.security.Principal;
 import java.util.List;

@@ -3,7 +3,7 @@ package dev.slidegate.internal.reactive;
 import dev.slidegate.internal.call.CurrentUser;
 import dev.slidegate.internal.call.Exchange;
 import dev.slidegate.internal.http.HttpSupport;
-import dev.slidegate.internal.http.handler.MappedHandler;
+import dev.slidegate.internal.http.MappedHandler;
 import java.security.Principal;
 import java.util.List;
 import java.util.Map;

@@ -1,9 +1,9 @@
 package dev.slidegate.internal.reactive;
 
 import dev.slidegate.RateLimitExceededException;
+import dev.slidegate.internal.http.ErrorPages;
 import dev.slidegate.internal.http.Refusal;
 import dev.slidegate.internal.http.RefusalPage;
-import dev.slidegate.internal.http.handler.ErrorPages;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;

@@ -1,6 +1,6 @@
 package dev.slidegate.internal.reactive;
 
-import dev.slidegate.internal.http.handler.CorsNames;
+import dev.slidegate.internal.http.CorsNames;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.commons.logging.Log;

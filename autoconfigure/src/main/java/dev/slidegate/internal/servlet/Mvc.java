@@ -1,7 +1,7 @@
 package dev.slidegate.internal.servlet;
 
 import dev.slidegate.RateLimitExceededException;
-import dev.slidegate.internal.http.handler.MappedHandler;
+import dev.slidegate.internal.http.MappedHandler;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;

@@ -4,11 +4,12 @@ import dev.slidegate.internal.admission.Admission;
 import dev.slidegate.internal.admission.Admitter;
 import dev.slidegate.internal.admission.Await;
 import dev.slidegate.internal.admission.Charge;
+import dev.slidegate.internal.admission.Registry;
 import dev.slidegate.internal.http.FilterPass;
 import dev.slidegate.internal.http.FilterStage;
 import dev.slidegate.internal.http.route.RouteMatch;
-import dev.slidegate.internal.servlet.form.FormLimits;
-import dev.slidegate.internal.servlet.form.FormRequest;
+import dev.slidegate.internal.servlet.form.Forms;
+import dev.slidegate.internal.time.Timer;
 import dev.slidegate.internal.waiting.Caller;
 import jakarta.servlet.Filter;
 import jakarta.servlet.FilterChain;
@@ -19,6 +20,8 @@ import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.util.List;
+import org.springframework.http.HttpHeaders;
+import org.springframework.util.ClassUtils;
 import org.springframework.web.filter.ServerHttpObservationFilter;
 
 /**
@@ -27,34 +30,32 @@ import org.springframework.web.filter.ServerHttpObservationFilter;
  * are thrown outside Spring MVC.
  */
 public final class RateLimitFilter implements Filter {
+  private static final boolean TOMCAT_WEB_SOCKETS =
+      ClassUtils.isPresent(
+          "org.apache.tomcat.websocket.server.WsHttpUpgradeHandler",
+          RateLimitFilter.class.getClassLoader());
+
   private final FilterStage stage;
   private final FilterPass pass;
   private final Admitter admitter;
   private final RefusalWriter refusals;
-  private final FormLimits formLimits;
+  private final Forms forms;
+  private final Timer timer;
 
   public RateLimitFilter(
-      FilterStage stage,
-      FilterPass pass,
-      Admitter admitter,
-      RefusalWriter refusals,
-      FormLimits formLimits) {
+      FilterStage stage, FilterPass pass, Registry registry, RefusalWriter refusals, Forms forms) {
     this.stage = stage;
     this.pass = pass;
-    this.admitter = admitter;
+    this.admitter = registry.admitter();
+    this.timer = registry.policies().timer();
     this.refusals = refusals;
-    this.formLimits = formLimits;
+    this.forms = forms;
   }
 
   @Override
   public void doFilter(ServletRequest request, ServletResponse response, FilterChain chain)
       throws IOException, ServletException {
-    if (stage == FilterStage.BEFORE_SECURITY) {
-      watch(
-          FormRequest.of((HttpServletRequest) request, formLimits),
-          (HttpServletResponse) response,
-          chain);
-    } else if (pass.isEmpty()) {
+    if (stage != FilterStage.BEFORE_SECURITY && pass.isEmpty()) {
       chain.doFilter(request, response);
     } else {
       watch((HttpServletRequest) request, (HttpServletResponse) response, chain);
@@ -67,7 +68,9 @@ public final class RateLimitFilter implements Filter {
     boolean first = exchange.state().enterFilter(Thread.currentThread());
     Throwable escaped = null;
     try {
-      limit(exchange, response, chain);
+      List<RouteMatch> matches = pass.match(exchange);
+      exchange.request = forms.keep(request, matches);
+      limit(exchange, matches, response, chain);
     } catch (IOException | ServletException | RuntimeException | Error thrown) {
       escaped = thrown;
       if (!refusals.answerInFilter(thrown, exchange, response)) {
@@ -76,15 +79,18 @@ public final class RateLimitFilter implements Filter {
       escaped = null;
     } finally {
       if (first) {
-        RequestEnd.await(request, response, exchange.state(), escaped);
+        RequestEnd.await(request, response, exchange.state(), escaped, timer);
       }
     }
   }
 
-  private void limit(ServletExchange exchange, HttpServletResponse response, FilterChain chain)
+  private void limit(
+      ServletExchange exchange,
+      List<RouteMatch> matches,
+      HttpServletResponse response,
+      FilterChain chain)
       throws IOException, ServletException {
     HttpServletRequest request = exchange.request;
-    List<RouteMatch> matches = pass.match(exchange);
     if (matches.isEmpty()) {
       chain.doFilter(request, response);
       return;
@@ -103,8 +109,12 @@ public final class RateLimitFilter implements Filter {
         Admitter.join(admitter.admit(charges, Await.BLOCKING, Caller.servletRequest(request)));
     if (admission.allowed()) {
       exchange.admitted(admission);
+      boolean mayUpgrade =
+          TOMCAT_WEB_SOCKETS
+              && admission.isOpen()
+              && request.getHeader(HttpHeaders.UPGRADE) != null;
       chain.doFilter(
-          request,
+          mayUpgrade ? TomcatWebSocket.watching(request, exchange.state(), timer) : request,
           exchange.isCrossOrigin()
               ? new ExposingResponse(response, exchange.headerNames())
               : response);

@@ -1,9 +1,9 @@
 package dev.slidegate.internal.servlet;
 
 import dev.slidegate.RateLimitExceededException;
+import dev.slidegate.internal.http.ErrorPages;
 import dev.slidegate.internal.http.Refusal;
 import dev.slidegate.internal.http.RefusalPage;
-import dev.slidegate.internal.http.handler.ErrorPages;
 import jakarta.servlet.ServletOutputStream;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;

@@ -2,18 +2,22 @@ package dev.slidegate.internal.servlet;
 
 import dev.slidegate.internal.admission.Ending;
 import dev.slidegate.internal.http.RequestState;
+import dev.slidegate.internal.time.Timer;
+import jakarta.servlet.AsyncContext;
 import jakarta.servlet.AsyncEvent;
 import jakarta.servlet.AsyncListener;
 import jakarta.servlet.RequestDispatcher;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Ends a request's calls when its response is done. A container completes an asynchronous request
- * once, also after a timeout, an error or a disconnect.
+ * once, also after a timeout, an error or a disconnect. But Tomcat drops a few of those whose
+ * client left without telling any listener, so each is also looked at now and then.
  */
 final class RequestEnd implements AsyncListener {
   /** Where Spring MVC leaves an exception that it has answered. */
@@ -36,14 +40,36 @@ final class RequestEnd implements AsyncListener {
       HttpServletRequest request,
       HttpServletResponse response,
       RequestState state,
-      @Nullable Throwable escaped) {
+      @Nullable Throwable escaped,
+      Timer timer) {
     state.leaveFilter();
     if (escaped != null) {
       state.end(500, unwrap(escaped));
     } else if (request.isAsyncStarted()) {
-      request.getAsyncContext().addListener(new RequestEnd(request, response, state));
+      new RequestEnd(request, response, state).listen(timer);
     } else {
       state.end(response.getStatus(), (Throwable) request.getAttribute(HANDLED_EXCEPTION));
+    }
+  }
+
+  private void listen(Timer timer) {
+    AsyncContext context = request.getAsyncContext();
+    context.addListener(this);
+    int status = response.getStatus();
+    Poll poll =
+        new Poll(
+            timer,
+            () -> isRecycled(context),
+            () -> state.end(status, new CancellationException("The client left")));
+    state.onEnd(ending -> poll.stop());
+  }
+
+  private static boolean isRecycled(AsyncContext context) {
+    try {
+      var unused = context.getTimeout();
+      return false;
+    } catch (IllegalStateException recycled) {
+      return true;
     }
   }
 

@@ -2,26 +2,36 @@ package dev.slidegate.internal.servlet;
 
 import dev.slidegate.internal.call.CurrentUser;
 import dev.slidegate.internal.http.IncomingExchange;
+import dev.slidegate.internal.http.MappedHandler;
 import dev.slidegate.internal.http.Peer;
 import dev.slidegate.internal.http.RequestState;
-import dev.slidegate.internal.http.handler.MappedHandler;
 import dev.slidegate.internal.http.route.PathSpelling;
 import dev.slidegate.internal.policy.Policy;
 import dev.slidegate.internal.servlet.form.BodySparingRequest;
 import jakarta.servlet.DispatcherType;
+import jakarta.servlet.ServletRequestWrapper;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
+import java.lang.reflect.Field;
+import java.lang.reflect.Method;
 import java.security.Principal;
+import java.util.Collections;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpHeaders;
+import org.springframework.util.ReflectionUtils;
 
 /** A servlet request as rules see it. */
-final class ServletExchange extends IncomingExchange {
+final class ServletExchange extends IncomingExchange implements Peer {
+  private static final String TOMCAT_FACADE = "org.apache.catalina.connector.RequestFacade";
+
   /** Spring MVC's attributes, by name, since Spring MVC may be absent. */
   private static final String MVC = "org.springframework.web.servlet.HandlerMapping.";
 
-  final HttpServletRequest request;
+  /** The filter wraps it if a policy reads its form. */
+  HttpServletRequest request;
+
   private final @Nullable HttpServletResponse response;
   private final boolean inFilter;
   private final ServletExchanges shared;
@@ -101,7 +111,44 @@ final class ServletExchange extends IncomingExchange {
 
   @Override
   protected Peer peer() {
-    return ServletPeer.of(request, shared.http.settings().clientIpHeader());
+    return this;
+  }
+
+  /**
+   * The container's own request. Spring's ForwardedHeaderFilter puts the leftmost entry, which
+   * anyone can write, in the peer's place, and hides the headers.
+   */
+  private HttpServletRequest unwrapped() {
+    HttpServletRequest own = request;
+    while (own instanceof ServletRequestWrapper wrapper
+        && wrapper.getRequest() instanceof HttpServletRequest inner) {
+      own = inner;
+    }
+    return own;
+  }
+
+  @Override
+  public String address() {
+    return Objects.requireNonNullElse(unwrapped().getRemoteAddr(), "");
+  }
+
+  /** Tomcat keeps the address that its valve replaced, behind the facade that filters get. */
+  @Override
+  public @Nullable String socketAddress() {
+    HttpServletRequest own = unwrapped();
+    Field behind = ReflectionUtils.findField(own.getClass(), "request");
+    if (behind == null || !own.getClass().getName().equals(TOMCAT_FACADE)) {
+      return null;
+    }
+    ReflectionUtils.makeAccessible(behind);
+    Method peer =
+        Objects.requireNonNull(ReflectionUtils.findMethod(behind.getType(), "getPeerAddr"));
+    return (String) ReflectionUtils.invokeMethod(peer, ReflectionUtils.getField(behind, own));
+  }
+
+  @Override
+  public List<String> forwardingLines() {
+    return Collections.list(unwrapped().getHeaders(shared.http.settings().clientIpHeader()));
   }
 
   @Override

@@ -1,6 +1,6 @@
 package dev.slidegate.internal.servlet;
 
-import dev.slidegate.internal.http.handler.CorsNames;
+import dev.slidegate.internal.http.CorsNames;
 import jakarta.servlet.Filter;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.http.HttpServletRequest;

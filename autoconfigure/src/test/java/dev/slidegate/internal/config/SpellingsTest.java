@@ -100,6 +100,33 @@ class SpellingsTest {
 
   static Stream<PropertySource<?>> sameMeaning() throws IOException {
     return Stream.of(
+        yaml(
+            """
+            slidegate:
+              http:
+                trusted-proxies: |
+                  10.0.0.0/8
+
+                  192.0.2.1
+              policies:
+                my-api:
+                  paths: |
+                    /api/**,
+                    /v2/{id:\\d{1,3}}
+                  methods: |
+                    GET
+                    POST
+                  limit: |
+                    10/1s
+                    1,000/1d
+                  algorithm: sliding-log
+                  key: ip
+                  max-wait: 2s
+                  mode: "off"
+                  tier: "#key"
+                  tiers.pro: |
+                    100/1s
+            """),
         yaml("\ufeff" + CLEAN.replace("\n", "  \r\n")),
         yaml(
             """

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -97,6 +98,25 @@ class ClientAddressesTest {
 
       assertThat(clientOf.apply(junk + ", " + added)).as(junk).isEqualTo("203.0.113.7");
       assertThat(clientOf.apply(junk)).as(junk).matches("(\\d+\\.){3}\\d+|[0-9a-f:]+/64");
+    }
+  }
+
+  @Test
+  void moreClientsThanAreRememberedEachKeepTheirOwnKey() {
+    ClientAddresses addresses =
+        new ClientAddresses(
+            new HttpSettings(
+                HeaderStyle.NONE,
+                List.of(Addresses.parseRange("127.0.0.1")),
+                "X-Forwarded-For",
+                List.of(Addresses.parseRange("10.0.7.0/24")),
+                new Addresses(64)),
+            null);
+    for (int i = 0; i < 20_000; i++) {
+      int subnet = i % 10_000 / 250;
+      String client = "10.0." + subnet + "." + i % 250;
+      assertThat(addresses.of(new Proxy(client)))
+          .isEqualTo(new ClientAddresses.Client(client, subnet == 7));
     }
   }
 }

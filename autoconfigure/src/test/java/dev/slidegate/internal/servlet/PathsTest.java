@@ -240,6 +240,8 @@ class PathsTest {
             POLICIES
                 + """
         management.endpoints.web.base-path=/manage
+        management.endpoint.health.group.live.include=ping
+        management.endpoint.health.group.live.additional-path=server:/healthz
         slidegate.policies.all.paths=/**
         slidegate.policies.all.limit=2/1h
         slidegate.policies.all.key=ip
@@ -254,6 +256,7 @@ class PathsTest {
               "/manage/health/liveness",
               "/livez",
               "/readyz",
+              "/healthz",
               "/manage/metrics")) {
         assertThat(all.statuses(5, spared)).as(spared).containsOnly(200);
       }

@@ -77,4 +77,24 @@ class ProxiesTest {
       assertThat(app.limiter("ip").peek("2001:db8:0:ffff::9").allowed()).isFalse();
     }
   }
+
+  /** Tomcat is told to trust other addresses, so loopback stands for a cloud's load balancer. */
+  @ParameterizedTest
+  @CsvSource({"'', 429", "'127.0.0.1, 198.51.100.1', 200"})
+  void aBalancerThatTomcatDoesNotTrustIsNamedUntilSlidegateTrustsIt(
+      String trusted, int third, CapturedOutput log) {
+    try (App app =
+        new App(
+            POLICY
+                + "spring.main.cloud-platform=kubernetes\nserver.tomcat.remoteip.internal-proxies=10.0.0.0/8\nslidegate.http.trusted-proxies="
+                + trusted,
+            KeysTest.Api.class)) {
+      assertThat(
+              IntStream.range(1, 4)
+                  .map(client -> app.status("/", XFF, "203.0.113." + client + ",198.51.100.1")))
+          .containsExactly(200, 200, third);
+      assertThat(log.getAll().contains("Ignoring X-Forwarded-For from 127.0.0.1"))
+          .isEqualTo(trusted.isEmpty());
+    }
+  }
 }

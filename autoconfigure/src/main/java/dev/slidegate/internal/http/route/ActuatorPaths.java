@@ -1,9 +1,13 @@
 package dev.slidegate.internal.http.route;
 
+import dev.slidegate.internal.text.Names;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import org.springframework.core.env.PropertyResolver;
+import org.springframework.boot.context.properties.bind.Bindable;
+import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.core.env.Environment;
 import org.springframework.util.StringUtils;
 
 /**
@@ -16,11 +20,27 @@ import org.springframework.util.StringUtils;
 public record ActuatorPaths(List<String> probes, @Nullable String base) {
   static final ActuatorPaths NONE = new ActuatorPaths(List.of(), null);
 
-  public static ActuatorPaths of(PropertyResolver properties) {
+  public static ActuatorPaths of(Environment properties) {
     List<String> probes = new ArrayList<>(List.of("/livez", "/readyz"));
     String port = properties.getProperty("management.server.port", "");
-    if (!port.isEmpty()
-        && (port.equals("0") || !port.equals(properties.getProperty("server.port", "8080")))) {
+    boolean ownPort =
+        !port.isEmpty()
+            && (port.equals("0") || !port.equals(properties.getProperty("server.port", "8080")));
+    Binder.get(properties)
+        .bind("management.endpoint.health.group", Bindable.mapOf(String.class, String.class))
+        .orElse(Map.of())
+        .forEach(
+            (name, value) -> {
+              String[] portAndPath = value.strip().split(":", 2);
+              if (Names.canonical(name).endsWith("additionalpath")
+                  && portAndPath.length == 2
+                  && (!ownPort || portAndPath[0].equalsIgnoreCase("server"))) {
+                // At the root, the group's components would be all of the application's paths.
+                String path = StringUtils.trimLeadingCharacter(portAndPath[1], '/');
+                probes.add(path.isEmpty() ? "/" : "/" + path + "/**");
+              }
+            });
+    if (ownPort) {
       return new ActuatorPaths(probes, null);
     }
     String base =

@@ -20,13 +20,17 @@ final class PatternIndex {
   private static final Pattern SPANNING = Pattern.compile("\\*\\*|\\{\\*|\\\\");
   private static final Pattern WILDCARD = Pattern.compile("[*?{]");
 
+  private static final int[] NONE = {};
+
   private final boolean caseSensitive;
   private final Node root = new Node();
 
   private static final class Node {
     final Map<String, Node> literals = new HashMap<>();
     @Nullable Node wildcard;
-    int[] ids = {};
+
+    /** In ascending order. */
+    int[] ids = NONE;
 
     Node child(@Nullable String literal) {
       if (literal != null) {
@@ -56,41 +60,57 @@ final class PatternIndex {
     for (String segment : segments.subList(0, end)) {
       node = node.child(isLiteral(segment) ? folded(segment) : null);
     }
-    node.ids = Arrays.copyOf(node.ids, node.ids.length + 1);
-    node.ids[node.ids.length - 1] = id;
+    node.ids = union(node.ids, new int[] {id});
   }
 
   static boolean isLiteral(String segment) {
     return !WILDCARD.matcher(segment).find();
   }
 
-  /** The ids of the patterns that any of the spellings may match. */
-  BitSet candidates(List<PathSpelling> spellings) {
-    BitSet found = new BitSet();
+  /** The ids of the patterns that any of the spellings may match, in order. Do not change them. */
+  int[] candidates(List<PathSpelling> spellings) {
+    int[] found = NONE;
     for (PathSpelling spelling : spellings) {
-      collect(root, spelling.path().elements(), 0, found);
+      found = union(found, collect(root, spelling.path().elements(), 0));
       if (spelling.withPrefix() != null) {
-        collect(root, spelling.withPrefix().elements(), 0, found);
+        found = union(found, collect(root, spelling.withPrefix().elements(), 0));
       }
     }
     return found;
   }
 
-  private void collect(
-      @Nullable Node node, List<PathContainer.Element> path, int from, BitSet found) {
+  private int[] collect(@Nullable Node node, List<PathContainer.Element> path, int from) {
     if (node == null) {
-      return;
-    }
-    for (int id : node.ids) {
-      found.set(id);
+      return NONE;
     }
     for (int i = from; i < path.size(); i++) {
       if (path.get(i) instanceof PathContainer.PathSegment segment) {
-        collect(node.literals.get(folded(segment.valueToMatch())), path, i + 1, found);
-        collect(node.wildcard, path, i + 1, found);
-        return;
+        Node literal = node.literals.get(folded(segment.valueToMatch()));
+        return union(
+            node.ids, union(collect(literal, path, i + 1), collect(node.wildcard, path, i + 1)));
       }
     }
+    return node.ids;
+  }
+
+  /** Makes no array unless both have ids. */
+  private static int[] union(int[] one, int[] other) {
+    if (one.length == 0 || other.length == 0) {
+      return one.length == 0 ? other : one;
+    }
+    BitSet all = new BitSet();
+    for (int id : one) {
+      all.set(id);
+    }
+    for (int id : other) {
+      all.set(id);
+    }
+    int[] ids = new int[all.cardinality()];
+    for (int i = 0, id = -1; i < ids.length; i++) {
+      id = all.nextSetBit(id + 1);
+      ids[i] = id;
+    }
+    return ids;
   }
 
   /** Folds case one character at a time, as {@link String#equalsIgnoreCase} does. */

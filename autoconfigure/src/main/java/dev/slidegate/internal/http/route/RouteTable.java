@@ -2,7 +2,6 @@ package dev.slidegate.internal.http.route;
 
 import dev.slidegate.internal.rule.Rules;
 import java.util.ArrayList;
-import java.util.BitSet;
 import java.util.List;
 import org.springframework.web.util.pattern.PathPatternParser;
 
@@ -29,21 +28,19 @@ public final class RouteTable {
     actuator.sparedFrom("/**").forEach(path -> actuatorIndex.add(path, 0));
   }
 
-  /** The policies that apply in full, in the order of their routes. */
+  /**
+   * The policies that match, in the order of their routes, also if they exclude or spare the path.
+   */
   public List<RouteMatch> match(String method, List<PathSpelling> spellings) {
-    List<RouteMatch> matches = matchAll(method, spellings);
-    matches.removeIf(match -> match.reach() != RouteMatch.Reach.FULL);
-    return matches;
-  }
-
-  /** Those too that match, but exclude or spare the path. */
-  public List<RouteMatch> matchAll(String method, List<PathSpelling> spellings) {
-    List<RouteMatch> matches = new ArrayList<>(2);
-    BitSet candidates = index.candidates(spellings);
-    boolean mayBeSpared = !candidates.isEmpty() && !actuatorIndex.candidates(spellings).isEmpty();
-    for (int id = candidates.nextSetBit(0); id >= 0; id = candidates.nextSetBit(id + 1)) {
+    List<RouteMatch> matches = List.of();
+    int[] candidates = index.candidates(spellings);
+    boolean mayBeSpared = candidates.length > 0 && actuatorIndex.candidates(spellings).length > 0;
+    for (int id : candidates) {
       RouteMatch match = routes.get(id).match(method, spellings, mayBeSpared);
-      if (match != null) {
+      if (match != null && matches.isEmpty()) {
+        matches = List.of(match);
+      } else if (match != null) {
+        matches = new ArrayList<>(matches);
         matches.add(match);
       }
     }

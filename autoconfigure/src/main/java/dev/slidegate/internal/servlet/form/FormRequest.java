@@ -1,7 +1,9 @@
 package dev.slidegate.internal.servlet.form;
 
 import jakarta.servlet.ServletInputStream;
+import jakarta.servlet.ServletRequestWrapper;
 import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletRequestWrapper;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -17,14 +19,17 @@ import org.springframework.http.HttpStatus;
 import org.springframework.http.MediaType;
 import org.springframework.util.StringUtils;
 import org.springframework.web.server.ResponseStatusException;
+import org.springframework.web.util.WebUtils;
 
 /*
  * A container that is asked for a form's field consumes the body, and a handler that checks a
  * signature over it then finds nothing. This wrapper passes everything through until a key needs a
- * field. Then it reads the body itself, and serves both the fields and the very same bytes.
+ * field. Then it reads the body itself, and serves the very same bytes. The fields go beneath every
+ * wrapper, where the container's would be, so that a filter which cleans parameters cleans them too.
  */
-public final class FormRequest extends ParameterRequest {
-  private final FormLimits limits;
+final class FormRequest extends HttpServletRequestWrapper {
+  private final int maxBytes;
+  private final int maxFields;
 
   /** Whether the body is past keeping: it was kept already, or the application has asked for it. */
   private boolean touched;
@@ -36,23 +41,23 @@ public final class FormRequest extends ParameterRequest {
 
   private @Nullable BufferedReader reader;
 
-  private FormRequest(HttpServletRequest request, FormLimits limits) {
+  FormRequest(HttpServletRequest request, int maxBytes, int maxFields) {
     super(request);
-    this.limits = limits;
+    this.maxBytes = maxBytes;
+    this.maxFields = maxFields;
   }
 
-  /** Wraps the POST of a form, and returns any other request as it is. */
-  public static HttpServletRequest of(HttpServletRequest request, FormLimits limits) {
+  /** Whether this is the POST of a form that has no such wrapper yet. */
+  static boolean suits(HttpServletRequest request) {
     return "POST".equals(request.getMethod())
-            && StringUtils.startsWithIgnoreCase(
-                request.getContentType(), MediaType.APPLICATION_FORM_URLENCODED_VALUE)
-        ? new FormRequest(request, limits)
-        : request;
+        && StringUtils.startsWithIgnoreCase(
+            request.getContentType(), MediaType.APPLICATION_FORM_URLENCODED_VALUE)
+        && WebUtils.getNativeRequest(request, FormRequest.class) == null;
   }
 
   /** A form that declares itself too large is left to the container, which refuses it unread. */
   void keepBody() {
-    if (touched || getContentLengthLong() > limits.maxBytes()) {
+    if (touched || getContentLengthLong() > maxBytes) {
       return;
     }
     touched = true;
@@ -60,10 +65,11 @@ public final class FormRequest extends ParameterRequest {
       Charset charset = charset();
       ServletInputStream source = super.getInputStream();
       fields = null;
-      byte[] bytes = source.readNBytes(limits.maxBytes() + 1);
+      serveFields();
+      byte[] bytes = source.readNBytes(maxBytes + 1);
       body = new Replay(bytes, source);
-      if (bytes.length <= limits.maxBytes()) {
-        fields = Fields.parse(new String(bytes, charset), charset, limits.maxFields());
+      if (bytes.length <= maxBytes) {
+        fields = FieldsRequest.parse(new String(bytes, charset), charset, maxFields);
       }
     } catch (IOException | IllegalArgumentException | IllegalStateException unreadable) {
       // The client left, the charset is unknown, or an earlier filter took the reader.
@@ -75,15 +81,22 @@ public final class FormRequest extends ParameterRequest {
     return name == null ? StandardCharsets.ISO_8859_1 : Charset.forName(name);
   }
 
+  private void serveFields() {
+    ServletRequestWrapper innermost = this;
+    while (innermost.getRequest() instanceof ServletRequestWrapper inner) {
+      innermost = inner;
+    }
+    HttpServletRequest container = (HttpServletRequest) innermost.getRequest();
+    innermost.setRequest(new FieldsRequest(container, () -> parametersWith(container)));
+  }
+
   /** The container's come first, and may change with a forward. */
-  @Override
-  public Map<String, String[]> getParameterMap() {
-    touched = true;
+  private Map<String, String[]> parametersWith(HttpServletRequest container) {
     if (fields == null) {
       throw new ResponseStatusException(
           HttpStatus.valueOf(body == null ? 400 : 413), "The form could not be read");
     }
-    Map<String, String[]> known = super.getParameterMap();
+    Map<String, String[]> known = container.getParameterMap();
     if (fields.isEmpty()) {
       return known;
     }

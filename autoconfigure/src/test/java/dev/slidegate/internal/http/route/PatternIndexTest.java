@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import java.util.ArrayList;
-import java.util.BitSet;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.function.BiFunction;
@@ -41,11 +41,13 @@ class PatternIndexTest {
     for (int round = 0; round < 2000; round++) {
       PathContainer path =
           PathContainer.parsePath(path(random, IN_PATHS, (segment, position) -> segment));
-      BitSet candidates = index.candidates(List.of(PathSpelling.of("", path, true)));
+      int[] candidates = index.candidates(List.of(PathSpelling.of("", path, true)));
       for (int id = 0; id < patterns.size(); id++) {
         if (patterns.get(id).matches(path)) {
           matches++;
-          assertThat(candidates.get(id)).as("%s on %s", patterns.get(id), path).isTrue();
+          assertThat(Arrays.binarySearch(candidates, id))
+              .as("%s on %s", patterns.get(id), path)
+              .isNotNegative();
         }
       }
     }
@@ -57,7 +59,7 @@ class PatternIndexTest {
   void aThousandPatternsLeaveOneToTry(String pattern) {
     PatternIndex index = new PatternIndex(true);
     IntStream.range(0, 1000).forEach(id -> index.add(pattern.formatted(id), id));
-    assertThat(index.candidates(PathSpelling.of(PathContainer.parsePath("/api/r7/r7/9"))).stream())
+    assertThat(index.candidates(PathSpelling.of(PathContainer.parsePath("/api/r7/r7/9"))))
         .containsExactly(7);
   }
 

@@ -1,8 +1,6 @@
-package dev.slidegate.internal.config.startup;
+package dev.slidegate.internal.config;
 
 import dev.slidegate.internal.aop.Annotations;
-import dev.slidegate.internal.config.PropertyReader;
-import dev.slidegate.internal.config.SlidegateProperties;
 import dev.slidegate.internal.store.KeyUsage;
 import java.security.Principal;
 import java.util.Arrays;

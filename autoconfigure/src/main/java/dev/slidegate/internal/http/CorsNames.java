@@ -1,4 +1,4 @@
-package dev.slidegate.internal.http.handler;
+package dev.slidegate.internal.http;
 
 import java.util.regex.Pattern;
 

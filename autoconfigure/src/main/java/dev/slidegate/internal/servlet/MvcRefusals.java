@@ -1,9 +1,8 @@
-package dev.slidegate.internal.servlet.mvc;
+package dev.slidegate.internal.servlet;
 
 import dev.slidegate.RateLimitExceededException;
 import dev.slidegate.internal.http.Refusal;
 import dev.slidegate.internal.http.Refusals;
-import dev.slidegate.internal.servlet.RefusalWriter;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;

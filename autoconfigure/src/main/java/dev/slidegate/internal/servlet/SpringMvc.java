@@ -1,9 +1,7 @@
-package dev.slidegate.internal.servlet.mvc;
+package dev.slidegate.internal.servlet;
 
 import dev.slidegate.RateLimitExceededException;
-import dev.slidegate.internal.http.handler.MappedHandler;
-import dev.slidegate.internal.servlet.Mvc;
-import dev.slidegate.internal.servlet.RequestPaths;
+import dev.slidegate.internal.http.MappedHandler;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletRequestWrapper;

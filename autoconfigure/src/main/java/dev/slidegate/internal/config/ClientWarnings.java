@@ -1,4 +1,4 @@
-package dev.slidegate.internal.config.startup;
+package dev.slidegate.internal.config;
 
 import dev.slidegate.internal.client.ClientKind;
 import dev.slidegate.internal.policy.Mode;

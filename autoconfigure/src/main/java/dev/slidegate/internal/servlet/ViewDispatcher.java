@@ -1,4 +1,4 @@
-package dev.slidegate.internal.servlet.mvc;
+package dev.slidegate.internal.servlet;
 
 import jakarta.servlet.ServletException;
 import jakarta.servlet.http.HttpServletRequest;

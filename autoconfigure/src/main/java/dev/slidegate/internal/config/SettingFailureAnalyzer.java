@@ -1,6 +1,5 @@
-package dev.slidegate.internal.config.startup;
+package dev.slidegate.internal.config;
 
-import dev.slidegate.internal.config.Origins;
 import dev.slidegate.internal.text.SettingException;
 import org.springframework.boot.diagnostics.AbstractFailureAnalyzer;
 import org.springframework.boot.diagnostics.FailureAnalysis;

@@ -1,8 +1,7 @@
-package dev.slidegate.internal.servlet.mvc;
+package dev.slidegate.internal.servlet;
 
 import dev.slidegate.internal.http.ApiVersions;
 import dev.slidegate.internal.http.IncomingExchange;
-import dev.slidegate.internal.servlet.RequestPaths;
 import jakarta.servlet.http.HttpServletRequest;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.BeanFactory;

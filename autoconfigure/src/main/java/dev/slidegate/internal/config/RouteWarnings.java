@@ -1,6 +1,5 @@
-package dev.slidegate.internal.config.startup;
+package dev.slidegate.internal.config;
 
-import dev.slidegate.internal.config.SlidegateProperties;
 import dev.slidegate.internal.policy.Mode;
 import dev.slidegate.internal.policy.Policy;
 import dev.slidegate.internal.rule.PolicyDefinition;

@@ -1,7 +1,7 @@
-package dev.slidegate.internal.servlet.mvc;
+package dev.slidegate.internal.servlet;
 
 import dev.slidegate.RateLimitExceededException;
-import dev.slidegate.internal.http.handler.ExceptionHandlers;
+import dev.slidegate.internal.http.ExceptionHandlers;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import jakarta.servlet.http.HttpServletResponseWrapper;
