@@ -64,7 +64,9 @@ tests:
       - series: slidegate_store_fallbacks_total{job="shop", policy="down"}
         values: 0+50x10 500x10
       - series: slidegate_store_fallbacks_total{job="shop", policy="blip"}
-        values: 0x7 1x13
+        values: 0x3 1x17
+      - series: slidegate_store_fallbacks_total{job="shop", policy="down-and-a-scrape-missed"}
+        values: 0 50 100 _ 200 250 300 _ 400 450 500x10
     alert_rule_test:
       - alertname: SlidegateStoreFallingBack
         eval_time: 8m
@@ -72,6 +74,10 @@ tests:
           - exp_labels: {job: shop, policy: down, severity: critical}
             exp_annotations:
               summary: Policy down cannot reach Redis
+              description: Its on-store-failure setting decides, so the limit is not shared.
+          - exp_labels: {job: shop, policy: down-and-a-scrape-missed, severity: critical}
+            exp_annotations:
+              summary: Policy down-and-a-scrape-missed cannot reach Redis
               description: Its on-store-failure setting decides, so the limit is not shared.
       - alertname: SlidegateStoreFallingBack
         eval_time: 15m

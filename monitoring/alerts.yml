@@ -26,9 +26,10 @@ groups:
           summary: Policy {{ $labels.policy }} refuses far more calls than usual
           description: It refuses {{ $value | humanize }} a second. /actuator/slidegate shows whose.
 
+      # Four scrapes a minute apart fit the range. One failure is out of it before the alert is due.
       - alert: SlidegateStoreFallingBack
-        expr: sum by (job, policy) (rate(slidegate_store_fallbacks_total[2m])) > 0
-        for: 3m
+        expr: sum by (job, policy) (rate(slidegate_store_fallbacks_total[4m])) > 0
+        for: 5m
         labels:
           severity: critical
         annotations:

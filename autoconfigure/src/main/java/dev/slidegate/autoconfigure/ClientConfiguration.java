@@ -3,6 +3,7 @@ package dev.slidegate.autoconfigure;
 import dev.slidegate.internal.client.BuilderPostProcessor;
 import dev.slidegate.internal.client.ClientKind;
 import dev.slidegate.internal.client.CustomizerFactory;
+import dev.slidegate.internal.client.GatewayLimits;
 import dev.slidegate.internal.client.LimitedClients;
 import dev.slidegate.internal.client.OutboundLimits;
 import dev.slidegate.internal.config.Settings;
@@ -17,6 +18,7 @@ import org.springframework.aot.hint.RuntimeHintsRegistrar;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.cloud.gateway.filter.GlobalFilter;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.ImportRuntimeHints;
@@ -84,6 +86,15 @@ final class ClientConfiguration {
     static BuilderPostProcessor slidegateWebClientBuilders(ObjectProvider<LimitedClients> clients) {
       return new BuilderPostProcessor(
           ClientKind.WEB_CLIENT, WebClient.Builder.class, clients::getObject);
+    }
+  }
+
+  @Configuration(proxyBeanMethods = false)
+  @ConditionalOnClass(GlobalFilter.class)
+  static final class Gateway {
+    @Bean
+    GatewayLimits slidegateGatewayLimits(OutboundLimits limits) {
+      return new GatewayLimits(limits);
     }
   }
 

@@ -31,6 +31,14 @@ public interface HttpExchange extends Exchange {
     return null;
   }
 
+  /**
+   * The method and the URI template of a request that the application sends. Null for one that it
+   * receives.
+   */
+  default @Nullable String route() {
+    return null;
+  }
+
   @Nullable String param(String name);
 
   String path();

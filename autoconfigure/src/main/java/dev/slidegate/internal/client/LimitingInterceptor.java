@@ -15,6 +15,7 @@ import org.springframework.http.HttpStatusCode;
 import org.springframework.http.client.ClientHttpRequestExecution;
 import org.springframework.http.client.ClientHttpRequestInterceptor;
 import org.springframework.http.client.ClientHttpResponse;
+import org.springframework.web.client.RestClient;
 
 /*
  * Paces a RestClient or a RestTemplate. It has to come after the application's interceptors, to see
@@ -23,6 +24,8 @@ import org.springframework.http.client.ClientHttpResponse;
  * and runs the others itself.
  */
 final class LimitingInterceptor implements ClientHttpRequestInterceptor {
+  private static final String URI_TEMPLATE = RestClient.class.getName() + ".uriTemplate";
+
   private final Supplier<OutboundLimits> limits;
   private final List<ClientHttpRequestInterceptor> before;
 
@@ -50,23 +53,37 @@ final class LimitingInterceptor implements ClientHttpRequestInterceptor {
   @Override
   public ClientHttpResponse intercept(
       HttpRequest request, byte[] body, ClientHttpRequestExecution execution) throws IOException {
-    return from(0, execution).execute(request, body);
+    Attempts attempts = new Attempts();
+    try {
+      ClientHttpResponse response =
+          from(0, (sent, bytes) -> limit(sent, bytes, execution, attempts)).execute(request, body);
+      return attempts.isEmpty() ? response : new OpenResponse(response, attempts::end);
+    } catch (Throwable thrown) {
+      attempts.end();
+      throw thrown;
+    }
   }
 
   private ClientHttpRequestExecution from(int index, ClientHttpRequestExecution send) {
     return index < before.size()
         ? (request, body) -> before.get(index).intercept(request, body, from(index + 1, send))
-        : (request, body) -> limit(request, body, send);
+        : send;
   }
 
   private ClientHttpResponse limit(
-      HttpRequest request, byte[] body, ClientHttpRequestExecution send) throws IOException {
+      HttpRequest request, byte[] body, ClientHttpRequestExecution send, Attempts attempts)
+      throws IOException {
+    attempts.end();
     OutboundCall call =
         limits
             .get()
             .prepare(
                 new OutgoingExchange(
-                    request, request.getMethod(), request.getURI(), request.getHeaders()));
+                    request,
+                    request.getMethod(),
+                    request.getURI(),
+                    request.getHeaders(),
+                    request.getAttributes().get(URI_TEMPLATE)));
     if (call == null) {
       return send.execute(request, body);
     }
@@ -79,10 +96,12 @@ final class LimitingInterceptor implements ClientHttpRequestInterceptor {
       response = send.execute(request, body);
       int status = response.getStatusCode().value();
       call.answered(admission, response, status, response.getHeaders());
-      return admission.isOpen()
-          ? new OpenResponse(
-              response, () -> admission.end(HttpExchange.ending(status, null, false)))
-          : response;
+      if (!admission.isOpen()) {
+        return response;
+      }
+      Runnable end = () -> admission.end(HttpExchange.ending(status, null, false));
+      attempts.add(end);
+      return new OpenResponse(response, end);
     } catch (Throwable thrown) {
       admission.end(Ending.of(null, thrown));
       if (response != null) {

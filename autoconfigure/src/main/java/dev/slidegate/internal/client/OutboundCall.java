@@ -9,6 +9,7 @@ import dev.slidegate.internal.policy.Policy;
 import dev.slidegate.internal.rule.Charges;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
@@ -16,17 +17,19 @@ import org.springframework.http.HttpHeaders;
 
 /** One request to a host, with its charges worked out. */
 final class OutboundCall {
-  private final OutgoingExchange exchange;
+  /** The request as each of its policies sees it. */
+  private final List<OutgoingExchange> exchanges;
+
   private final Charges charges;
   private final Map<Policy, Duration> maxPauses;
   private final Registry registry;
 
   OutboundCall(
-      OutgoingExchange exchange,
+      List<OutgoingExchange> exchanges,
       Charges charges,
       Map<Policy, Duration> maxPauses,
       Registry registry) {
-    this.exchange = exchange;
+    this.exchanges = exchanges;
     this.charges = charges;
     this.maxPauses = maxPauses;
     this.registry = registry;
@@ -47,7 +50,7 @@ final class OutboundCall {
 
   /** Takes the head of the answer, and pauses the call's keys if it asks for that. Never blocks. */
   void answered(Admission admission, Object response, int status, HttpHeaders headers) {
-    exchange.answered(response);
+    exchanges.forEach(exchange -> exchange.answered(response));
     Duration stated = StatedPause.of(status, headers, Instant.now());
     for (Charge charge : admission.charges()) {
       Duration most = Objects.requireNonNull(maxPauses.get(charge.policy()));

@@ -9,10 +9,12 @@ import dev.slidegate.internal.rule.Charges;
 import dev.slidegate.internal.rule.OutboundSettings;
 import dev.slidegate.internal.rule.Rules;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.web.util.pattern.PathPatternParser;
 
@@ -21,7 +23,14 @@ public final class OutboundLimits {
   private final List<Destination> destinations;
   private final Registry registry;
 
-  private record Destination(OutboundSettings settings, RouteTable routes) {}
+  private record Destination(OutboundSettings settings, RouteTable routes) {
+    @Nullable OutgoingExchange among(OutgoingExchange[] names) {
+      return Stream.of(names)
+          .filter(name -> settings.hosts().stream().anyMatch(name::goesTo))
+          .findFirst()
+          .orElse(null);
+    }
+  }
 
   public OutboundLimits(Rules rules) {
     this.registry = rules.registry();
@@ -35,18 +44,29 @@ public final class OutboundLimits {
             .toList();
   }
 
-  /** Null if no policy applies to the request. */
-  @Nullable OutboundCall prepare(OutgoingExchange exchange) {
+  /** Takes a request under each name of its host. Null if no policy applies to it. */
+  @Nullable OutboundCall prepare(OutgoingExchange... names) {
     Charges charges = new Charges();
     Map<Policy, Duration> maxPauses = new HashMap<>();
+    List<OutgoingExchange> seen = new ArrayList<>(1);
     for (Destination destination : destinations) {
-      if (destination.settings.hosts().stream().anyMatch(exchange::goesTo)) {
-        for (RouteMatch match : destination.routes.match(exchange.method(), exchange.spellings())) {
-          charges.add(match.rule(), Call.of(exchange).matching(match::variable));
+      OutgoingExchange exchange = destination.among(names);
+      if (exchange == null) {
+        continue;
+      }
+      for (RouteMatch match : destination.routes.match(exchange.method(), exchange.spellings())) {
+        if (match.reach() == RouteMatch.Reach.FULL) {
+          OutgoingExchange own = exchange.under(match.pattern());
+          seen.add(own);
+          charges.add(match.rule(), Call.of(own).matching(match::variable));
           maxPauses.put(match.rule().policy(), destination.settings.maxPause());
         }
       }
     }
-    return maxPauses.isEmpty() ? null : new OutboundCall(exchange, charges, maxPauses, registry);
+    return seen.isEmpty() ? null : new OutboundCall(seen, charges, maxPauses, registry);
+  }
+
+  boolean isEmpty() {
+    return destinations.isEmpty();
   }
 }

@@ -7,20 +7,17 @@ import dev.slidegate.internal.rule.Rules;
 import dev.slidegate.internal.text.Names;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Objects;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
-import org.jspecify.annotations.Nullable;
 import org.springframework.context.ApplicationContext;
-import org.springframework.core.env.Environment;
+import org.springframework.core.env.PropertyResolver;
 import org.springframework.util.ClassUtils;
 
 /** Warns of requests that a policy with {@code hosts} will not see. */
 public final class ClientWarnings {
   private static final Log LOG = LogFactory.getLog(ClientWarnings.class);
-  private static final List<String> FACTORY_PROPERTIES =
-      List.of("spring.http.clients.imperative.factory", "spring.http.client.factory");
 
   private ClientWarnings() {}
 
@@ -35,32 +32,72 @@ public final class ClientWarnings {
       return;
     }
     ClassLoader classes = context.getClassLoader();
-    if (Arrays.stream(ClientKind.values()).allMatch(kind -> kind.customizer(classes).isEmpty())
-        || !ClassUtils.isPresent("org.springframework.web.client.RestClient", classes)) {
+    Predicate<String> present = name -> ClassUtils.isPresent(name, classes);
+    List<ClientKind> kinds =
+        Arrays.stream(ClientKind.values())
+            .filter(
+                kind ->
+                    present.test("org.springframework.web.client.RestClient")
+                        && kind.customizer(classes).isPresent())
+            .toList();
+    if (kinds.isEmpty() && !present.test("org.springframework.cloud.gateway.filter.GlobalFilter")) {
       LOG.warn(
           "Policy "
               + policies
               + " has hosts, but the application has none of Spring Boot's builders of HTTP clients."
               + " Add spring-boot-starter-restclient or -webclient (on Boot 3.5, spring-web), and inject the builder.");
-    } else if (ClientKind.REST_CLIENT.customizer(classes).isPresent()
-        && usesApache(context.getEnvironment(), classes)) {
-      LOG.warn(
-          "Apache HttpClient sends a request again by itself after a 429 or a 503. Policy "
-              + policies
-              + " then counts one request for two, and misses the first answer's pause. Set "
-              + FACTORY_PROPERTIES.get(0)
-              + " (on Boot 3.5, "
-              + FACTORY_PROPERTIES.get(1)
-              + ") to jdk, or call disableAutomaticRetries() in a ClientHttpRequestFactoryBuilderCustomizer.");
+    }
+    for (Apache client : Apache.values()) {
+      if (kinds.contains(client.kind) && client.isUsed(context.getEnvironment(), present)) {
+        LOG.warn(
+            "Apache HttpClient sends a request again by itself after a 429 or a 503. Policy "
+                + policies
+                + " then counts one request for two, and misses the first answer's pause. Set "
+                + client.property
+                + " (on Boot 3.5, "
+                + client.propertyInBoot3
+                + ") to jdk, or call disableAutomaticRetries() in a "
+                + client.customizer
+                + ".");
+      }
     }
   }
 
-  /** Boot prefers it for blocking clients whenever it is present. */
-  private static boolean usesApache(Environment environment, @Nullable ClassLoader classes) {
-    return ClassUtils.isPresent("org.apache.hc.client5.http.impl.classic.HttpClients", classes)
-        && FACTORY_PROPERTIES.stream()
-            .map(environment::getProperty)
-            .filter(Objects::nonNull)
-            .allMatch(factory -> Names.canonical(factory).equals("httpcomponents"));
+  /** Apache's two clients, and when Boot takes each. */
+  enum Apache {
+    CLASSIC(
+        ClientKind.REST_CLIENT,
+        "spring.http.clients.imperative.factory",
+        "spring.http.client.factory",
+        "ClientHttpRequestFactoryBuilderCustomizer"),
+    ASYNC(
+        ClientKind.WEB_CLIENT,
+        "spring.http.clients.reactive.connector",
+        "spring.http.reactiveclient.connector",
+        "ClientHttpConnectorBuilderCustomizer");
+
+    private final ClientKind kind;
+    private final String property;
+    private final String propertyInBoot3;
+    private final String customizer;
+
+    Apache(ClientKind kind, String property, String propertyInBoot3, String customizer) {
+      this.kind = kind;
+      this.property = property;
+      this.propertyInBoot3 = propertyInBoot3;
+      this.customizer = customizer;
+    }
+
+    boolean isUsed(PropertyResolver properties, Predicate<String> present) {
+      String chosen = properties.getProperty(property, properties.getProperty(propertyInBoot3, ""));
+      if (!chosen.isBlank()) {
+        return Names.canonical(chosen).equals("httpcomponents");
+      }
+      return present.test("org.apache.hc.client5.http.impl.classic.HttpClients")
+          && (this == CLASSIC
+              || (present.test("org.apache.hc.core5.reactive.ReactiveResponseConsumer")
+                  && !present.test("reactor.netty.http.client.HttpClient")
+                  && !present.test("org.eclipse.jetty.client.HttpClient")));
+    }
   }
 }

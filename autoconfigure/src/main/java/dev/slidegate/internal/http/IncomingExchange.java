@@ -113,10 +113,17 @@ public abstract class IncomingExchange implements HttpExchange {
         && header(HttpHeaders.ACCESS_CONTROL_REQUEST_METHOD) != null;
   }
 
-  /** Takes on the filter's admission, which then ends with the request. */
+  /**
+   * Takes on the filter's admission, which ends with the request or, if it has a place, with its
+   * WebSocket.
+   */
   public final void admitted(Admission admission) {
     if (admission.isOpen()) {
-      state.endLater(admission);
+      if (admission.charges().stream().anyMatch(charge -> charge.limit().hasPlaces())) {
+        state.onClose(admission::end);
+      } else {
+        state.onEnd(admission::end);
+      }
     }
     report(admission);
   }

@@ -24,6 +24,8 @@ public final class Refusals {
   private static final int MAX_CACHED_BODIES = 256;
   private static final int MAX_WRAPPERS = 16;
   private static final String TOO_MANY = "Too many requests.";
+  private static final Problem BUSY =
+      Problem.unavailable("The service is busy at the moment.", List.of());
 
   private final Rules rules;
   private final LimitHeaders headers;
@@ -72,6 +74,9 @@ public final class Refusals {
     if (cause instanceof InvalidCostException) {
       return withoutPolicy(cause, Problem.badRequest(cause.getMessage() + "."), 0);
     }
+    if (cause instanceof BusyException) {
+      return withoutPolicy(cause, BUSY, 1);
+    }
     return cause instanceof ShutdownException
         ? withoutPolicy(cause, Problem.unavailable("The server is shutting down.", List.of()), 0)
         : null;
@@ -87,8 +92,8 @@ public final class Refusals {
     Limiter limiter = rules.registry().find(decision.policy());
     PolicyDefinition definition = limiter == null ? null : rules.definition(limiter.policy());
     if (definition != null && definition.outbound() != null) {
-      Problem busy = Problem.unavailable("The service is busy at the moment.", List.of());
-      return withoutPolicy(cause, busy, Math.max(1, seconds));
+
+      return withoutPolicy(cause, BUSY, Math.max(1, seconds));
     }
     List<String> violated = headers.violated(cause);
     if (decision.reason() == Reason.STORE) {

@@ -22,6 +22,7 @@ public final class RequestState {
   private List<Admission> admissions = List.of();
   private List<Consumer<Ending>> listeners = List.of();
   private volatile @Nullable CompletionStage<?> socketClosed;
+  private volatile @Nullable Object shownResponse;
   private volatile ClientAddresses.@Nullable Client client;
   private @Nullable Ending ending;
   private boolean refused;
@@ -121,18 +122,28 @@ public final class RequestState {
     socketClosed = closed;
   }
 
-  /** Ends an admission with the request or, if it holds a place, with the request's WebSocket. */
-  void endLater(Admission admission) {
+  /**
+   * Has a listener told how the request ended, but not before its WebSocket, if any, has closed.
+   */
+  public void onClose(Consumer<Ending> listener) {
     onEnd(
         ending -> {
           CompletionStage<?> closed = socketClosed;
-          if (closed != null
-              && admission.charges().stream().anyMatch(charge -> charge.limit().hasPlaces())) {
-            var unused = closed.thenRun(() -> admission.end(ending));
+          if (closed == null) {
+            listener.accept(ending);
           } else {
-            admission.end(ending);
+            var unused = closed.thenRun(() -> listener.accept(ending));
           }
         });
+  }
+
+  /** Gives expressions this in the place of the response that the client gets. */
+  public void showResponse(Object response) {
+    shownResponse = response;
+  }
+
+  public @Nullable Object shownResponse() {
+    return shownResponse;
   }
 
   /** Has a listener told how the request ended, and says whether that is possible. */

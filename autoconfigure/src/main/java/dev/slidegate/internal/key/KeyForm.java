@@ -40,7 +40,8 @@ public final class KeyForm {
           "header:<name>",
           "param:<name>",
           "claim:<name>",
-          "host");
+          "host",
+          "route");
   private static final boolean OAUTH2_PRESENT =
       ClassUtils.isPresent(
           "org.springframework.security.oauth2.core.ClaimAccessor", KeyForm.class.getClassLoader());
@@ -52,6 +53,7 @@ public final class KeyForm {
     GLOBAL(null),
     ADDRESS(KeySource.ADDRESS),
     HOST(KeySource.HTTP),
+    ROUTE(KeySource.HTTP),
     OPEN(KeySource.HTTP),
     PARAM(KeySource.HTTP),
     HEADER(KeySource.HEADER),
@@ -93,6 +95,11 @@ public final class KeyForm {
           "has host, which only a policy with hosts can count by",
           "For the host that a client asks for, write header:Host.");
     }
+    if (form.has(Kind.ROUTE) && !variables.mayBeOutbound()) {
+      throw new SettingException(
+          "has route, which only a policy with hosts can count by",
+          "Give each route of your own a policy with its paths, or count by method + path.");
+    }
     return form;
   }
 
@@ -123,6 +130,7 @@ public final class KeyForm {
       case "claim:<>" -> claim(name);
       case "method" -> fromRequest(Kind.OPEN, HttpExchange::method);
       case "host" -> fromRequest(Kind.HOST, HttpExchange::host);
+      case "route" -> fromRequest(Kind.ROUTE, HttpExchange::route);
       case "path" -> fromRequest(Kind.OPEN, HttpExchange::path);
       case "path:<>" -> new Part(Kind.OPEN, call -> call.pathVariable(name), name);
       case "header:<>" -> header(name);

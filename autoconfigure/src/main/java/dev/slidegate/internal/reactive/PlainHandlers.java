@@ -1,11 +1,9 @@
 package dev.slidegate.internal.reactive;
 
+import dev.slidegate.internal.admission.Admission;
 import java.lang.reflect.Method;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
@@ -13,7 +11,6 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.aop.framework.ProxyFactory;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.context.ApplicationContext;
-import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
 import org.springframework.util.function.SingletonSupplier;
 import org.springframework.util.function.ThrowingSupplier;
 import org.springframework.web.method.HandlerMethod;
@@ -21,6 +18,7 @@ import org.springframework.web.reactive.HandlerResult;
 import org.springframework.web.reactive.result.method.annotation.RequestMappingHandlerAdapter;
 import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Scheduler;
 import reactor.core.scheduler.Schedulers;
 
 /*
@@ -30,14 +28,13 @@ import reactor.core.scheduler.Schedulers;
  * the call there, and a proxy that is made for the one request brings the request along.
  */
 public final class PlainHandlers implements SmartInitializingSingleton, AutoCloseable {
-  /** As many as a servlet container has, so that the usual bounds on waiting leave some free. */
-  private static final int THREADS = 200;
 
   private final ReactiveRefusalWriter refusals;
   private final Predicate<HandlerMethod> isPlainAndLimited;
   private final Map<HandlerKey, Boolean> covered = new ConcurrentHashMap<>();
   private final SingletonSupplier<RequestMappingHandlerAdapter> adapter;
-  private final ThreadPoolExecutor workers;
+  private final Workers workers = new Workers();
+  private final Scheduler scheduler = Schedulers.fromExecutor(workers.threads);
 
   private record HandlerKey(Class<?> type, Method method) {}
 
@@ -45,14 +42,10 @@ public final class PlainHandlers implements SmartInitializingSingleton, AutoClos
       ReactiveRefusalWriter refusals,
       Predicate<HandlerMethod> isPlainAndLimited,
       ApplicationContext context) {
-    CustomizableThreadFactory threads = new CustomizableThreadFactory("slidegate-handler-");
-    threads.setDaemon(true);
+
     this.refusals = refusals;
     this.isPlainAndLimited = isPlainAndLimited;
-    this.workers =
-        new ThreadPoolExecutor(
-            THREADS, THREADS, 1, TimeUnit.MINUTES, new LinkedBlockingQueue<>(), threads);
-    workers.allowCoreThreadTimeOut(true);
+
     this.adapter = SingletonSupplier.of(ThrowingSupplier.of(() -> copyOfAdapter(context)));
   }
 
@@ -64,7 +57,7 @@ public final class PlainHandlers implements SmartInitializingSingleton, AutoClos
     copy.setArgumentResolverConfigurer(own.getArgumentResolverConfigurer());
     copy.setContentTypeResolver(own.getContentTypeResolver());
     copy.setReactiveAdapterRegistry(own.getReactiveAdapterRegistry());
-    copy.setBlockingExecutor(workers);
+    copy.setBlockingExecutor(workers.threads);
     copy.setBlockingMethodPredicate(handler -> true);
     copy.setApplicationContext(context);
     copy.afterPropertiesSet();
@@ -89,7 +82,7 @@ public final class PlainHandlers implements SmartInitializingSingleton, AutoClos
     return refusals
         .exchanges
         .withUser(exchange)
-        .publishOn(Schedulers.fromExecutor(workers))
+        .publishOn(scheduler)
         .flatMap(
             own -> {
               OnWorker call = new OnWorker(own);
@@ -108,12 +101,13 @@ public final class PlainHandlers implements SmartInitializingSingleton, AutoClos
 
   @Override
   public void close() {
-    workers.shutdown();
+    workers.close();
   }
 
   private final class OnWorker implements MethodInterceptor {
     private final ReactiveExchange own;
     private volatile @Nullable Throwable thrown;
+    private boolean entered;
 
     OnWorker(ReactiveExchange own) {
       this.own = own;
@@ -122,6 +116,7 @@ public final class PlainHandlers implements SmartInitializingSingleton, AutoClos
     @Override
     public @Nullable Object invoke(MethodInvocation invocation) throws Throwable {
       refusals.exchanges.onThread.set(own);
+      own.beforeHandler = this::enter;
       try {
         return invocation.proceed();
       } catch (RuntimeException e) {
@@ -129,6 +124,18 @@ public final class PlainHandlers implements SmartInitializingSingleton, AutoClos
         throw e;
       } finally {
         refusals.exchanges.onThread.remove();
+        if (entered) {
+          workers.leave();
+        }
+      }
+    }
+
+    /** A future's handler that had to wait for its limit goes on elsewhere, and needs no worker. */
+    @SuppressWarnings("ReferenceEquality")
+    private void enter(Admission admission) {
+      if (refusals.exchanges.current() == own && !entered) {
+        workers.enter(admission);
+        entered = true;
       }
     }
 

@@ -1,11 +1,14 @@
 package dev.slidegate.internal.reactive;
 
+import dev.slidegate.internal.admission.Admission;
 import dev.slidegate.internal.http.IncomingExchange;
 import dev.slidegate.internal.http.MappedHandler;
 import dev.slidegate.internal.http.Peer;
 import dev.slidegate.internal.http.route.PathSpelling;
 import java.security.Principal;
 import java.util.List;
+import java.util.Objects;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.server.reactive.ServerHttpResponse;
@@ -18,6 +21,10 @@ final class ReactiveExchange extends IncomingExchange {
   private static final String MAPPING = HandlerMapping.class.getName() + ".";
 
   final ServerWebExchange exchange;
+
+  /** Told when an annotation admits the request's handler, which runs once this has returned. */
+  volatile @Nullable Consumer<Admission> beforeHandler;
+
   private final @Nullable Principal principal;
   private final ReactiveExchanges shared;
 
@@ -34,13 +41,22 @@ final class ReactiveExchange extends IncomingExchange {
   }
 
   @Override
+  public void report(Admission admission) {
+    Consumer<Admission> listener = beforeHandler;
+    if (listener != null && admission.allowed()) {
+      listener.accept(admission);
+    }
+    super.report(admission);
+  }
+
+  @Override
   public Object request() {
     return exchange.getRequest();
   }
 
   @Override
   public Object response() {
-    return exchange.getResponse();
+    return Objects.requireNonNullElse(state().shownResponse(), exchange.getResponse());
   }
 
   @Override

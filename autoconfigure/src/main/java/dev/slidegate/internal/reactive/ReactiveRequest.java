@@ -6,6 +6,7 @@ import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.server.reactive.ServerHttpRequest;
@@ -15,6 +16,7 @@ import reactor.core.scheduler.Scheduler;
 import reactor.core.scheduler.Schedulers;
 import reactor.netty.Connection;
 import reactor.netty.http.server.HttpServerRequest;
+import reactor.netty.http.websocket.WebsocketInbound;
 
 /**
  * A request as the server handed it over. Spring's ForwardedHeaderTransformer later puts the
@@ -46,6 +48,13 @@ final class ReactiveRequest implements Peer {
                   forwarding.addAll(lines);
                 }
               });
+    }
+  }
+
+  /** Netty reports a WebSocket's request as done once the handshake is. */
+  void noteWebSocket() {
+    if (NETTY_PRESENT && request.getHeaders().getFirst("Sec-WebSocket-Version") != null) {
+      Netty.noteWebSocket(request, state);
     }
   }
 
@@ -87,6 +96,15 @@ final class ReactiveRequest implements Peer {
       return nativeOf(request) instanceof Connection connection
           ? connection.channel().eventLoop()
           : null;
+    }
+
+    static void noteWebSocket(ServerHttpRequest request, RequestState state) {
+      if (nativeOf(request) instanceof Connection http
+          && Connection.from(http.channel()) instanceof WebsocketInbound) {
+        CompletableFuture<Boolean> closed = new CompletableFuture<>();
+        var unused = http.channel().closeFuture().addListener(done -> closed.complete(true));
+        state.holdPlacesUntil(closed);
+      }
     }
 
     private static @Nullable Object nativeOf(ServerHttpRequest request) {

@@ -2,6 +2,7 @@ package dev.slidegate.internal.reactive;
 
 import dev.slidegate.RateLimitExceededException;
 import dev.slidegate.internal.admission.ShutdownException;
+import dev.slidegate.internal.http.BusyException;
 import dev.slidegate.internal.rule.InvalidCostException;
 import org.springframework.core.Ordered;
 import org.springframework.core.annotation.Order;
@@ -28,7 +29,8 @@ public final class RefusalAdvice {
   @ExceptionHandler({
     RateLimitExceededException.class,
     InvalidCostException.class,
-    ShutdownException.class
+    ShutdownException.class,
+    BusyException.class
   })
   Mono<Void> answer(Throwable thrown, ServerWebExchange exchange) {
     Mono<Void> answer = refusals.answerForHandler(thrown, exchange);

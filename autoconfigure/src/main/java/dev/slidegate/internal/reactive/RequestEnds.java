@@ -62,6 +62,7 @@ public final class RequestEnds implements HttpHandlerDecoratorFactory {
     if (signal != SignalType.ON_COMPLETE && !response.isCommitted()) {
       status = signal == SignalType.ON_ERROR ? Integer.valueOf(500) : null;
     }
+    own.noteWebSocket();
     Throwable exception = own.exception;
     own.state.end(status, exception == null ? null : Ending.unwrap(exception));
   }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import dev.slidegate.RateLimitExceededException;
 import dev.slidegate.WindowRegistry;
 import dev.slidegate.internal.admission.Registry;
 import dev.slidegate.internal.rule.HostPattern;
@@ -27,18 +28,23 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.restclient.RestClientCustomizer;
 import org.springframework.boot.webclient.WebClientCustomizer;
 import org.springframework.http.HttpHeaders;
+import org.springframework.http.HttpStatus;
 import org.springframework.http.client.ClientHttpRequestInterceptor;
 import org.springframework.http.client.ClientHttpResponse;
+import org.springframework.mock.http.client.MockClientHttpResponse;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.client.RestClient;
+import org.springframework.web.reactive.function.client.ClientResponse;
 import org.springframework.web.reactive.function.client.ExchangeFilterFunction;
 import org.springframework.web.reactive.function.client.WebClient;
 import reactor.core.Disposable;
+import reactor.core.publisher.Mono;
 
 @Timeout(60)
 class OutboundTest {
@@ -68,6 +74,10 @@ class OutboundTest {
           slidegate.policies.accounts.count=#status != 404
           slidegate.policies.elsewhere.hosts=127.0.0.1:1, partner.example
           slidegate.policies.elsewhere.limit=0/1m
+          slidegate.policies.routes.hosts=HOST
+          slidegate.policies.routes.paths=/chat/users/{id}, /chat/**
+          slidegate.policies.routes.key=host + route
+          slidegate.policies.routes.limit=2/1m
           """
               .replace("HOST", PARTNER.host()),
           Client.Services.class,
@@ -299,6 +309,87 @@ class OutboundTest {
     assertThat(inFlight()).isZero();
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"resends", "throws", "replaces"})
+  void aResponseThatAnInterceptorOrAFilterLeavesOpenLosesItsPlace(String what) {
+    ClientHttpRequestInterceptor interceptor =
+        (request, body, execution) -> {
+          execution.execute(request, body);
+          return switch (what) {
+            case "resends" -> execution.execute(request, body);
+            case "throws" -> throw new UnsupportedOperationException("hello");
+            default -> new MockClientHttpResponse("hello".getBytes(StandardCharsets.UTF_8), 200);
+          };
+        };
+    ExchangeFilterFunction filter =
+        (request, next) ->
+            next.exchange(request)
+                .flatMap(
+                    first ->
+                        switch (what) {
+                          case "resends" -> next.exchange(request);
+                          case "throws" -> Mono.error(new UnsupportedOperationException("hello"));
+                          default ->
+                              Mono.just(ClientResponse.create(HttpStatus.OK).body("hello").build());
+                        });
+    URI uri = PARTNER.uri("/stream");
+    RestClient blocking =
+        APP.bean(RestClient.Builder.class).requestInterceptor(interceptor).build();
+    WebClient reactive = APP.bean(WebClient.Builder.class).filter(filter).build();
+
+    for (Mono<String> call :
+        List.of(
+            Mono.fromCallable(() -> blocking.get().uri(uri).retrieve().body(String.class)),
+            reactive.get().uri(uri).retrieve().bodyToMono(String.class))) {
+      assertThat(
+              call.onErrorResume(
+                      UnsupportedOperationException.class, thrown -> Mono.just(thrown.getMessage()))
+                  .block())
+          .isEqualTo("hello");
+      assertThat(inFlight()).isZero();
+    }
+  }
+
+  @Test
+  void aRouteIsTheMethodAndTheTemplateWithoutItsQuery() {
+    String base = PARTNER.uri("/chat").toString();
+    RestClient blocking = APP.bean(RestClient.Builder.class).baseUrl(base).build();
+    WebClient reactive = APP.bean(WebClient.Builder.class).baseUrl(base).build();
+
+    blocking.get().uri("/rooms/{id}", 1).retrieve().toBodilessEntity();
+    reactive.get().uri("/rooms/{id}?page={page}", 2, 3).retrieve().toBodilessEntity().block();
+    assertThatThrownBy(() -> blocking.get().uri("/rooms/{id}", 3).retrieve().toBodilessEntity())
+        .isInstanceOf(RateLimitExceededException.class);
+    assertThat(APP.limiter("routes").peek("127.0.0.1|GET /chat/rooms/{id}").allowed()).isFalse();
+
+    PARTNER.answer(exchange -> Partner.reply(exchange, 200, "X-RateLimit-Remaining", "0"));
+    blocking.delete().uri("/rooms/{id}", 1).retrieve().toBodilessEntity();
+    assertThat(
+            Stream.of("DELETE /chat/rooms/{id}", "GET /chat/files")
+                .map(route -> APP.limiter("routes").peek("127.0.0.1|" + route).allowed()))
+        .containsExactly(false, true);
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void withoutATemplateItIsThePolicysPattern(Client kind) {
+    assertThat(
+            Stream.of("users/1", "users/2", "users/3", "a", "b", "c")
+                .map(path -> passing(1, kind, "/chat/" + path)))
+        .containsExactly(1L, 1L, 0L, 1L, 1L, 0L);
+  }
+
+  @Test
+  void anIncomingRequestHasNoRoute() {
+    Contexts.with(
+            "slidegate.policies.in.limit=1/s\nslidegate.policies.in.paths=/**\nslidegate.policies.in.key=route")
+        .run(
+            context ->
+                assertThat(context)
+                    .getFailure()
+                    .hasStackTraceContaining("has route, which only a policy with hosts"));
+  }
+
   @Test
   void aCustomerGetsA503ThatNamesNoPolicy() {
     assertThat(APP.statuses(2, "/v1/price")).containsOnly(200);
@@ -347,7 +438,7 @@ class OutboundTest {
   void hostsMatchAsPeopleExpect(String pattern, URI uri, boolean matches) {
     assertThat(
             new OutgoingExchange(
-                    uri, org.springframework.http.HttpMethod.GET, uri, new HttpHeaders())
+                    uri, org.springframework.http.HttpMethod.GET, uri, new HttpHeaders(), null)
                 .goesTo(HostPattern.parse(pattern)))
         .isEqualTo(matches);
   }

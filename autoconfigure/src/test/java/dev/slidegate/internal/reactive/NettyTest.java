@@ -9,6 +9,7 @@ import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -18,6 +19,7 @@ import org.springframework.http.ResponseEntity;
 import org.springframework.stereotype.Component;
 import org.springframework.web.bind.annotation.ExceptionHandler;
 import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.reactive.function.server.RouterFunction;
 import org.springframework.web.reactive.function.server.RouterFunctions;
@@ -43,6 +45,30 @@ class NettyTest {
     @RateLimited(limit = "1/1m", key = "header:X-Key", name = "service")
     public Mono<String> service() {
       return Mono.just("ok");
+    }
+
+    final CompletableFuture<String> gate = new CompletableFuture<>();
+    final AtomicInteger running = new AtomicInteger();
+
+    @GetMapping("/slow")
+    @RateLimited(limit = "9999/1m, 9999 concurrent", name = "slow")
+    String slow() {
+      running.incrementAndGet();
+      return gate().join();
+    }
+
+    CompletableFuture<String> gate() {
+      return gate;
+    }
+
+    int running() {
+      return running.get();
+    }
+
+    @GetMapping("/spent")
+    @RateLimited(limit = "1/1m", key = "#id", name = "spent")
+    String spent(@RequestParam String id) {
+      return id;
     }
 
     @ExceptionHandler
@@ -135,6 +161,46 @@ class NettyTest {
           .hasSize(WAITERS)
           .allMatch(thread -> thread.startsWith("reactor-http"));
     } finally {
+      pool.dispose();
+    }
+  }
+
+  @Test
+  void whileEveryWorkerIsBusyARefusalComesAtOnceAndTheQueueIsBounded() {
+    int admitted = Workers.RUNNING + Workers.WAITING;
+    Api api = app.bean(Api.class);
+    assertThat(app.status("/spent?id=7")).isEqualTo(200);
+    ConnectionProvider pool =
+        ConnectionProvider.builder("slow").maxConnections(20).pendingAcquireMaxCount(-1).build();
+    try {
+      HttpClient client =
+          HttpClient.create(pool).protocol(HttpProtocol.H2C).host("127.0.0.1").port(app.port());
+      CompletableFuture<List<Integer>> statuses =
+          Flux.range(0, admitted)
+              .flatMap(
+                  unused ->
+                      client
+                          .get()
+                          .uri("/slow")
+                          .responseSingle(
+                              (response, body) -> body.then(Mono.just(response.status().code()))),
+                  admitted)
+              .collectList()
+              .toFuture();
+      await().atMost(Duration.ofMinutes(1)).until(() -> app.meter("in.flight", "slow") == admitted);
+
+      assertThat(app.status("/spent?id=7")).isEqualTo(429);
+      assertThat(app.get("/slow"))
+          .matches(busy -> busy.statusCode() == 503 && "1".equals(App.header(busy, "Retry-After")));
+      assertThat(app.limiter("slow").usage("global").rates())
+          .allMatch(rate -> rate.used() == admitted);
+      assertThat(api.running()).isEqualTo(Workers.RUNNING);
+
+      api.gate().complete("ok");
+      assertThat(statuses.join()).hasSize(admitted).containsOnly(200);
+      assertThat(app.status("/slow")).isEqualTo(200);
+    } finally {
+      api.gate().complete("ok");
       pool.dispose();
     }
   }

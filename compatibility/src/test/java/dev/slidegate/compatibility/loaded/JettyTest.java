@@ -131,6 +131,15 @@ class JettyTest extends WebLaws {
                             && !access.getTargetOwner().getName().startsWith("java."))
                 // API versions came with Spring Framework 7, and only it loads these.
                 .filter(access -> !access.getOriginOwner().getSimpleName().endsWith("ApiVersions"))
+                // Tomcat and Gateway cannot stand beside Jetty and Spring MVC. Their own
+                // applications use these.
+                .filter(access -> !access.getOriginOwner().getName().contains(".TomcatWebSocket"))
+                .filter(
+                    access ->
+                        !access
+                            .getTargetOwner()
+                            .getName()
+                            .matches(".*\\.(cloud\\.gateway\\..*|TomcatWebSocket)"))
                 .toList();
 
     assertThat(accesses).hasSizeGreaterThan(1000);
