@@ -32,6 +32,7 @@ public final class Main {
     reports.put("garbage", Garbage::report);
     reports.put("annotation", AnnotationBenchmark::report);
     reports.put("http", HttpThroughput::servlet);
+    reports.put("proxy", HttpThroughput::proxy);
     reports.put("routes", HttpThroughput::routes);
     reports.put("webflux", HttpThroughput::webFlux);
     reports.put("gateway", HttpThroughput::gateway);

@@ -20,13 +20,30 @@ final class HttpLoad implements AutoCloseable {
 
   record Server(Process process, int port) {
     Cell cell(String name, String path, boolean admitted) {
-      return new Cell(name, this, path, admitted, new ArrayList<>());
+      return new Cell(name, this, path, List.of(), admitted, new ArrayList<>());
+    }
+
+    /** As a CDN and a load balancer pass a request on. */
+    Cell proxiedCell(String name, String path) {
+      return new Cell(
+          name,
+          this,
+          path,
+          List.of("-H", "X-Forwarded-For: 203.0.113.7, 10.0.0.5"),
+          true,
+          new ArrayList<>());
     }
   }
 
   record Round(double perSecond, double cpuMicros) {}
 
-  record Cell(String name, Server server, String path, boolean admitted, List<Round> rounds) {
+  record Cell(
+      String name,
+      Server server,
+      String path,
+      List<String> options,
+      boolean admitted,
+      List<Round> rounds) {
     Rounds of(ToDoubleFunction<Round> figure) {
       return new Rounds(rounds.stream().mapToDouble(figure));
     }
@@ -82,13 +99,11 @@ final class HttpLoad implements AutoCloseable {
 
   private static Round load(Cell cell, int connections, int seconds) throws IOException {
     Duration before = cpu(cell);
-    String output =
-        Processes.output(
-            "wrk",
-            "-t1",
-            "-c" + connections,
-            "-d" + seconds + "s",
-            "http://127.0.0.1:" + cell.server.port + cell.path);
+    List<String> command =
+        new ArrayList<>(List.of("wrk", "-t1", "-c" + connections, "-d" + seconds + "s"));
+    command.addAll(cell.options);
+    command.add("http://127.0.0.1:" + cell.server.port + cell.path);
+    String output = Processes.output(command.toArray(String[]::new));
     double cpuMicros = cpu(cell).minus(before).toNanos() / 1e3;
     Outcome.expect(cell.admitted, !output.contains("Non-2xx"));
     return new Round(

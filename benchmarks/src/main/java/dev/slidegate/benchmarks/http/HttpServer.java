@@ -21,11 +21,16 @@ public final class HttpServer {
   }
 
   /**
-   * Takes the library that limits, or "none", the number of policies for other paths, and the port.
+   * Takes the library that limits, or "none", the number of policies for other paths, the trusted
+   * proxies, and the port.
    */
   public static void main(String[] arguments) {
     List<String> properties = new ArrayList<>(Boot.BUCKET4J_CACHE);
-    properties.addAll(List.of("server.address=127.0.0.1", "server.port=" + arguments[2]));
+    properties.addAll(
+        List.of(
+            "server.address=127.0.0.1",
+            "server.port=" + arguments[3],
+            "slidegate.http.trusted-proxies=" + arguments[2]));
     properties.addAll(limit(0, "admitted", 1_000_000_000, "seconds"));
     properties.addAll(limit(1, "refused", 1, "hours"));
     for (int other = 0; other < Integer.parseInt(arguments[1]); other++) {

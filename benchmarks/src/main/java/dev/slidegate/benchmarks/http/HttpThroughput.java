@@ -10,6 +10,7 @@ import java.util.List;
 /** Requests a second through the filter, and the server's CPU time for each. */
 public final class HttpThroughput {
   private static final String NOTHING = "";
+  private static final String NO_PROXIES = "";
   private static final String SERVLETS = "(tomcat-embed-(core|websocket)|spring-webmvc)-.*";
 
   private HttpThroughput() {}
@@ -19,12 +20,26 @@ public final class HttpThroughput {
     try (HttpLoad load = new HttpLoad()) {
       List<Cell> cells = new ArrayList<>();
       for (String library : List.of("none", "slidegate", "bucket4j")) {
-        HttpLoad.Server server = load.start(HttpServer.class, NOTHING, library, "0");
+        HttpLoad.Server server = load.start(HttpServer.class, NOTHING, library, "0", NO_PROXIES);
         cells.add(server.cell(library + ", admitted", "/admitted", true));
         cells.add(server.cell(library + ", refused", "/refused", library.equals("none")));
       }
       HttpLoad.measure(cells, 16, 17);
       cells.remove(1); // With no limit both paths are alike, and the second only evens the warm-up.
+      print(cells);
+    }
+  }
+
+  /** On Tomcat behind two trusted proxies, against no limiter. */
+  public static void proxy() throws IOException, InterruptedException {
+    try (HttpLoad load = new HttpLoad()) {
+      List<Cell> cells = new ArrayList<>();
+      for (String library : List.of("none", "slidegate")) {
+        cells.add(
+            load.start(HttpServer.class, NOTHING, library, "0", "127.0.0.1,10.0.0.0/8")
+                .proxiedCell(library + ", behind a trusted proxy", "/admitted"));
+      }
+      HttpLoad.measure(cells, 30, 15);
       print(cells);
     }
   }
@@ -35,7 +50,12 @@ public final class HttpThroughput {
       List<Cell> cells = new ArrayList<>();
       for (int policies : List.of(10, 1000)) {
         cells.add(
-            load.start(HttpServer.class, NOTHING, "slidegate", Integer.toString(policies - 2))
+            load.start(
+                    HttpServer.class,
+                    NOTHING,
+                    "slidegate",
+                    Integer.toString(policies - 2),
+                    NO_PROXIES)
                 .cell(policies + " policies", "/api/acme/r1/7", true));
       }
       HttpLoad.measure(cells, 30, 15);
