@@ -84,7 +84,10 @@ final class ServletConfiguration {
   @Bean
   FilterRegistrationBean<RateLimitFilter> slidegateAuthenticatedFilter(
       Rules rules, RefusalWriter refusals, ApplicationContext context) {
-    return besideSecurity(filter(FilterStage.AFTER_SECURITY, rules, refusals, context), 1, context);
+    FilterRegistrationBean<RateLimitFilter> registration =
+        besideSecurity(filter(FilterStage.AFTER_SECURITY, rules, refusals, context), 1, context);
+    registration.setEnabled(!FilterStage.AFTER_SECURITY.routes(rules).isEmpty());
+    return registration;
   }
 
   /** Apart, because Spring loads what an annotation names before it looks at the condition. */

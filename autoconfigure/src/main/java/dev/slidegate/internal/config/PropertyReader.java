@@ -4,43 +4,54 @@ import dev.slidegate.internal.text.Names;
 import dev.slidegate.internal.text.SettingException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.function.Supplier;
+import java.util.Map;
 import org.springframework.boot.context.properties.bind.BindException;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.context.properties.source.ConfigurationProperty;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySource;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
 import org.springframework.boot.context.properties.source.IterableConfigurationPropertySource;
+import org.springframework.boot.context.properties.source.MapConfigurationPropertySource;
 import org.springframework.core.NestedExceptionUtils;
 import org.springframework.core.env.Environment;
 
 /**
- * Binds the {@code slidegate} properties with Boot's binder, which sees each source through a
- * {@link RespeltSource}. On the sources as they are it would miss a misspelt environment variable,
- * make a second policy of {@code MYAPI} beside {@code my-api}, and split {@code 1,000/1h} in two.
+ * Binds the {@code slidegate} properties with Boot's binder, which gets each of them once, as one
+ * piece of text under one spelling. On the sources as they are it would miss a misspelt environment
+ * variable, make a second policy of {@code MYAPI} beside {@code my-api}, and split {@code 1,000/1h}
+ * in two.
  */
 public final class PropertyReader {
   private PropertyReader() {}
 
   public static SlidegateProperties read(Environment environment) {
     PastedText.warnOfOddNames(environment);
-    Iterable<ConfigurationPropertySource> sources = ConfigurationPropertySources.get(environment);
+    List<ConfigurationPropertySource> sources = new ArrayList<>();
+    ConfigurationPropertySources.get(environment).forEach(sources::add);
     Spellings spellings = new Spellings();
-    List<Supplier<RespeltSource>> views = new ArrayList<>();
+    Map<ConfigurationPropertySource, SourceValues> listed = new IdentityHashMap<>();
     for (ConfigurationPropertySource source : sources) {
       if (source instanceof IterableConfigurationPropertySource listable) {
-        SourceValues values = SourceValues.listedBy(listable, spellings);
-        views.add(() -> new RespeltSource(values, spellings, environment));
-      } else {
-        views.add(
-            () ->
-                new RespeltSource(SourceValues.askedOf(source, spellings), spellings, environment));
+        listed.put(source, SourceValues.listedBy(listable, spellings));
       }
     }
-    // Only now are all policies and their spellings known.
-    return bind(
-        new Binder(views.stream().<ConfigurationPropertySource>map(Supplier::get).toList()));
+    // Only the strongest value is read, so one that is overridden cannot stop the start.
+    Map<String, String> texts = new LinkedHashMap<>();
+    for (ConfigurationPropertySource source : sources) {
+      listed
+          .computeIfAbsent(source, unlisted -> SourceValues.askedOf(unlisted, spellings))
+          .byName()
+          .forEach(
+              (typed, items) -> {
+                PropertyName name = spellings.respell(typed);
+                texts.computeIfAbsent(
+                    name.bindable(), unused -> PastedText.of(name, items.values(), environment));
+              });
+    }
+    return bind(new Binder(new MapConfigurationPropertySource(texts)));
   }
 
   /** The value of every property as it is written, with its placeholders. */
@@ -51,8 +62,7 @@ public final class PropertyReader {
         SourceValues.listedBy(listable, new Spellings())
             .byName()
             .values()
-            .forEach(
-                items -> items.values().forEach(item -> texts.add(item.getValue().toString())));
+            .forEach(items -> texts.addAll(items.values()));
       }
     }
     return texts;

@@ -18,7 +18,7 @@ import org.springframework.boot.context.properties.source.IterableConfigurationP
 import org.springframework.core.env.SystemEnvironmentPropertySource;
 
 /** What one property source has for Slidegate: each property's value, or the items of its list. */
-record SourceValues(Map<PropertyName, SortedMap<Integer, ConfigurationProperty>> byName) {
+record SourceValues(Map<PropertyName, SortedMap<Integer, String>> byName) {
 
   /** Goes through all names of a source, and stops at one that is misspelt or misplaced. */
   static SourceValues listedBy(IterableConfigurationPropertySource source, Spellings spellings) {
@@ -74,7 +74,9 @@ record SourceValues(Map<PropertyName, SortedMap<Integer, ConfigurationProperty>>
   }
 
   private void put(PropertyName name, int index, ConfigurationProperty property) {
-    byName.computeIfAbsent(name, unused -> new TreeMap<>()).put(index, property);
+    byName
+        .computeIfAbsent(name, unused -> new TreeMap<>())
+        .put(index, property.getValue().toString());
   }
 
   private static boolean isSlidegates(List<String> words) {

@@ -4,7 +4,6 @@ import dev.slidegate.internal.admission.Admission;
 import dev.slidegate.internal.admission.Admitter;
 import dev.slidegate.internal.admission.Await;
 import dev.slidegate.internal.admission.Charge;
-import dev.slidegate.internal.call.Exchange;
 import dev.slidegate.internal.call.ReactiveAdmission;
 import dev.slidegate.internal.http.FilterPass;
 import dev.slidegate.internal.http.FilterStage;
@@ -73,11 +72,10 @@ public final class RateLimitWebFilter implements WebFilter, Ordered, SmartInitia
                   Mono.defer(() -> limit(exchange, chain))
                       .onErrorResume(thrown -> refusals.answerInFilter(thrown, exchange)));
       case AFTER_SECURITY -> limit(exchange, chain);
-      case LAST ->
-          limit(exchange, chain)
-              .contextWrite(
-                  context ->
-                      context.put(Exchange.class, Mono.defer(() -> exchanges.withUser(exchange))));
+      case LAST -> {
+        ReactiveExchange.requestOf(exchange).reachedHandler(() -> exchanges.withUser(exchange));
+        yield limit(exchange, chain);
+      }
     };
   }
 

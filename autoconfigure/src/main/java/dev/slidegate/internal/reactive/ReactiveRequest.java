@@ -1,5 +1,6 @@
 package dev.slidegate.internal.reactive;
 
+import dev.slidegate.internal.call.Exchange;
 import dev.slidegate.internal.http.Peer;
 import dev.slidegate.internal.http.RequestState;
 import java.net.InetSocketAddress;
@@ -8,15 +9,18 @@ import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.server.reactive.ServerHttpRequest;
 import org.springframework.http.server.reactive.ServerHttpRequestDecorator;
 import org.springframework.util.ClassUtils;
+import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Scheduler;
 import reactor.core.scheduler.Schedulers;
 import reactor.netty.Connection;
 import reactor.netty.http.server.HttpServerRequest;
 import reactor.netty.http.websocket.WebsocketInbound;
+import reactor.util.context.Context;
 
 /**
  * A request as the server handed it over. Spring's ForwardedHeaderTransformer later puts the
@@ -34,6 +38,7 @@ final class ReactiveRequest implements Peer {
   /** The last exception that the request met, answered or not. */
   volatile @Nullable Throwable exception;
 
+  private volatile Supplier<Mono<? extends Exchange>> exchange = Mono::empty;
   private final ServerHttpRequest request;
   private final List<String> forwarding = new ArrayList<>(0);
 
@@ -49,6 +54,18 @@ final class ReactiveRequest implements Peer {
                 }
               });
     }
+  }
+
+  /** The exchange is final once every filter has had its turn to change it. */
+  void reachedHandler(Supplier<Mono<? extends Exchange>> last) {
+    exchange = last;
+  }
+
+  /** Adds what the filters look for, and what annotated methods do. */
+  Context addTo(Context context) {
+    return context
+        .put(ReactiveRequest.class, this)
+        .put(Exchange.class, Mono.<Exchange>defer(() -> exchange.get()));
   }
 
   /** Netty reports a WebSocket's request as done once the handshake is. */

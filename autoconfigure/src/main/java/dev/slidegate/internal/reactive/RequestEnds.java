@@ -49,8 +49,7 @@ public final class RequestEnds implements HttpHandlerDecoratorFactory {
       ServerHttpRequest request, ServerHttpResponse response, Mono<Void> work) {
     ReactiveRequest own = new ReactiveRequest(request, clientIpHeader);
     own.state.enterFilter(null);
-    return work.doFinally(signal -> end(own, response, signal))
-        .contextWrite(context -> context.put(ReactiveRequest.class, own));
+    return work.doFinally(signal -> end(own, response, signal)).contextWrite(own::addTo);
   }
 
   private static void end(ReactiveRequest own, ServerHttpResponse response, SignalType signal) {

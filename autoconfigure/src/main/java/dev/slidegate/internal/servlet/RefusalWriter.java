@@ -58,14 +58,14 @@ public final class RefusalWriter {
   }
 
   /** Sets the status and the headers, which an application's own handler keeps or replaces. */
-  public void begin(Refusal refusal, HttpServletRequest request, HttpServletResponse response) {
+  void begin(Refusal refusal, HttpServletRequest request, HttpServletResponse response) {
     response.resetBuffer();
     response.setStatus(refusal.status());
     exchanges.inFilter(request, response).refused(refusal);
   }
 
   /** Writes the body: a page for a browser, and JSON for all others. */
-  public void finish(Refusal refusal, HttpServletRequest request, HttpServletResponse response)
+  void finish(Refusal refusal, HttpServletRequest request, HttpServletResponse response)
       throws IOException {
     if (!RefusalPage.isWanted(request.getHeader(HttpHeaders.ACCEPT))) {
       write(refusal.json(), MediaType.APPLICATION_PROBLEM_JSON_VALUE, response);

@@ -13,7 +13,7 @@ import org.springframework.http.server.RequestPath;
 import org.springframework.web.util.ServletRequestPathUtils;
 
 /** The spellings of a servlet request's path. */
-public final class RequestPaths {
+final class RequestPaths {
   private RequestPaths() {}
 
   /** Spring MVC's spelling, and last the tidied one. They are usually one and the same. */
@@ -63,7 +63,7 @@ public final class RequestPaths {
   /**
    * Runs work with the path parsed into the request, as Spring MVC expects, and leaves no trace.
    */
-  public static <T extends @Nullable Object> T whileParsed(
+  static <T extends @Nullable Object> T whileParsed(
       HttpServletRequest request, Function<RequestPath, T> work) {
     RequestPath cached = (RequestPath) request.getAttribute(ServletRequestPathUtils.PATH_ATTRIBUTE);
     try {

@@ -8,15 +8,15 @@ import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
-import java.util.Set;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.boot.web.servlet.FilterRegistrationBean;
+import org.springframework.boot.web.servlet.ServletContextInitializer;
+import org.springframework.boot.web.servlet.ServletContextInitializerBeans;
 import org.springframework.http.HttpHeaders;
 import org.springframework.security.web.SecurityFilterChain;
 import org.springframework.security.web.header.HeaderWriterFilter;
@@ -37,26 +37,11 @@ final class SkippedFilters {
           "org.springframework.security.web.SecurityFilterChain",
           SkippedFilters.class.getClassLoader());
 
-  private final ListableBeanFactory beans;
   private final @Nullable Security security;
-  private final SingletonSupplier<List<Mapped>> standalone =
-      SingletonSupplier.of(this::findStandalone);
-
-  /** No URL patterns means all requests. */
-  private record Mapped(Filter filter, Collection<String> urlPatterns) {
-    boolean covers(HttpServletRequest request) {
-      String path =
-          request.getServletPath() + Objects.requireNonNullElse(request.getPathInfo(), "");
-      return urlPatterns.isEmpty()
-          || urlPatterns.stream()
-              .anyMatch(
-                  pattern ->
-                      PatternMatchUtils.simpleMatch(pattern, path) || pattern.equals(path + "/*"));
-    }
-  }
+  private final SingletonSupplier<List<FilterRegistrationBean<?>>> standalone;
 
   SkippedFilters(ListableBeanFactory beans) {
-    this.beans = beans;
+    this.standalone = SingletonSupplier.of(() -> corsFilters(beans));
     this.security = SECURITY_PRESENT ? new Security(beans) : null;
   }
 
@@ -69,8 +54,8 @@ final class SkippedFilters {
             .forEach(filters::add);
       }
       standalone.obtain().stream()
-          .filter(mapped -> mapped.covers(request))
-          .forEach(mapped -> filters.add(mapped.filter));
+          .filter(each -> covers(each.getUrlPatterns(), request))
+          .forEach(each -> filters.add(each.getFilter()));
       for (Filter filter : filters) {
         if (!response.containsHeader(HttpHeaders.ACCESS_CONTROL_ALLOW_ORIGIN)) {
           filter.doFilter(request, response, (unusedRequest, unusedResponse) -> {});
@@ -91,26 +76,28 @@ final class SkippedFilters {
     }
   }
 
-  private List<Mapped> findStandalone() {
-    List<Mapped> found = new ArrayList<>();
-    Set<Filter> registered = new HashSet<>();
-    for (String name : beans.getBeanNamesForType(FilterRegistrationBean.class, false, false)) {
-      FilterRegistrationBean<?> registration = beans.getBean(name, FilterRegistrationBean.class);
-      Filter filter = registration.getFilter();
-      registered.add(filter);
-      if (filter != null && registration.isEnabled() && CorsNames.isCors(name, filter)) {
-        found.add(new Mapped(filter, registration.getUrlPatterns()));
+  /** Boot's own reading of the filter beans and their registrations. */
+  private static List<FilterRegistrationBean<?>> corsFilters(ListableBeanFactory beans) {
+    List<FilterRegistrationBean<?>> found = new ArrayList<>();
+    for (ServletContextInitializer initializer : new ServletContextInitializerBeans(beans)) {
+      if (initializer instanceof FilterRegistrationBean<?> each
+          && each.isEnabled()
+          && each.getFilter() != null
+          && CorsNames.isCors(each.getFilterName(), each.getFilter())) {
+        found.add(each);
       }
     }
-    beans
-        .getBeansOfType(Filter.class, false, false)
-        .forEach(
-            (name, filter) -> {
-              if (!registered.contains(filter) && CorsNames.isCors(name, filter)) {
-                found.add(new Mapped(filter, List.of()));
-              }
-            });
     return found;
+  }
+
+  /** No URL patterns means all requests. */
+  private static boolean covers(Collection<String> patterns, HttpServletRequest request) {
+    String path = request.getServletPath() + Objects.requireNonNullElse(request.getPathInfo(), "");
+    return patterns.isEmpty()
+        || patterns.stream()
+            .anyMatch(
+                pattern ->
+                    PatternMatchUtils.simpleMatch(pattern, path) || pattern.equals(path + "/*"));
   }
 
   /** Loaded only if Spring Security is there. */

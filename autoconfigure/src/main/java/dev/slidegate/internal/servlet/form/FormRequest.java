@@ -16,10 +16,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
-import org.springframework.http.MediaType;
-import org.springframework.util.StringUtils;
 import org.springframework.web.server.ResponseStatusException;
-import org.springframework.web.util.WebUtils;
 
 /*
  * A container that is asked for a form's field consumes the body, and a handler that checks a
@@ -45,14 +42,6 @@ final class FormRequest extends HttpServletRequestWrapper {
     super(request);
     this.maxBytes = maxBytes;
     this.maxFields = maxFields;
-  }
-
-  /** Whether this is the POST of a form that has no such wrapper yet. */
-  static boolean suits(HttpServletRequest request) {
-    return "POST".equals(request.getMethod())
-        && StringUtils.startsWithIgnoreCase(
-            request.getContentType(), MediaType.APPLICATION_FORM_URLENCODED_VALUE)
-        && WebUtils.getNativeRequest(request, FormRequest.class) == null;
   }
 
   /** A form that declares itself too large is left to the container, which refuses it unread. */

@@ -9,9 +9,11 @@ import java.util.Locale;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.springframework.core.env.PropertyResolver;
+import org.springframework.http.MediaType;
 import org.springframework.util.StringUtils;
 import org.springframework.util.function.SingletonSupplier;
 import org.springframework.util.unit.DataSize;
+import org.springframework.web.util.WebUtils;
 
 /** Keeps the body of a form where a policy may read one of its fields, and of no other. */
 public final class Forms {
@@ -62,12 +64,19 @@ public final class Forms {
 
   /** Wraps a form that one of these policies may read, or an annotation further on. */
   public HttpServletRequest keep(HttpServletRequest request, List<RouteMatch> matches) {
-    return FormRequest.suits(request)
+    return isUnwrappedForm(request)
             && rules.registry().policies().isEnabled()
             && (readOnAnyPath.obtain()
                 || matches.stream().anyMatch(match -> readsFields(match.rule().policy())))
         ? new FormRequest(request, maxBytes, maxFields)
         : request;
+  }
+
+  private static boolean isUnwrappedForm(HttpServletRequest request) {
+    return "POST".equals(request.getMethod())
+        && StringUtils.startsWithIgnoreCase(
+            request.getContentType(), MediaType.APPLICATION_FORM_URLENCODED_VALUE)
+        && WebUtils.getNativeRequest(request, FormRequest.class) == null;
   }
 
   /** An annotation that names a policy may give it a key of its own. */
