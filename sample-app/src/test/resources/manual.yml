@@ -9,6 +9,11 @@ slidegate:
       limit: 10/1s, 4 concurrent
       max-wait: 30s
 
+    chat:
+      hosts: api.chat.example
+      key: host + route
+      limit: 50/1m
+
     mail:
       outbound: true
       limit: 14/1s

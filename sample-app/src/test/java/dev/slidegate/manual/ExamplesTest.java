@@ -3,6 +3,7 @@ package dev.slidegate.manual;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.springframework.test.web.client.match.MockRestRequestMatchers.requestTo;
+import static org.springframework.test.web.client.response.MockRestResponseCreators.withSuccess;
 import static org.springframework.test.web.client.response.MockRestResponseCreators.withTooManyRequests;
 
 import dev.slidegate.ManualTimeSource;
@@ -62,6 +63,31 @@ class ExamplesTest {
                   .isInstanceOf(HttpClientErrorException.TooManyRequests.class);
               assertThatThrownBy(() -> prices.of("42"))
                   .isInstanceOf(RateLimitExceededException.class);
+              partner.verify();
+            });
+  }
+
+  @Test
+  void aPartnersRefusalPausesOnlyItsRoute() {
+    RestClient.Builder builder = RestClient.builder().baseUrl("https://api.chat.example");
+    MockRestServiceServer partner = MockRestServiceServer.bindTo(builder).build();
+    partner
+        .expect(requestTo("https://api.chat.example/rooms/1"))
+        .andRespond(withTooManyRequests(60));
+    partner.expect(requestTo("https://api.chat.example/rooms/2")).andRespond(withSuccess());
+
+    runner
+        .withBean(RestClient.Builder.class, () -> builder)
+        .run(
+            context -> {
+              RestClient chat = context.getBean(RestClient.Builder.class).build();
+              assertThatThrownBy(
+                      () -> chat.get().uri("/rooms/{id}", 1).retrieve().toBodilessEntity())
+                  .isInstanceOf(HttpClientErrorException.TooManyRequests.class);
+              assertThatThrownBy(
+                      () -> chat.get().uri("/rooms/{id}", 2).retrieve().toBodilessEntity())
+                  .isInstanceOf(RateLimitExceededException.class);
+              chat.post().uri("/rooms/{id}", 2).retrieve().toBodilessEntity();
               partner.verify();
             });
   }
