@@ -62,13 +62,7 @@ class LostClientsTest {
                       .subscribeOn(Schedulers.boundedElastic()),
               16)
           .blockLast();
-      if (Boolean.getBoolean("show")) {
-        try {
-          Thread.sleep(4000);
-        } catch (InterruptedException e) {
-        }
-        System.out.println("HELD " + app.meter("in.flight", "streams"));
-      }
+
       await()
           .atMost(Duration.ofSeconds(30))
           .until(
