@@ -5,6 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.slidegate.RateLimited;
 import dev.slidegate.internal.config.SlidegateProperties;
 import jakarta.servlet.ServletRequest;
+import java.io.IOException;
+import java.net.URL;
+import java.util.Collections;
+import java.util.Enumeration;
 import org.junit.jupiter.api.Test;
 import org.springframework.aot.generate.DefaultGenerationContext;
 import org.springframework.aot.generate.InMemoryGeneratedFiles;
@@ -47,6 +51,7 @@ class AheadOfTimeTest {
         .applyTo(context);
     context.register(SlidegateAutoConfiguration.class, Orders.class, Unnamed.class);
     context.registerBean("plans", Plans.class);
+    context.setClassLoader(new WithoutPartialLibraries());
     var generation =
         new DefaultGenerationContext(
             new NameGenerator(ClassName.get(getClass())), new InMemoryGeneratedFiles());
@@ -64,5 +69,24 @@ class AheadOfTimeTest {
         .matches(reflection.onMethodInvocation(Unnamed.class, "call").negate());
     assertThat(generation.getRuntimeHints().reflection().typeHints())
         .anyMatch(hint -> hint.getType().getName().contains("Orders$$SpringCGLIB"));
+  }
+
+  /** These are here to compile against, without what their own processors load. */
+  private static final class WithoutPartialLibraries extends ClassLoader {
+    WithoutPartialLibraries() {
+      super(AheadOfTimeTest.class.getClassLoader());
+    }
+
+    @Override
+    public Enumeration<URL> getResources(String name) throws IOException {
+      return Collections.enumeration(
+          Collections.list(super.getResources(name)).stream()
+              .filter(
+                  url ->
+                      !url.getPath()
+                          .matches(
+                              ".*/(springdoc|spring-grpc|spring-cloud-gateway|spring-ai)[^/]*\\.jar!.*"))
+              .toList());
+    }
   }
 }

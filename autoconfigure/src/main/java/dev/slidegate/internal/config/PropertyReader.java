@@ -32,7 +32,7 @@ public final class PropertyReader {
     List<ConfigurationPropertySource> sources = new ArrayList<>();
     ConfigurationPropertySources.get(environment).forEach(sources::add);
     Spellings spellings = new Spellings();
-    Map<ConfigurationPropertySource, SourceValues> listed = new IdentityHashMap<>();
+    IdentityHashMap<ConfigurationPropertySource, SourceValues> listed = new IdentityHashMap<>();
     for (ConfigurationPropertySource source : sources) {
       if (source instanceof IterableConfigurationPropertySource listable) {
         listed.put(source, SourceValues.listedBy(listable, spellings));

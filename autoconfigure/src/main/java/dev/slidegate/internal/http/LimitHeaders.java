@@ -42,6 +42,7 @@ final class LimitHeaders {
   /** What a limit adds to the fields while its windows are this long, as a month is not always. */
   @SuppressWarnings("ArrayRecordComponent") // Never compared.
   private record Described(Limit limit, long[] windowNanos, String name, String policyItems) {
+    @SuppressWarnings("ReferenceEquality") // A limit is filed by its identity.
     boolean fits(Charge charge) {
       boolean fits = charge.limit() == limit;
       for (int index = 0; fits && index < windowNanos.length; index++) {

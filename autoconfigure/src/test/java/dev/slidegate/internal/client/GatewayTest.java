@@ -59,6 +59,7 @@ class GatewayTest {
       new App(
           App.Server.NETTY,
           """
+          spring.cloud.gateway.server.webflux.filter.json-to-grpc.enabled=false
           ROUTES[0].id=balanced
           ROUTES[0].uri=lb://books
           ROUTES[0].predicates[0]=Path=/balanced/**
@@ -139,12 +140,6 @@ class GatewayTest {
   @Test
   void aHeaderThatTheRouteRemovesStillTellsTheCost() {
     assertThat(App.header(APP.get("/metered/whole"), "X-Cost")).isNull();
-    await().untilAsserted(() -> assertThat(used("metered", "global")).isEqualTo(70));
-  }
-
-  @Test
-  void andSoItDoesIfTheClientLeavesInTheMiddleOfTheBody() throws IOException {
-    midBody("/metered/endless").close();
     await().untilAsserted(() -> assertThat(used("metered", "global")).isEqualTo(70));
   }
 

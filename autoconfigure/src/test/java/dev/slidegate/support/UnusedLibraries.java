@@ -1,12 +1,14 @@
-package dev.slidegate.internal.client;
+package dev.slidegate.support;
 
 import org.springframework.boot.autoconfigure.AutoConfigurationImportFilter;
 import org.springframework.boot.autoconfigure.AutoConfigurationMetadata;
 import org.springframework.context.EnvironmentAware;
 import org.springframework.core.env.Environment;
 
-/** Hides Spring Cloud Gateway from test applications that have no route. */
-public final class NoGatewayUnlessSet implements AutoConfigurationImportFilter, EnvironmentAware {
+/**
+ * Hides springdoc from the test applications, and Spring Cloud Gateway from those with no route.
+ */
+public final class UnusedLibraries implements AutoConfigurationImportFilter, EnvironmentAware {
   private boolean hasRoute;
 
   @Override
@@ -18,7 +20,10 @@ public final class NoGatewayUnlessSet implements AutoConfigurationImportFilter, 
   public boolean[] match(String[] classes, AutoConfigurationMetadata metadata) {
     boolean[] kept = new boolean[classes.length];
     for (int i = 0; i < kept.length; i++) {
-      kept[i] = hasRoute || classes[i] == null || !classes[i].contains(".cloud.gateway.");
+      kept[i] =
+          classes[i] == null
+              || (!classes[i].startsWith("org.springdoc.")
+                  && (hasRoute || !classes[i].contains(".cloud.gateway.")));
     }
     return kept;
   }
