@@ -2,9 +2,9 @@ package dev.slidegate.replay.engine;
 
 import dev.slidegate.internal.http.HttpSupport;
 import dev.slidegate.internal.http.IncomingExchange;
+import dev.slidegate.internal.http.MappedHandler;
 import dev.slidegate.internal.http.Peer;
 import dev.slidegate.internal.http.RequestState;
-import dev.slidegate.internal.http.handler.MappedHandler;
 import dev.slidegate.internal.http.route.PathSpelling;
 import dev.slidegate.replay.log.Request;
 import java.security.Principal;
