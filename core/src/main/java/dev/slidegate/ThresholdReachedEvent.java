@@ -1,9 +1,9 @@
 package dev.slidegate;
 
 /**
- * A key has reached a share of its limit that the policy lists under {@code notify-at}. This Spring
- * application event comes at most once for each key, share and period in the whole fleet, at best
- * effort, on a thread of Slidegate's.
+ * A key's settled usage has reached a share of its limit that the policy lists under {@code
+ * notify-at}. This Spring application event comes at most once for each key, share and period in
+ * the whole fleet, at best effort, on a thread of Slidegate's.
  */
 public final class ThresholdReachedEvent {
   private final String policy;
@@ -32,6 +32,18 @@ public final class ThresholdReachedEvent {
   /** Returns the share that was reached, such as 80. */
   public int percent() {
     return percent;
+  }
+
+  /**
+   * Returns the window whose limit the share is of, such as {@code month}: the longest in {@link
+   * #usage}.
+   */
+  public String window() {
+    return usage.rates().stream()
+        .map(Usage.Rate::window)
+        .filter(window -> !window.equals("concurrent"))
+        .reduce((shorter, longer) -> longer)
+        .orElse("");
   }
 
   /** Returns the key's usage just before the event was published. */

@@ -1,10 +1,10 @@
 package dev.slidegate.autoconfigure;
 
 import dev.slidegate.internal.config.Settings;
-import dev.slidegate.internal.redis.RedisStores;
-import dev.slidegate.internal.redis.shared.RedisStates;
+import dev.slidegate.internal.fleet.Backend;
+import dev.slidegate.internal.fleet.Connection;
+import dev.slidegate.internal.redis.RedisBackend;
 import dev.slidegate.internal.text.SettingException;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aot.hint.RuntimeHints;
 import org.springframework.aot.hint.RuntimeHintsRegistrar;
@@ -32,9 +32,9 @@ import org.springframework.data.redis.connection.RedisConnectionFactory;
 @ImportRuntimeHints(RedisStoreAutoConfiguration.Hints.class)
 final class RedisStoreAutoConfiguration {
   /** Lazy, because a connection factory is no sign that any policy uses Redis. */
-  @Bean
+  @Bean(SlidegateAutoConfiguration.REDIS)
   @Lazy
-  RedisStores slidegateRedisStores(
+  Connection slidegateRedis(
       Settings settings,
       ObjectProvider<RedisConnectionFactory> factories,
       ConfigurableApplicationContext context) {
@@ -50,24 +50,18 @@ final class RedisStoreAutoConfiguration {
           "A policy has store: redis, but the application has several Redis connection factories",
           "Mark the one that Slidegate should use as @Primary.");
     }
-    RedisStores stores = new RedisStores(factory, prefix, settings.redisTimeout());
+    Connection connection =
+        new Connection(new RedisBackend(factory, prefix, Backend.LEASE), settings.redisTimeout());
     // A context that was stopped, as the test framework does with cached ones, has a new client.
     ApplicationListener<ContextStartedEvent> resume =
         new ApplicationListener<>() {
           @Override
           public void onApplicationEvent(ContextStartedEvent event) {
-            stores.connection().resume();
+            connection.resume();
           }
         };
     context.addApplicationListener(resume);
-    return stores;
-  }
-
-  @Bean
-  @Lazy
-  RedisStates slidegateRedisStates(RedisStores stores, Settings settings) {
-    return new RedisStates(
-        stores.connection(), Objects.requireNonNull(settings.redisPrefix()), true);
+    return connection;
   }
 
   static final class Hints implements RuntimeHintsRegistrar {

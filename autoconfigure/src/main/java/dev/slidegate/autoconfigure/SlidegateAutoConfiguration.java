@@ -12,11 +12,12 @@ import dev.slidegate.internal.config.ServerPool;
 import dev.slidegate.internal.config.Settings;
 import dev.slidegate.internal.config.SlidegateProperties;
 import dev.slidegate.internal.expression.Expressions;
+import dev.slidegate.internal.fleet.Connection;
+import dev.slidegate.internal.fleet.Fleet;
+import dev.slidegate.internal.fleet.Fleets;
+import dev.slidegate.internal.fleet.StoreClock;
 import dev.slidegate.internal.policy.Policies;
 import dev.slidegate.internal.rule.Rules;
-import dev.slidegate.internal.store.RemoteStores;
-import dev.slidegate.internal.table.LocalState;
-import dev.slidegate.internal.table.SharedStates;
 import dev.slidegate.internal.text.SettingException;
 import dev.slidegate.internal.time.Clocks;
 import dev.slidegate.internal.waiting.Caller;
@@ -53,6 +54,9 @@ import org.springframework.util.function.SingletonSupplier;
 })
 public final class SlidegateAutoConfiguration {
 
+  /** The lazy bean of the connection to Redis. */
+  static final String REDIS = "slidegateRedis";
+
   private static final String EXECUTOR = "slidegateExecutor";
 
   SlidegateAutoConfiguration() {}
@@ -72,20 +76,16 @@ public final class SlidegateAutoConfiguration {
   RegistryLifecycle slidegateLifecycle(
       Settings settings,
       ObjectProvider<TimeSource> time,
-      ObjectProvider<RemoteStores> redis,
-      ObjectProvider<SharedStates> states,
+      ObjectProvider<Fleets> fleets,
       ObjectProvider<Exchange.Finder> exchanges,
       ConfigurableApplicationContext context) {
-    RemoteStores stores =
-        (limit, onFailure, local, counts) ->
-            redis
-                .getIfAvailable(() -> missingRedis(limit.policy()))
-                .create(limit, onFailure, local, counts);
     Policies policies =
         new Policies(
             time.getIfAvailable(Clocks::system),
-            stores,
-            clock -> states.getIfAvailable(() -> LocalState::new).on(clock),
+            fleets.getIfAvailable(
+                () ->
+                    (kind, policy, clock) ->
+                        Fleet.join(connection(policy, context), StoreClock.OWN, clock)),
             context::publishEvent,
             new MemoryBudget(settings.maxMemoryBytes()),
             requestThreads(settings, context),
@@ -157,7 +157,10 @@ public final class SlidegateAutoConfiguration {
     return rules;
   }
 
-  private static RemoteStores missingRedis(String policy) {
+  private static Connection connection(String policy, ApplicationContext context) {
+    if (context.containsBean(REDIS)) {
+      return context.getBean(REDIS, Connection.class);
+    }
     throw new SettingException(
         "Policy " + policy + " has store: redis, but the application has no Redis connection",
         "Add spring-boot-starter-data-redis, or set slidegate.store: memory.");

@@ -3,7 +3,7 @@ package dev.slidegate.autoconfigure;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slidegate.WindowRegistry;
-import dev.slidegate.internal.redis.RedisStores;
+import dev.slidegate.internal.redis.RedisBackend;
 import dev.slidegate.internal.text.SettingException;
 import dev.slidegate.support.Rig;
 import java.io.IOException;
@@ -92,7 +92,7 @@ class RedisStoreAutoConfigurationTest {
         .allMatch(
             script ->
                 RuntimeHintsPredicates.resource()
-                    .forResource(TypeReference.of(RedisStores.class), script.getFilename())
+                    .forResource(TypeReference.of(RedisBackend.class), script.getFilename())
                     .test(hints));
   }
 

@@ -80,7 +80,7 @@ public abstract class KeyLimitLaws {
       SLIDING_WINDOW | 5/1m, 90/month       | 50/1m        | 50 1m, 90 month
       SLIDING_WINDOW | 5/1m, 2 concurrent   | 7/1s, 9/month | 7 1s, 5 1m, 9 month, 2 concurrent
       SLIDING_WINDOW | 5/1m, 2 concurrent   | 3 concurrent | 5 1m, 3 concurrent
-      SLIDING_WINDOW | 5/1m, 90/month       | unlimited    | ''
+      SLIDING_WINDOW | 5/1m, 90/month       | unlimited    | 9223372036854775807 month
       SLIDING_WINDOW | unlimited            | 1/1s         | 1 1s
       LEAKY_BUCKET   | 5/1s, 90/month       | 600/1m       | 600 1m, 90 month
       """)
@@ -164,7 +164,7 @@ public abstract class KeyLimitLaws {
         String base = own != null ? own : limiter.policy().settings().limit(tier).toString();
         Stream.of(base, override)
             .filter(Objects::nonNull)
-            .flatMap(each -> RateParser.parse(each).stream())
+            .flatMap(each -> RateParser.parse(each).rates().stream())
             .forEach(rate -> counts.put(rate.windowNanos(), rate.count()));
         long now = rig.time.nanos();
         LongPredicate fitsWithSlack =
@@ -227,7 +227,8 @@ public abstract class KeyLimitLaws {
 
   private Limiter banning() {
     PerKeySettings.Ban ban =
-        new PerKeySettings.Ban(RateParser.parse("3/1m").get(0), Duration.ofMinutes(15).toNanos());
+        new PerKeySettings.Ban(
+            RateParser.parse("3/1m").rates().get(0), Duration.ofMinutes(15).toNanos());
     return rig.limiter(
         AlgorithmSettings.of(Algorithm.SLIDING_LOG),
         "1/2m",
@@ -263,8 +264,17 @@ public abstract class KeyLimitLaws {
   }
 
   @Test
+  void aKeyThatHappensToBeCalledGlobalIsBannedLikeAnyOther() {
+    Limiter limiter = banning();
+    IntStream.range(0, 9).forEach(call -> limiter.tryAcquire("global"));
+
+    assertThat(limiter.usage("global").closedUntil()).isNotNull();
+  }
+
+  @Test
   void sharedWindowsAndShadowPoliciesBanNobody() {
     Limiter limiter = banning();
+    limiter.policy().outcomes().noteGlobalKey();
     for (String key : List.of("global", " ")) {
       IntStream.range(0, 9).forEach(call -> limiter.tryAcquire(key));
     }
@@ -286,8 +296,8 @@ public abstract class KeyLimitLaws {
     Rig.admitted(limiter, 7);
     Rig.admitted(limiter, 2);
     assertThat(nextEvent().percent()).isEqualTo(80);
-    limiter.tryAcquire("k", 2);
-    assertThat(nextEvent().percent()).as("on the first refusal").isEqualTo(100);
+    limiter.tryAcquire("k", 1);
+    assertThat(nextEvent().percent()).isEqualTo(100);
     Rig.admitted(limiter, 5);
 
     limiter.reset("k");

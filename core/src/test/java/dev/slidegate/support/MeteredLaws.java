@@ -304,7 +304,7 @@ public abstract class MeteredLaws {
     assertThat(used(limiter, 0)).as("the refusal cost nothing").isEqualTo(55);
     limiter.reset("k");
     assertThat(Rig.admitted(limiter, 1)).isZero();
-    assertThat(limiter.policy().inFlight().count()).isEqualTo(2);
+    assertThat(limiter.policy().local().openCalls().inFlight()).isEqualTo(2);
 
     first.close();
     assertThat(limiter.tryReserve("k", 7).decision().remaining()).isEqualTo(93);
@@ -319,7 +319,7 @@ public abstract class MeteredLaws {
     assertThat(rig.charge(1, alone, limiter).reason()).isEqualTo(Reason.LIMIT);
 
     assertThat(List.of(used(limiter, 1), used(alone, 0))).containsOnly(0L);
-    assertThat(alone.policy().inFlight().count()).isZero();
+    assertThat(alone.policy().local().openCalls().inFlight()).isZero();
   }
 
   @Test
@@ -350,7 +350,7 @@ public abstract class MeteredLaws {
 
     forgotten.close();
 
-    assertThat(limiter.policy().inFlight().count()).isOne();
+    assertThat(limiter.policy().local().openCalls().inFlight()).isOne();
     assertThat(Rig.admitted(limiter, 1)).isZero();
   }
 

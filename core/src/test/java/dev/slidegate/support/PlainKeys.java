@@ -28,7 +28,7 @@ public final class PlainKeys implements SuppliedKeys {
   }
 
   @Override
-  public LimitChoice choose(String countedKey, boolean inRequest) {
+  public LimitChoice choose(String countedKey, Asker asker) {
     return choices.getOrDefault(countedKey, LimitChoice.NONE);
   }
 

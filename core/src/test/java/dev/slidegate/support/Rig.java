@@ -1,5 +1,7 @@
 package dev.slidegate.support;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.slidegate.ManualTimeSource;
 import dev.slidegate.RateLimiter;
 import dev.slidegate.TimeSource;
@@ -10,6 +12,10 @@ import dev.slidegate.internal.admission.Charge;
 import dev.slidegate.internal.admission.Limiter;
 import dev.slidegate.internal.admission.Registry;
 import dev.slidegate.internal.budget.MemoryBudget;
+import dev.slidegate.internal.fleet.Connection;
+import dev.slidegate.internal.fleet.Fleet;
+import dev.slidegate.internal.fleet.Fleets;
+import dev.slidegate.internal.fleet.StoreClock;
 import dev.slidegate.internal.limit.Algorithm;
 import dev.slidegate.internal.limit.AlgorithmSettings;
 import dev.slidegate.internal.limit.Durations;
@@ -20,14 +26,12 @@ import dev.slidegate.internal.policy.PerKeySettings;
 import dev.slidegate.internal.policy.Policies;
 import dev.slidegate.internal.policy.Policy;
 import dev.slidegate.internal.policy.PolicySettings;
-import dev.slidegate.internal.policy.PolicySettings.Storage;
 import dev.slidegate.internal.policy.Tiers;
 import dev.slidegate.internal.store.CallKind;
 import dev.slidegate.internal.store.OnStoreFailure;
-import dev.slidegate.internal.store.RemoteStores;
+import dev.slidegate.internal.store.Storage;
+import dev.slidegate.internal.store.StoreCounts;
 import dev.slidegate.internal.store.StoreKind;
-import dev.slidegate.internal.table.LocalState;
-import dev.slidegate.internal.table.SharedStates;
 import dev.slidegate.internal.waiting.Caller;
 import dev.slidegate.internal.waiting.Continuations;
 import dev.slidegate.internal.waiting.RequestThreads;
@@ -58,34 +62,33 @@ public final class Rig implements AutoCloseable {
   }
 
   public Rig(ManualTimeSource time) {
-    this(time, StoreKind.MEMORY, (limit, onFailure, local, counts) -> local);
+    this(time, StoreKind.MEMORY, Fleets.NONE);
   }
 
-  public Rig(ManualTimeSource time, StoreKind store, RemoteStores remote) {
-    this(time, store, remote, LocalState::new);
+  /** On a shared store that follows the rig's clock. */
+  public Rig(ManualTimeSource time, Connection connection) {
+    this(
+        time,
+        connection.backend().kind(),
+        (kind, policy, clock) -> Fleet.join(connection, new StoreClock(time, time), time));
   }
 
-  public Rig(ManualTimeSource time, StoreKind store, RemoteStores remote, SharedStates state) {
+  public Rig(ManualTimeSource time, StoreKind store, Fleets fleets) {
     this.time = time;
     this.store = store;
-    this.registry = registry(time, remote, state, events::add, MemoryBudget.defaultBytes());
+    this.registry = registry(time, fleets, events::add, MemoryBudget.defaultBytes());
   }
 
-  public static Registry registry(TimeSource time, RemoteStores remote, long maxMemory) {
-    return registry(time, remote, LocalState::new, event -> {}, maxMemory);
+  public static Registry registry(TimeSource time, Fleets fleets, long maxMemory) {
+    return registry(time, fleets, event -> {}, maxMemory);
   }
 
   public static Registry registry(
-      TimeSource time,
-      RemoteStores remote,
-      SharedStates state,
-      Consumer<Object> events,
-      long maxMemory) {
+      TimeSource time, Fleets fleets, Consumer<Object> events, long maxMemory) {
     return new Registry(
         new Policies(
             time,
-            remote,
-            state,
+            fleets,
             events,
             new MemoryBudget(maxMemory),
             new RequestThreads(100, Integer.MAX_VALUE),
@@ -124,7 +127,7 @@ public final class Rig implements AutoCloseable {
     String name = "policy-" + NAMES.incrementAndGet();
     Map<String, Limit> byTier = new HashMap<>();
     tiers.forEach((tier, text) -> byTier.put(tier, counting.limit(name, text)));
-    Storage storage = new Storage(store, 1_000_000, OnStoreFailure.LOCAL);
+    Storage storage = new Storage(store, 1_000_000, OnStoreFailure.LOCAL, 0);
     return registry.add(
         new PolicySettings(
             name,
@@ -178,6 +181,16 @@ public final class Rig implements AutoCloseable {
     Policy policy = limiter.policy();
     Limit parsed = policy.settings().algorithm().limit(policy.name(), limit);
     policy.live().changeInstance(change -> change.withLimit(parsed));
+  }
+
+  /** The local table keeps the laws too, and would hide a store that fails. */
+  public void assertNoFailures() {
+    assertThat(registry.policies().all())
+        .allSatisfy(
+            policy -> {
+              assertThat(policy.counts().fallbacks()).isZero();
+              assertThat(policy.counts().storeCalls(StoreCounts.StoreCall.ERROR).count()).isZero();
+            });
   }
 
   @Override

@@ -124,7 +124,7 @@ public abstract class StoreLaws {
     assertThat(limiter.peek("k"))
         .extracting(Decision::allowed, Decision::remaining)
         .containsExactly(true, 3L);
-    assertThat(limiter.policy().statistics().keys()).isZero();
+    assertThat(limiter.policy().local().keys()).isZero();
     limiter.tryAcquire("k", 3);
     limiter.tryAcquire("other", 3);
     assertThat(limiter.peek("k"))

@@ -1,34 +1,55 @@
 package dev.slidegate.internal.actuate;
 
 import dev.slidegate.internal.policy.AuditNote;
+import dev.slidegate.internal.policy.AuditTrail;
+import dev.slidegate.internal.policy.Policy;
+import dev.slidegate.internal.store.StoreWriteException;
 import dev.slidegate.internal.text.SettingException;
 import java.util.function.Supplier;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
+import org.springframework.util.StringUtils;
 
-/** The log of what operators do: one line for each write, also for one that its store fails. */
+/**
+ * What operators do: a line in the log and an entry in the policy's trail for each write, whatever
+ * its result.
+ */
 final class Audit {
   private static final Log LOG = LogFactory.getLog("dev.slidegate.audit");
 
   private Audit() {}
 
   /**
-   * Runs a write that says what it did, and logs that.
+   * Runs a write that says what it did, and records that.
    *
    * @param intent the words after "Could not"
    */
-  static String write(String intent, AuditNote audit, Supplier<String> write) {
+  static String write(Policy policy, String intent, AuditNote audit, Supplier<String> write) {
     String done;
     try {
       done = write.get();
-    } catch (SettingException e) {
-      throw e;
-    } catch (RuntimeException e) {
-      LOG.warn("Could not " + intent + origin(audit), e);
+    } catch (StoreWriteException e) {
+      String result =
+          e.mayTakeEffect()
+              ? "Not known: the store did not confirm the request to "
+                  + intent
+                  + ", which may still take effect"
+              : "Not done: could not " + intent + ", because its store failed";
+      LOG.warn(result + origin(audit), e);
+      policy
+          .audit()
+          .add(
+              StringUtils.capitalize(intent),
+              e.mayTakeEffect() ? AuditTrail.Result.NOT_KNOWN : AuditTrail.Result.NOT_DONE,
+              audit);
       throw new StoreFailure(
-          "Could not " + intent + ", because its store failed. Try again when it is back.");
+          result
+              + (e.mayTakeEffect()
+                  ? ". Look again when the store is back."
+                  : ". Try again when it is back."));
     }
     LOG.info(done + origin(audit));
+    policy.audit().add(done, AuditTrail.Result.DONE, audit);
     return done;
   }
 

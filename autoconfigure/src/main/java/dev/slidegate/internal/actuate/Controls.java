@@ -58,6 +58,7 @@ final class Controls {
     String before = state(policy.settings());
     String done =
         Audit.write(
+            policy,
             "change policy " + policy.name(),
             audit,
             () -> {
@@ -76,6 +77,7 @@ final class Controls {
     String before = fleetState(policy);
     String done =
         Audit.write(
+            policy,
             "change policy " + policy.name() + " across the fleet",
             audit,
             () -> {
@@ -100,7 +102,7 @@ final class Controls {
   }
 
   private static Stream<String> windows(Limit limit) {
-    return limit.withoutPlaces().rates().stream().map(rate -> rate.window());
+    return limit.rates().stream().map(rate -> rate.window());
   }
 
   private static boolean isFleet(Policy policy, @Nullable String scope) {
@@ -108,7 +110,7 @@ final class Controls {
         || Fields.choice("scope", scope, List.of("instance", "fleet")).equals("instance")) {
       return false;
     }
-    if (!policy.isFleetWide()) {
+    if (!policy.isRemote()) {
       throw new SettingException(
               "needs Redis, but policy " + policy.name() + " is kept in memory",
               "Leave scope out and send the change to each instance, or set store: redis.")

@@ -70,7 +70,7 @@ final class EffectiveSettings {
     if (refusal.message() != null) {
       settings.put("message", refusal.message());
     }
-    if (spec.storage().kind() == StoreKind.REDIS) {
+    if (spec.storage().kind() != StoreKind.MEMORY) {
       settings.put("on-store-failure", Names.of(spec.storage().onFailure()));
       if (spec.storage().prefetch() > 0) {
         settings.put("prefetch", Integer.toString(spec.storage().prefetch()));

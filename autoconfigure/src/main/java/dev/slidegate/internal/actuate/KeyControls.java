@@ -8,6 +8,7 @@ import dev.slidegate.internal.policy.LabelledKey;
 import dev.slidegate.internal.policy.LimitChoice;
 import dev.slidegate.internal.policy.Mode;
 import dev.slidegate.internal.policy.Policy;
+import dev.slidegate.internal.store.StoreWriteException;
 import dev.slidegate.internal.table.Row;
 import dev.slidegate.internal.text.Names;
 import dev.slidegate.internal.text.SettingException;
@@ -66,6 +67,7 @@ final class KeyControls {
         durationNanos == Row.FOREVER ? "it is removed" : instant(policy.nowNanos() + durationNanos);
     String done =
         Audit.write(
+            policy,
             "override the limit of " + name,
             audit,
             () -> {
@@ -78,6 +80,7 @@ final class KeyControls {
   private String removeOverride() {
     String done =
         Audit.write(
+            policy,
             "remove the override of " + name,
             audit,
             () ->
@@ -92,6 +95,7 @@ final class KeyControls {
     String end = instant(policy.nowNanos() + durationNanos);
     String done =
         Audit.write(
+            policy,
             "pause " + name,
             audit,
             () ->
@@ -109,6 +113,7 @@ final class KeyControls {
 
   private String resume() {
     return Audit.write(
+            policy,
             "resume " + name,
             audit,
             () ->
@@ -122,10 +127,14 @@ final class KeyControls {
         named.forms().stream().flatMap(form -> inspection(form).stream()).toList();
     String done =
         Audit.write(
+            policy,
             "reset " + name,
             audit,
             () -> {
-              named.forms().forEach(form -> policy.reset(form.key()));
+              StoreWriteException.inSteps(
+                  named.forms().stream()
+                      .<Runnable>map(form -> () -> policy.reset(form.key()))
+                      .toList());
               return "Reset " + name;
             });
     if (before.size() < named.forms().size()
@@ -183,7 +192,7 @@ final class KeyControls {
   }
 
   private String reach() {
-    return policy.isFleetWide()
+    return policy.isRemote()
         ? " Every instance follows within a second."
         : " This holds for this instance until it restarts.";
   }

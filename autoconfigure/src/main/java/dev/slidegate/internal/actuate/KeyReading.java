@@ -5,12 +5,10 @@ import dev.slidegate.Usage;
 import dev.slidegate.internal.admission.Limiter;
 import dev.slidegate.internal.policy.LimitChoice;
 import dev.slidegate.internal.text.Names;
-import dev.slidegate.internal.text.SettingException;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import org.springframework.core.NestedExceptionUtils;
 
 /** What the next call with one key would meet, and the label by which listings show that key. */
 record KeyReading(String label, Limiter.Inspection inspection) {
@@ -23,33 +21,17 @@ record KeyReading(String label, Limiter.Inspection inspection) {
   static KeyReading of(Limiter limiter, NamedKey named) {
     KeyReading fullest =
         named.forms().stream()
-            .map(form -> new KeyReading(form.label(), inspect(limiter, form.key())))
+            .map(form -> new KeyReading(form.label(), limiter.inspect(form.key())))
             .min(
                 Comparator.comparing(KeyReading::isUntouched)
                     .thenComparingLong(reading -> reading.inspection.next().remaining()))
             .orElseThrow();
-    if (fullest.inspection.next().reason() == Reason.STORE
+    if ((fullest.inspection.next().reason() == Reason.STORE
+            && fullest.inspection.source() != LimitChoice.Source.UNKNOWN)
         || !limiter.policy().store().isAvailable()) {
       throw new StoreFailure("The key cannot be read, because its store does not answer.");
     }
     return fullest;
-  }
-
-  /** The answer leaves out the failure's message, which may hold a secret key. */
-  private static Limiter.Inspection inspect(Limiter limiter, String key) {
-    try {
-      return limiter.inspect(key);
-    } catch (IllegalStateException e) {
-      if (limiter.policy().configured().tiers().asWritten().isEmpty()) {
-        throw e;
-      }
-      throw new SettingException(
-          "The tier of policy %s fails for this key with %s"
-              .formatted(
-                  limiter.policy().name(),
-                  NestedExceptionUtils.getMostSpecificCause(e).getClass().getSimpleName()),
-          "Check the key's spelling, since calls with this key fail too.");
-    }
   }
 
   private boolean isUntouched() {

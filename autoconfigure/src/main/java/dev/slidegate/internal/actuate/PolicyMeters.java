@@ -32,7 +32,7 @@ public final class PolicyMeters implements MeterBinder {
                 new Meters(
                         policy,
                         meters,
-                        new SharedSnapshot(policy.statistics()::snapshot, meters.config().clock()))
+                        new SharedSnapshot(policy.local()::snapshot, meters.config().clock()))
                     .register());
   }
 
@@ -63,7 +63,7 @@ public final class PolicyMeters implements MeterBinder {
       gauge(
           "in.flight",
           "Calls that hold a place under a concurrent limit",
-          each -> each.inFlight().count());
+          each -> each.local().openCalls().inFlight());
       fullness("median", KeyStatistics::medianFullness);
       fullness("p99", KeyStatistics::p99Fullness);
       fullness("max", KeyStatistics::maxFullness);
@@ -72,7 +72,7 @@ public final class PolicyMeters implements MeterBinder {
       counter(
           "keys.overflow",
           "Decisions made in an overflow window",
-          each -> each.statistics().overflows());
+          each -> each.local().overflows());
       for (StoreCounts.StoreCall outcome : StoreCounts.StoreCall.values()) {
         timer(
             "store.calls",

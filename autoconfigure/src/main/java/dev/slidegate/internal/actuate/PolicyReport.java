@@ -1,5 +1,6 @@
 package dev.slidegate.internal.actuate;
 
+import dev.slidegate.internal.memory.MemoryStore;
 import dev.slidegate.internal.policy.Counts;
 import dev.slidegate.internal.policy.LiveSettings;
 import dev.slidegate.internal.policy.Mode;
@@ -12,7 +13,6 @@ import dev.slidegate.internal.store.KeyStatistics;
 import dev.slidegate.internal.store.Store;
 import dev.slidegate.internal.store.StoreCounts;
 import dev.slidegate.internal.store.StoreKind;
-import dev.slidegate.internal.store.StoreStatistics;
 import dev.slidegate.internal.text.Names;
 import dev.slidegate.internal.time.Timing;
 import java.util.LinkedHashMap;
@@ -82,7 +82,7 @@ record PolicyReport(
     PolicySettings spec = policy.configured();
     Counts counts = policy.counts();
     Store store = policy.store();
-    StoreStatistics keys = policy.statistics();
+    MemoryStore keys = policy.local();
     KeyStatistics statistics = keys.snapshot();
     Configured now =
         new Configured(policy.settings().limit().toString(), Names.of(policy.settings().mode()));
@@ -100,12 +100,12 @@ record PolicyReport(
         counts.shadowRejections(),
         new Queue(statistics.queueLength(), statistics.queueLongest(), policy.waiting()),
         times(counts.waits()),
-        policy.inFlight().count(),
+        policy.local().openCalls().inFlight(),
         new Keys(statistics.keys(), keys.maxKeys(), keys.overflows()),
         new Fullness(
             statistics.medianFullness(), statistics.p99Fullness(), statistics.maxFullness()),
         new StoreState(
-            Names.of(policy.isRemote() ? StoreKind.REDIS : StoreKind.MEMORY),
+            Names.of(policy.isRemote() ? spec.storage().kind() : StoreKind.MEMORY),
             store.isAvailable(),
             counts.fallbacks(),
             byName(StoreCounts.StoreCall.values(), outcome -> times(counts.storeCalls(outcome)))),

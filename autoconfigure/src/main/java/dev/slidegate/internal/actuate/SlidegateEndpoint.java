@@ -56,6 +56,7 @@ public final class SlidegateEndpoint {
   Overview overview() {
     Map<String, PolicyReport> policies = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     for (Policy policy : registry.policies().all()) {
+      policy.whenFresh().join();
       policies.put(policy.name(), PolicyReport.of(policy, rules, null, null));
     }
     return new Overview(registry.policies().isEnabled(), writable, policies);
@@ -159,7 +160,9 @@ public final class SlidegateEndpoint {
   private WebEndpointResponse<OperationResponseBody> answer(
       String policy, Function<Limiter, OperationResponseBody> action) {
     try {
-      return new WebEndpointResponse<>(action.apply(registry.limiter(policy)));
+      Limiter limiter = registry.limiter(policy);
+      limiter.policy().whenFresh().join();
+      return new WebEndpointResponse<>(action.apply(limiter));
     } catch (SettingException e) {
       return failure(registry.find(policy) == null ? 404 : 400, e.problem() + " " + e.remedy());
     } catch (StoreFailure e) {

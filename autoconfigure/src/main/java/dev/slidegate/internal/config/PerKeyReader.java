@@ -67,8 +67,10 @@ final class PerKeyReader {
   }
 
   private static Rate refusals(String text) {
-    List<Rate> rates = RateParser.parse(text);
-    if (rates.size() != 1
+    RateParser.Parts parts = RateParser.parse(text);
+    List<Rate> rates = parts.rates();
+    if (parts.places() != null
+        || rates.size() != 1
         || rates.get(0).kind() != Rate.Kind.ROLLING
         || rates.get(0).count() == 0) {
       throw new SettingException(

@@ -6,7 +6,6 @@ import dev.slidegate.internal.limit.Burst;
 import dev.slidegate.internal.limit.Durations;
 import dev.slidegate.internal.limit.Limit;
 import dev.slidegate.internal.policy.PolicySettings;
-import dev.slidegate.internal.policy.PolicySettings.Storage;
 import dev.slidegate.internal.policy.Tiers;
 import dev.slidegate.internal.rule.HostPattern;
 import dev.slidegate.internal.rule.LookupSettings;
@@ -15,6 +14,7 @@ import dev.slidegate.internal.rule.PolicyDefinition;
 import dev.slidegate.internal.rule.RefusalSettings;
 import dev.slidegate.internal.rule.Route;
 import dev.slidegate.internal.rule.RuleSettings;
+import dev.slidegate.internal.store.Storage;
 import dev.slidegate.internal.store.StoreKind;
 import dev.slidegate.internal.text.Names;
 import dev.slidegate.internal.text.Numbers;
@@ -58,9 +58,7 @@ final class PolicyReader {
     Storage storage =
         new Storage(
             Objects.requireNonNullElse(typed.store(), defaultStore),
-            typed.maxKeys() == null
-                ? null
-                : number("max-keys", typed.maxKeys(), 1, Integer.MAX_VALUE, 0),
+            number("max-keys", typed.maxKeys(), 1, Integer.MAX_VALUE, Integer.MAX_VALUE),
             typed.onStoreFailure(),
             prefetch());
     OutboundSettings outbound = outbound();

@@ -69,7 +69,7 @@ public record SlidegateProperties(
    * @param afterAuthentication Whether the filter applies this policy after Spring Security. By
    *     default it does if a key or expression mentions the principal.
    * @param mode Whether the policy refuses, only counts, or does nothing.
-   * @param maxKeys How many keys are kept apart. By default the policy shares slidegate.max-memory.
+   * @param maxKeys The most keys that are kept apart, if slidegate.max-memory allows so many.
    * @param store Where this policy's windows are kept.
    * @param onStoreFailure How calls are decided while Redis is slow or gone.
    * @param prefetch How many permits an instance may take from Redis in advance for a busy key.
@@ -109,7 +109,7 @@ public record SlidegateProperties(
       @DefaultValue("enforce") Mode mode,
       @Nullable String maxKeys,
       @Nullable StoreKind store,
-      @DefaultValue("local") OnStoreFailure onStoreFailure,
+      @DefaultValue("share") OnStoreFailure onStoreFailure,
       @Nullable String prefetch,
       @Nullable String status,
       @Nullable String message) {}

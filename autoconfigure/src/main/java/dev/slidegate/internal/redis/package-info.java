@@ -1,6 +1,6 @@
 /**
- * The Redis store. A decision goes from {@code RedisStore} through the {@code Batcher} and a {@code
- * Link} to a script; the {@code Breaker} owns the link, and says when there is none.
+ * Redis as a {@link dev.slidegate.internal.fleet.Backend}: its clients, its keys, and the calls of
+ * its scripts.
  */
 @NullMarked
 package dev.slidegate.internal.redis;

@@ -6,12 +6,10 @@ import dev.slidegate.internal.expression.ParsedExpression;
 import dev.slidegate.internal.expression.Variables;
 import dev.slidegate.internal.key.KeyForm;
 import dev.slidegate.internal.limit.BillingCalendar;
-import dev.slidegate.internal.policy.Policy;
 import dev.slidegate.internal.text.Names;
 import dev.slidegate.internal.text.Numbers;
 import dev.slidegate.internal.text.Setting;
 import dev.slidegate.internal.text.SettingException;
-import dev.slidegate.internal.time.RecurringWarning;
 import java.time.DateTimeException;
 import java.time.ZoneId;
 import java.util.Locale;
@@ -24,62 +22,60 @@ import org.springframework.util.ObjectUtils;
 
 /** {@code zone} and {@code billing-day}: each a fixed value, or an expression over {@code #key}. */
 final class KeyCalendars {
-  private final Function<Call, ZoneId> zone;
-  private final Function<Call, Integer> billingDay;
-  private final boolean isDefault;
+  private final Part<ZoneId> zone;
+  private final Part<Integer> billingDay;
+  private final BillingCalendar standIn;
+  private final @Nullable BillingCalendar fixed;
 
-  KeyCalendars(Policy policy, LookupSettings settings, Expressions expressions) {
-    this.zone =
-        reader(
-            policy, settings.zone(), expressions, KeyCalendars::zone, BillingCalendar.UTC.zone());
+  /** What the policy itself says, and the expression that may say otherwise. */
+  private record Part<T>(T own, @Nullable Function<Call, T> lookUp) {
+    T of(Call keyed) {
+      return lookUp == null ? own : lookUp.apply(keyed);
+    }
+  }
+
+  KeyCalendars(LookupSettings settings, Expressions expressions) {
+    this.zone = part(settings.zone(), expressions, KeyCalendars::zone, BillingCalendar.UTC.zone());
     this.billingDay =
-        reader(
-            policy,
-            settings.billingDay(),
-            expressions,
-            text -> (int) Numbers.parse(text, 1, 31),
-            1);
-    this.isDefault = settings.zone() == null && settings.billingDay() == null;
+        part(settings.billingDay(), expressions, text -> (int) Numbers.parse(text, 1, 31), 1);
+    this.standIn = new BillingCalendar(zone.own, billingDay.own, 0, true);
+    this.fixed =
+        zone.lookUp == null && billingDay.lookUp == null
+            ? new BillingCalendar(zone.own, billingDay.own, 0)
+            : null;
   }
 
+  /** Throws if an expression fails, or gives nonsense. */
   BillingCalendar of(Call keyed) {
-    return isDefault
-        ? BillingCalendar.UTC
-        : new BillingCalendar(zone.apply(keyed), billingDay.apply(keyed), 0);
+    return fixed != null ? fixed : new BillingCalendar(zone.of(keyed), billingDay.of(keyed), 0);
   }
 
-  private static <T> Function<Call, T> reader(
-      Policy policy,
-      @Nullable Setting setting,
-      Expressions expressions,
-      Function<String, T> parser,
-      T otherwise) {
+  /** The calendar of a key that nothing is known about. */
+  BillingCalendar withoutLookUp() {
+    return fixed != null ? fixed : standIn;
+  }
+
+  private static <T> Part<T> part(
+      @Nullable Setting setting, Expressions expressions, Function<String, T> parser, T otherwise) {
     if (setting == null || !KeyForm.isExpression(setting.text())) {
-      T fixed = setting == null ? otherwise : setting.read(parser);
-      return call -> fixed;
+      return new Part<>(setting == null ? otherwise : setting.read(parser), null);
     }
     ParsedExpression expression = setting.read(text -> expressions.parse(text, Variables.ofKey()));
-    RecurringWarning failed = new RecurringWarning(KeyCalendars.class, policy::nowNanos);
     // There are few zones and days, and parsing one is slow beside a decision.
-    ConcurrentLruCache<String, T> parsed = new ConcurrentLruCache<>(1024, parser);
-    return call -> {
-      try {
-        Object value = ObjectUtils.unwrapOptional(expression.value(call));
-        return value == null
-            ? otherwise
-            : parsed.get(value instanceof TimeZone known ? known.getID() : value.toString());
-      } catch (RuntimeException e) {
-        failed.log(
-            setting.where()
-                + " failed for a key of policy "
-                + policy.name()
-                + ", which gets "
-                + otherwise
-                + ".",
-            e);
-        return otherwise;
-      }
-    };
+    ConcurrentLruCache<String, T> parsed =
+        new ConcurrentLruCache<>(
+            1024,
+            text ->
+                SettingException.reading(
+                    "The value of " + setting.where(), text, () -> parser.apply(text)));
+    return new Part<>(
+        otherwise,
+        call -> {
+          Object value = ObjectUtils.unwrapOptional(expression.value(call));
+          return value == null
+              ? otherwise
+              : parsed.get(value instanceof TimeZone known ? known.getID() : value.toString());
+        });
   }
 
   private static ZoneId zone(String typed) {

@@ -1,5 +1,6 @@
 package dev.slidegate.internal.rule;
 
+import dev.slidegate.internal.admission.Ending;
 import dev.slidegate.internal.call.Call;
 import dev.slidegate.internal.expression.Expressions;
 import dev.slidegate.internal.expression.ParsedExpression;
@@ -9,17 +10,18 @@ import dev.slidegate.internal.expression.WholeNumbers;
 import dev.slidegate.internal.limit.BillingCalendar;
 import dev.slidegate.internal.limit.Limit;
 import dev.slidegate.internal.limit.Rate;
+import dev.slidegate.internal.policy.KnownLimits;
 import dev.slidegate.internal.policy.LimitChoice;
 import dev.slidegate.internal.policy.Policy;
 import dev.slidegate.internal.text.Names;
 import dev.slidegate.internal.text.Setting;
 import dev.slidegate.internal.text.SettingException;
 import dev.slidegate.internal.time.RecurringWarning;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.logging.Log;
@@ -27,7 +29,11 @@ import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.ObjectUtils;
 
-/** Asks a policy's expressions about one key's limit: {@code limit-from}, else {@code tier}. */
+/**
+ * Asks a policy's expressions about one key's limit: {@code limit-from}, else {@code tier}, and its
+ * calendar. Null is no opinion. An exception or nonsense is no answer, and the key keeps the last
+ * that is known.
+ */
 public final class LimitLookup {
   private static final Log LOG = LogFactory.getLog(LimitLookup.class);
 
@@ -36,7 +42,7 @@ public final class LimitLookup {
   private final @Nullable ParsedExpression tier;
   private final KeyCalendars calendars;
   private final boolean fixed;
-  private final RecurringWarning limitFromFailed;
+  private final RecurringWarning failed;
   private final AtomicBoolean warnedOfTier = new AtomicBoolean();
 
   /** The choice, or else a way to get it once an expression's value has come. */
@@ -60,9 +66,9 @@ public final class LimitLookup {
     this.policy = policy;
     this.limitFrom = parse(settings.limitFrom(), expressions, variables);
     this.tier = parse(settings.tier(), expressions, variables);
-    this.calendars = new KeyCalendars(policy, settings, expressions);
+    this.calendars = new KeyCalendars(settings, expressions);
     this.fixed = settings.settings().findAny().isEmpty();
-    this.limitFromFailed = new RecurringWarning(LimitLookup.class, policy::nowNanos);
+    this.failed = new RecurringWarning(LimitLookup.class, policy::nowNanos);
   }
 
   private static @Nullable ParsedExpression parse(
@@ -85,41 +91,108 @@ public final class LimitLookup {
         .collect(Collectors.toSet());
   }
 
-  /** Throws if the tier fails. A failing {@code limit-from} only has no opinion. */
+  /** Never throws. */
   public Result choose(Call call, String key) {
     if (fixed) {
       return Result.NONE;
     }
     Call keyed = call.withKey(key);
-    BillingCalendar calendar = calendars.of(keyed);
-    Object given = askLimitFrom(keyed);
-    boolean givenLater = AsyncValues.isLater(given);
-    Limit own = givenLater ? null : ownLimit(given);
-    Object tierValue = own != null || tier == null ? null : tier.value(keyed);
-    if (!givenLater && !AsyncValues.isLater(tierValue)) {
-      return Result.of(new LimitChoice(own, tierName(tierValue), calendar));
+    Supplier<LimitChoice> again = () -> choose(call, key).await();
+    KnownLimits.Known known = policy.knownLimits().of(key);
+    if (!known.mayAsk()) {
+      return Result.of(choice(known.plan(), known.calendar(), again));
     }
+    BillingCalendar calendar = calendar(keyed);
+    try {
+      Object given = limitFrom == null ? null : limitFrom.value(keyed);
+      if (AsyncValues.isLater(given)) {
+        return later(
+            known,
+            calendar,
+            again,
+            subscriber ->
+                AsyncValues.resolve(given, subscriber)
+                    .thenCompose(
+                        value -> {
+                          Limit own = ownLimit(value);
+                          return planOf(own, tierUnless(own, keyed), subscriber);
+                        }));
+      }
+      Limit own = ownLimit(given);
+      Object tierValue = tierUnless(own, keyed);
+      return AsyncValues.isLater(tierValue)
+          ? later(known, calendar, again, subscriber -> planOf(own, tierValue, subscriber))
+          : Result.of(
+              learn(known, new KnownLimits.Plan(own, tierName(tierValue)), calendar, again));
+    } catch (RuntimeException e) {
+      warn("limit", e);
+      return Result.of(learn(known, null, calendar, again));
+    }
+  }
+
+  /** What was last said of a key, or null if nothing was. It asks no expression. */
+  @Nullable LimitChoice lastKnown(String key) {
+    KnownLimits.Known known = policy.knownLimits().find(key);
+    return known == null || known.plan() == null
+        ? null
+        : choice(known.plan(), known.calendar(), null);
+  }
+
+  private @Nullable Object tierUnless(@Nullable Limit own, Call keyed) {
+    return own != null || tier == null ? null : tier.value(keyed);
+  }
+
+  private CompletableFuture<KnownLimits.Plan> planOf(
+      @Nullable Limit own, @Nullable Object tierValue, AsyncValues.Subscriber subscriber) {
+    return AsyncValues.resolve(tierValue, subscriber)
+        .thenApply(name -> new KnownLimits.Plan(own, tierName(name)));
+  }
+
+  private Result later(
+      KnownLimits.Known known,
+      @Nullable BillingCalendar calendar,
+      Supplier<LimitChoice> again,
+      Function<AsyncValues.Subscriber, CompletableFuture<KnownLimits.Plan>> plan) {
     return new Result(
         null,
         subscriber ->
-            AsyncValues.resolve(givenLater ? given : null, subscriber)
+            CompletableFuture.completedFuture(subscriber)
+                .thenCompose(plan)
                 .handle(
-                    (value, failure) ->
-                        Optional.ofNullable(failure == null ? ownLimit(value) : noOpinion(failure)))
-                .thenCompose(
-                    found ->
-                        AsyncValues.resolve(found.isPresent() ? null : tierValue, subscriber)
-                            .thenApply(
-                                name ->
-                                    new LimitChoice(
-                                        found.orElse(null), tierName(name), calendar))));
+                    (answer, failure) -> {
+                      if (failure != null) {
+                        warn("limit", Ending.unwrap(failure));
+                      }
+                      return learn(known, answer, calendar, again);
+                    }));
   }
 
-  private @Nullable Object askLimitFrom(Call keyed) {
+  private LimitChoice learn(
+      KnownLimits.Known known,
+      KnownLimits.@Nullable Plan plan,
+      @Nullable BillingCalendar calendar,
+      Supplier<LimitChoice> again) {
+    known.learn(plan, calendar);
+    return choice(
+        plan != null ? plan : known.plan(), calendar != null ? calendar : known.calendar(), again);
+  }
+
+  private LimitChoice choice(
+      KnownLimits.@Nullable Plan plan,
+      @Nullable BillingCalendar calendar,
+      @Nullable Supplier<LimitChoice> again) {
+    BillingCalendar turns = calendar != null ? calendar : calendars.withoutLookUp();
+    boolean guessed = turns.guessed() || (plan == null && (limitFrom != null || tier != null));
+    return new LimitChoice(
+        plan == null ? null : plan.own(), plan == null ? null : plan.tier(), turns, guessed, again);
+  }
+
+  private @Nullable BillingCalendar calendar(Call keyed) {
     try {
-      return limitFrom == null ? null : limitFrom.value(keyed);
+      return calendars.of(keyed);
     } catch (RuntimeException e) {
-      return noOpinion(e);
+      warn("zone or billing-day", e);
+      return null;
     }
   }
 
@@ -139,19 +212,15 @@ public final class LimitLookup {
       }
       return policy.parsedLimits().of(policy.settings(), count);
     } catch (SettingException e) {
-      return noOpinion(e.at("Its value", value));
-    } catch (IllegalStateException e) {
-      return noOpinion(e);
+      throw e.at("The value of limit-from", value);
     }
   }
 
-  private @Nullable Limit noOpinion(Throwable cause) {
-    limitFromFailed.log(
-        "The limit-from of policy "
-            + policy.name()
-            + " failed, so such calls get their tier or the policy's limit.",
+  private void warn(String what, Throwable cause) {
+    failed.log(
+        "Policy %s could not look up the %s of a key, which keeps the last that is known, or else gets the policy's own."
+            .formatted(policy.name(), what),
         cause);
-    return null;
   }
 
   private @Nullable String tierName(@Nullable Object value) {

@@ -10,6 +10,7 @@ import dev.slidegate.internal.key.KeyForm;
 import dev.slidegate.internal.policy.LimitChoice;
 import dev.slidegate.internal.policy.Policy;
 import dev.slidegate.internal.text.KeyDigests;
+import dev.slidegate.internal.text.SettingException;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -17,8 +18,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Maps a key from code or an operator to what the filter and the annotations counted. */
 final class PolicyKeys implements SuppliedKeys {
-  private final String policy;
+
   private final KeyForm form;
+
+  /** Null unless a request alone gives a key. */
+  private final @Nullable KeyForm callersKey;
+
   private final boolean isAddress;
   private final LimitLookup lookup;
   private final boolean needsRequest;
@@ -34,8 +39,9 @@ final class PolicyKeys implements SuppliedKeys {
       Exchange.Finder exchanges) {
     Variables anywhere = Variables.ofAnywhere();
     Set<String> used = new LimitLookup(policy, text.lookup(), expressions, anywhere).variables();
-    this.policy = policy.name();
+
     this.form = text.keyForm(expressions, anywhere);
+    this.callersKey = form.isGlobal() ? null : ofRequest(text, expressions);
     this.isAddress = form.isAddress();
     this.needsRequest = !Variables.ofKey().has(used);
     this.needsArguments = !Variables.ofRequest().forTier().has(used);
@@ -44,6 +50,14 @@ final class PolicyKeys implements SuppliedKeys {
             policy, text.lookup(), expressions, needsArguments ? anywhere : Variables.ofRequest());
     this.addresses = addresses;
     this.exchanges = exchanges;
+  }
+
+  private static @Nullable KeyForm ofRequest(RuleSettings text, Expressions expressions) {
+    try {
+      return text.keyForm(expressions, Variables.ofRequest());
+    } catch (SettingException needsArguments) {
+      return null;
+    }
   }
 
   @Override
@@ -74,18 +88,36 @@ final class PolicyKeys implements SuppliedKeys {
   }
 
   @Override
-  public @Nullable LimitChoice choose(String countedKey, boolean inRequest) {
+  public @Nullable LimitChoice choose(String countedKey, Asker asker) {
     if (lookup.isFixed()) {
       return LimitChoice.NONE;
     }
-    Exchange exchange = inRequest && needsRequest ? exchanges.current() : null;
-    if (needsArguments || (needsRequest && exchange == null) || KeyDigests.isStandIn(countedKey)) {
+    if (KeyDigests.isStandIn(countedKey)) {
       return null;
     }
+    if (!needsRequest) {
+      return lookup.choose(Call.of(null), countedKey).await();
+    }
+    Exchange exchange = asker == Asker.OPERATOR || needsArguments ? null : exchanges.current();
+    if (exchange == null) {
+      return null;
+    }
+    Call call = Call.of(exchange);
+    if (callersKey != null) {
+      return isOwn(callersKey, call, countedKey)
+          ? lookup.choose(call, countedKey).await()
+          : lookup.lastKnown(countedKey);
+    }
+    // A request has no key under this policy, so whoever spends a key's permits speaks for it.
+    LimitChoice known = asker == Asker.READER ? lookup.lastKnown(countedKey) : null;
+    return known != null ? known : lookup.choose(call, countedKey).await();
+  }
+
+  private static boolean isOwn(KeyForm form, Call call, String countedKey) {
     try {
-      return lookup.choose(Call.of(exchange), countedKey).await();
-    } catch (RuntimeException e) {
-      throw Rule.failure(policy, "tier", e);
+      return form.of(call).equals(countedKey);
+    } catch (RuntimeException noKey) {
+      return false;
     }
   }
 }

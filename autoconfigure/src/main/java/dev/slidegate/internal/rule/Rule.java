@@ -70,7 +70,7 @@ public final class Rule {
 
   /** Hands over what the call owes, or nothing if the policy does not apply to it. */
   void charge(Call call, boolean onlyFailedSignIn, Collector charges) {
-    if (policy.settings().mode() == Mode.OFF || call.isExempt()) {
+    if (policy.isOff() || call.isExempt()) {
       return;
     }
     String setting = "condition";

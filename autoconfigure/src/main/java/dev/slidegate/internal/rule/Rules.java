@@ -160,11 +160,17 @@ public final class Rules {
   private Policy add(PolicyDefinition definition, @Nullable Origin origin) {
     PolicySettings spec = definition.settings();
     entries.put(spec.name(), new Entry(definition, origin, new ConcurrentSkipListSet<>()));
-    return registry
-        .add(
-            spec,
-            policy -> new PolicyKeys(policy, definition.rule(), expressions, addresses, exchanges))
-        .policy();
+    Policy added =
+        registry
+            .add(
+                spec,
+                policy ->
+                    new PolicyKeys(policy, definition.rule(), expressions, addresses, exchanges))
+            .policy();
+    if (definition.rule().key() == null) {
+      added.outcomes().noteGlobalKey();
+    }
+    return added;
   }
 
   private Rule rule(Policy policy, RuleSettings overrides, Variables variables, String where) {
@@ -172,6 +178,9 @@ public final class Rules {
     Rule rule =
         new Rule(policy, entry.definition.rule().overriddenBy(overrides), expressions, variables);
     entry.appliesTo.add(where);
+    if (rule.key().isGlobal()) {
+      policy.outcomes().noteGlobalKey();
+    }
     if (rule.key().isSecret()) {
       policy.noteSecretKeys();
     }

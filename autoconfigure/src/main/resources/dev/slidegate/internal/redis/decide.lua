@@ -1,22 +1,22 @@
 -- Answers the parts in ARGV, in order. A part asks one thing of one key, and may name a side key
 -- after it. A request is the parts of one policy's limit, and a group is requests that are taken
 -- together or not at all. KEYS[1] only chooses the server, and the last argument is a random number,
--- from which new keys get their generation. Requests.java writes the parts and Reply.java reads the reply.
+-- from which new keys get their generation. Batch.java writes the parts and reads the reply.
 --
 -- Here a key is read once and written once, however many parts name it. Times are microseconds, and every
 -- number travels as a packed double, because Lua prints only 14 digits.
 
 -- What follows a part.
 local NEXT_GROUP, SAME_REQUEST = 0, 1
--- In place of a wait: the server is full and does not have the request's keys.
-local NO_MEMORY = -1
+-- In place of a wait: the server is full and does not have the request's keys, or one holds no state.
+local NO_MEMORY, UNREADABLE = -1, -2
 
 local made, parsed, states, changed, resetLives = {}, {}, {}, {}, {}
 
 local function parse(argument)
   local action, kind, follows, sided, clock, cost, needed, detail, generation, text, at =
     unpack('<BBBBdddddI4c0', argument)
-  if action > PREFETCH then
+  if action > CLAIM then
     error({err = 'ERR Slidegate does not know the action ' .. action})
   end
   made[kind] = made[kind] or kinds[kind]()
@@ -46,27 +46,33 @@ local function isFull(key, exists)
   return failure and true or false
 end
 
+local function decode(state)
+  local at, index, value = 0, 1, state.value
+  state.generation, state.latest, at = unpack('<dd', value)
+  while at <= #value do
+    state[index], at = state.kind.decode(state.key, value, at)
+    index = index + 1
+  end
+end
+
+local function get(key)
+  return redis.call('GET', key)
+end
+
 -- A key's state is the list of its windows. The generation tells it from those before a reset.
 local function load(key, kind)
-  local value
-  if kind.fetch then
-    value = kind.fetch(key)
-  else
-    value = redis.call('GET', key)
+  local fetched, value = pcall(kind.fetch or get, key)
+  if not fetched and not string.find(type(value) == 'table' and value.err or value, 'WRONGTYPE', 1, true) then
+    error(value)
   end
-  if full == nil then
+  if full == nil and not kind.claim then
     full = isFull(key, value)
   end
   local state = {
     false, key = key, kind = kind, value = value, generation = false, latest = 0, clock = false,
   }
-  if value then
-    local at, index = 0, 1
-    state.generation, state.latest, at = unpack('<dd', value)
-    while at <= #value do
-      state[index], at = kind.decode(key, value, at)
-      index = index + 1
-    end
+  if not fetched or (value and not pcall(decode, state)) then
+    state = {false, key = key, kind = kind, latest = 0, unreadable = true}
   end
   states[key] = state
   return state
@@ -86,6 +92,8 @@ local function save(state)
   local ttl = lifeMillis(state.clock, expires - state.clock)
   if kind.store then
     kind.store(state.key, value, ttl, state.value)
+  elseif kind.lasting then
+    redis.call('SET', state.key, value)
   else
     redis.call('SET', state.key, value, 'PX', ttl)
   end
@@ -203,7 +211,7 @@ end
 -- The part lists the ages and permits of what an instance admitted by itself. Its detail is when the
 -- whole policy was last reset, and its side key says when this key was.
 local function writeBack(state, part, index, side, now)
-  local reset, admissions = max(part.detail, tonumber(redis.call('GET', side) or -1)), {}
+  local reset, admissions = max(part.detail, tonumber(textAt(side) or -1) or -1), {}
   for at = 1, #part.rest, 16 do
     local age, permits = unpack('<dd', part.rest, at)
     if now - age > reset then
@@ -219,29 +227,31 @@ end
 
 -- The side key notes the time, for as long as a write-back could still matter: the part's detail.
 local function reset(state, part, side, now)
-  local life, index = resetLives[side] or part.detail, 1
+  local life, index = side and resetLives[side] or part.detail, 1
   while state[index] do
     life, state[index] = max(life, state[index].expires - now), false
     index = index + 1
   end
-  resetLives[side] = life
   redis.call('UNLINK', state.key)
-  state.value, state.generation, state.latest, state.clock = false, false, 0, false
-  redis.call('SET', side, string.format('%.0f', now), 'PX', lifeMillis(part.clock, life))
+  state.value, state.generation, state.latest, state.clock, state.unreadable = false, false, 0, false, false
+  if side then
+    resetLives[side] = life
+    redis.call('SET', side, string.format('%.0f', now), 'PX', lifeMillis(part.clock, life))
+  end
 end
 
-local function noMemory(part)
-  return pack('<ddddd', NO_MEMORY, -1, 0, serverClock, 0) .. string.rep('\0', 32 * #part.rates)
+local function undecided(part, trouble)
+  return pack('<ddddd', trouble, -1, 0, serverClock, 0) .. string.rep('\0', 32 * #part.rates)
 end
 
--- By the index of its argument: each part, its key's state, its side key, whether its request is a
--- newcomer to a full server, and the time at which it could be taken.
-local parts, held, sides, newcomers, turns = {}, {}, {}, {}, {}
+-- By the index of its argument: each part, its key's state, its side key, why its request cannot be
+-- decided, and the time at which it could be taken.
+local parts, held, sides, troubles, turns = {}, {}, {}, {}, {}
 local nextKey = first + 1
 
 -- Reads the group that starts at an index, and returns the index of its last part.
 local function readGroup(first)
-  local last, request, known = first - 1, first, false
+  local last, request, known, unreadable = first - 1, first, false, false
   repeat
     last = last + 1
     local part, key = parsed[ARGV[last]] or parse(ARGV[last]), KEYS[nextKey]
@@ -255,15 +265,14 @@ local function readGroup(first)
         part.kind.fetchSide(state)
       end
     end
-    if full then
-      local frees = part.action == RESET or part.action == REFUND or part.action == RELEASE
-      known = known or state.generation or frees
-      if part.follows ~= SAME_REQUEST then
-        for index = request, last do
-          newcomers[index] = not known
-        end
-        request, known = last + 1, false
+    local frees = part.action == RESET or part.action == REFUND or part.action == RELEASE
+    known = known or not full or state.generation or frees or part.action == CLAIM
+    unreadable = unreadable or (state.unreadable and part.action ~= RESET)
+    if part.follows ~= SAME_REQUEST then
+      for index = request, last do
+        troubles[index] = unreadable and UNREADABLE or not known and NO_MEMORY
       end
+      request, known, unreadable = last + 1, false, false
     end
   until part.follows == NEXT_GROUP
   return last
@@ -273,7 +282,7 @@ local function hasRoom(first, last)
   local room = true
   for index = first, last do
     local part, state = parts[index], held[index]
-    if part.action == TAKE and not newcomers[index] then
+    if part.action == TAKE and not troubles[index] then
       local now = nowOf(state, part)
       local from = earliest(state, part, now)
       turns[index] = from + longestWait(state, part, 0, from)
@@ -303,8 +312,8 @@ end
 local function decide(index, calls, room)
   local part, state = parts[index], held[index]
   local action, now = part.action, nowOf(state, part)
-  if newcomers[index] then
-    return noMemory(part)
+  if troubles[index] then
+    return undecided(part, troubles[index])
   elseif action == TAKE and room then
     take(state, part, index, calls, turns[index])
     return answer(state, part, 0, 0, turns[index], now)
@@ -314,6 +323,12 @@ local function decide(index, calls, room)
     return answer(state, part, part.detail, part.needed, -1, now)
   elseif action == PREFETCH then
     return answer(state, part, 0, 0, now + part.detail, now, prefetch(state, part, index, now))
+  elseif action == CLAIM then
+    local claimed = part.kind.claim(state.key, part.rest, part.detail, part.clock)
+    if claimed == nil then
+      return undecided(part, NO_MEMORY)
+    end
+    return answer(state, part, 0, 0, claimed and now or -1, now)
   elseif action == REFUND then
     giveBack(state, part, now)
   elseif action == CHARGE then

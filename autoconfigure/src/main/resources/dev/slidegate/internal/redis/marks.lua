@@ -1,4 +1,4 @@
--- Short-lived marks on keys, by which Probe.java learns which keys share a server.
+-- Short-lived marks on keys, by which Servers.java learns which keys share a server.
 
 local LIFE_MILLIS = 30000
 
@@ -11,6 +11,9 @@ if ARGV[1] == 'set' then
   return ''
 elseif ARGV[1] == 'remove' then
   return tostring(redis.call('UNLINK', KEYS[1]))
+elseif ARGV[1] == 'eviction' then
+  local info = redis.pcall('INFO', 'memory')
+  return type(info) == 'string' and string.find(info, '\nmaxmemory:[1-9]') and string.match(info, 'allkeys%-%l+') or ''
 elseif ARGV[1] == 'claim' then
   redis.call('PEXPIRE', KEYS[2], LIFE_MILLIS)
   return redis.call('SET', KEYS[2], '', 'PX', LIFE_MILLIS, 'NX') and '1' or '0'

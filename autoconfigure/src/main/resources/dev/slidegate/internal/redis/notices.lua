@@ -1,26 +1,30 @@
 -- The events that have been sent for one key: for each, until when that holds, and its name.
--- With a name, a duration and a clock this claims one, and with no arguments it forgets them all.
-if not ARGV[1] then
-  redis.call('UNLINK', KEYS[1])
-  return 'FORGOTTEN'
-end
-local name, duration, now = ARGV[1], tonumber(ARGV[2]), tonumber(ARGV[3])
-if now < 0 then
-  local time = redis.call('TIME')
-  now = time[1] * 1000000 + time[2]
+local DAY = 86400000000
+
+-- It has no windows.
+local function fetch()
+  return false
 end
 
-local value, at = redis.call('GET', KEYS[1]) or '', 1
-local kept, last = struct.pack('<dI2c0', now + duration, #name, name), now + duration
-while at <= #value do
-  local ends, other, after = struct.unpack('<dI2c0', value, at)
-  if ends > now then
-    if other == name then
-      return 'TAKEN'
+-- Says whether the name was free, or nothing if the server is full.
+local function claim(key, name, duration, now)
+  local value, at = textAt(key) or '', 1
+  local kept, last = pack('<dI2c0', now + duration, #name, name), now + duration
+  while at <= #value do
+    local whole, ends, other, after = pcall(unpack, '<dI2c0', value, at)
+    if not whole then
+      break
+    elseif ends > now then
+      if other == name then
+        return false
+      end
+      kept, last = kept .. sub(value, at, after - 1), max(last, ends)
     end
-    kept, last = kept .. string.sub(value, at, after - 1), math.max(last, ends)
+    at = after
   end
-  at = after
+  local reply = last - now > DAY and redis.pcall('SET', key, kept)
+    or redis.pcall('SET', key, kept, 'PX', lifeMillis(now, last - now))
+  return not reply.err or nil
 end
-redis.call('SET', KEYS[1], kept, 'PX', math.ceil((last - now) / 1000) + 1)
-return 'CLAIMED'
+
+return {fetch = fetch, claim = claim}

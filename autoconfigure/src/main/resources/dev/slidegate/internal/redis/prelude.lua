@@ -9,13 +9,15 @@
 --   fetch(key), store(key, value, ttl, previous), overdraft(w, rate, now)
 --   fetchSide(state), storeSide(state, value, ttl), release(w, now, part)
 --   restOfRate: how many more bytes each rate has
+--   lasting: its keys have no TTL, so that they are not evicted, and scan.lua deletes them in time
 -- Every window has a length, and a time at which it expires with all that it holds.
 
 local spread = unpack
 local pack, unpack, sub = struct.pack, struct.unpack, string.sub
 local ceil, floor, fmod, max, min = math.ceil, math.floor, math.fmod, math.max, math.min
 
-local TAKE, PROBE, REFUND, RESET, CHARGE, WRITE_BACK, RELEASE, PREFETCH = 0, 1, 2, 3, 4, 5, 6, 7
+local TAKE, PROBE, REFUND, RESET, CHARGE, WRITE_BACK, RELEASE, PREFETCH, CLAIM =
+  0, 1, 2, 3, 4, 5, 6, 7, 8
 
 -- A key outlives its usage, so that a waiter who is dated back still finds it.
 local GRACE_MILLIS = 200
@@ -38,6 +40,12 @@ local full
 
 local function lifeMillis(clock, micros)
   return ceil(micros / 1000) + (clock == serverClock and GRACE_MILLIS or TEST_GRACE_MILLIS)
+end
+
+-- The string under a key. Anything else counts as nothing.
+local function textAt(key)
+  local value = redis.pcall('GET', key)
+  return type(value) == 'string' and value
 end
 
 -- Admissions are a list of times and permits in turn, oldest first.

@@ -7,7 +7,7 @@
 local MOST_RECENT = 2 * 32
 
 local function fetchRecent(state)
-  local text = not state.clock and state.value and redis.call('GET', state.side)
+  local text = not state.clock and state.value and textAt(state.side)
   if not text then
     return
   end

@@ -4,7 +4,8 @@
 --   'r' table id | end, replaceable, content   a row
 --   'u' table | replaceable, end, id           the rows by their end, for counting and replacing
 --   'z' number, stamp | change                 the log. The stamp tells histories apart.
--- A table, an id and a content each start with their length. TableScript.java is the other side.
+-- A table, an id and a content each start with their length. RedisRows.java is the other side.
+-- ARGV: the action, the clock, a stamp for the log, and the action's own arguments.
 local pack, unpack, sub = struct.pack, struct.unpack, string.sub
 local key, action = KEYS[1], ARGV[1]
 local PAGE, LOGGED, MOST_TRIMMED, FOREVER = 500, 2000, 64, 2 ^ 53
@@ -99,8 +100,12 @@ local function put(tab, id, options, content)
 end
 
 if action == 'changes' then
-  -- The changes after a place in the log or, if the log does not have that place, its end.
-  local place = ARGV[3]
+  -- The changes after a place in the log or, if the log does not have that place, its end. A row
+  -- may come with the question, and the answer is wanted even where that cannot be written.
+  if ARGV[5] then
+    pcall(put, ARGV[5], ARGV[6], ARGV[7], ARGV[8])
+  end
+  local place = ARGV[4]
   local known = place == START and (head() == START or first('z' .. pack('>d', 1)))
     or first('z' .. place)
   if not known then
@@ -108,7 +113,7 @@ if action == 'changes' then
   end
   return pack('>dB', now, 1) .. table.concat(range('(z' .. place .. '\255', '+', PAGE))
 elseif action == 'rows' then
-  return pack('>d', now) .. table.concat(range('(r' .. ARGV[3] .. (ARGV[3] == '' and '' or '\255'), '(s', PAGE))
+  return pack('>d', now) .. table.concat(range('(r' .. ARGV[4] .. (ARGV[4] == '' and '' or '\255'), '(s', PAGE))
 elseif action == 'put' then
   return put(ARGV[4], ARGV[5], ARGV[6], ARGV[7])
 elseif action == 'remove' then

@@ -21,16 +21,17 @@ do
       calls = calls + 1
     end
 
-    local value = redis.call('GET', key)
+    local value = redis.pcall('GET', key)
     local generation, now, own, expires, held, since, opened, newest, closed = seed + first, 0, length, 0
     if value then
-      if #value < ONE_WINDOW_BYTES then
+      if type(value) ~= 'string' or #value < ONE_WINDOW_BYTES then
         break
       end
-      generation, now, own, expires, held, since, opened, newest, closed = unpack('<ddddddddI4c0', value)
-      if own ~= length or #value ~= ONE_WINDOW_BYTES + #closed then
+      generation, now, own, expires, held, since, opened, newest, closed = unpack('<ddddddddI4', value)
+      if own ~= length or #value ~= ONE_WINDOW_BYTES + closed then
         break
       end
+      closed = sub(value, ONE_WINDOW_BYTES + 1)
     end
     now = clock > now and clock or now
     local latest = expires - length

@@ -113,8 +113,7 @@ class EndpointTest {
     Stream.of("a", "a", "b")
         .forEach(key -> assertThat(app.limiter("listed").tryAcquire(key).allowed()).isTrue());
     Map<String, Object> listed = JsonPath.read(report(""), "$.policies.listed");
-    long maxKeys =
-        app.bean(Rules.class).registry().limiter("listed").policy().statistics().maxKeys();
+    long maxKeys = app.bean(Rules.class).registry().limiter("listed").policy().local().maxKeys();
 
     assertThat(report(""))
         .containsOnlyKeys("enabled", "writable", "policies")

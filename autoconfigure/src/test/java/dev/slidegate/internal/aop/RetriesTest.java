@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.slidegate.RateLimitExceededException;
 import dev.slidegate.RateLimited;
-import dev.slidegate.Reason;
 import dev.slidegate.internal.admission.Registry;
+import dev.slidegate.internal.store.Cause;
 import dev.slidegate.support.Contexts;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -83,7 +83,7 @@ class RetriesTest {
                           .limiter(policy)
                           .policy()
                           .counts()
-                          .rejections(Reason.LIMIT))
+                          .rejections(Cause.LIMIT))
                   .isEqualTo(refusals);
             });
   }

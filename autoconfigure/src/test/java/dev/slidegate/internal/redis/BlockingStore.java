@@ -3,62 +3,53 @@ package dev.slidegate.internal.redis;
 import dev.slidegate.internal.limit.Limit;
 import dev.slidegate.internal.store.CallKind;
 import dev.slidegate.internal.store.KeyUsage;
-import dev.slidegate.internal.store.RemoteStore;
+import dev.slidegate.internal.store.RoundTrip;
 import dev.slidegate.internal.store.Store;
 import dev.slidegate.internal.store.StoreDecision;
 import dev.slidegate.internal.store.StoreRequest;
-import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
-/** A remote store that waits for its round trips, so that a test reads like one of memory. */
-record BlockingStore(RemoteStore remote) implements Store {
-  @Override
-  public StoreDecision take(String key, Limit limit, long cost, CallKind kind, long catchUpNanos) {
-    StoreDecision known = remote.take(key, limit, cost, kind, catchUpNanos);
-    return known != null
-        ? known
-        : send(new StoreRequest(remote, key, limit, cost, kind, 0, catchUpNanos, true));
+/** A shared store that waits for its round trips, so that a test reads like one of memory. */
+record BlockingStore(Store remote) {
+  StoreDecision take(String key, Limit limit, long cost, CallKind kind, long catchUpNanos) {
+    return decide(StoreRequest.take(key, limit, cost, kind, catchUpNanos));
   }
 
-  @Override
-  public StoreDecision probe(String key, Limit limit, long ahead, long cost) {
-    StoreDecision known = remote.probe(key, limit, ahead, cost);
-    return known != null
-        ? known
-        : send(new StoreRequest(remote, key, limit, cost, null, ahead, 0, true));
+  StoreDecision probe(String key, Limit limit, long ahead, long cost) {
+    return decide(StoreRequest.probe(key, limit, ahead, cost));
   }
 
-  private StoreDecision send(StoreRequest request) {
-    return remote.decide(List.of(request)).join().get(0);
+  StoreDecision decide(StoreRequest request) {
+    RoundTrip trip = new RoundTrip();
+    CompletableFuture<StoreDecision> decision = remote.decide(request, trip);
+    trip.send();
+    return decision.join();
   }
 
-  @Override
-  public void charge(String key, Limit limit, long cost) {
+  void charge(String key, Limit limit, long cost) {
     remote.charge(key, limit, cost);
   }
 
-  @Override
-  public CompletableFuture<KeyUsage> usage(String key, Limit limit) {
+  CompletableFuture<KeyUsage> usage(String key, Limit limit) {
     return remote.usage(key, limit);
   }
 
-  @Override
-  public boolean isAvailable() {
+  boolean isAvailable() {
     return remote.isAvailable();
   }
 
-  @Override
-  public void reset(String key) {
+  void reset(String key) {
     remote.reset(key);
   }
 
-  @Override
-  public void resetAll() {
+  void resetAll() {
     remote.resetAll();
   }
 
-  @Override
-  public void sweep() {
-    remote.sweep();
+  /** Null if that would need a round trip. */
+  StoreDecision takeHere(String key, Limit limit, long cost, CallKind kind, long catchUpNanos) {
+    return remote
+        .decide(StoreRequest.take(key, limit, cost, kind, catchUpNanos), new RoundTrip())
+        .getNow(null);
   }
 }

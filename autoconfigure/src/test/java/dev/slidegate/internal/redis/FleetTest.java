@@ -131,7 +131,7 @@ class FleetTest {
   @Test
   void overridesAndPausesAreSharedOnACluster() {
     try (Instance instance = new Instance(Client.LETTUCE, cluster(), "app")) {
-      instance.assertChangesAreShared("app");
+      instance.assertChangesAreShared();
     }
   }
 
@@ -178,7 +178,7 @@ class FleetTest {
       assertThat(flooded).isEqualTo(5);
       assertThat(IntStream.range(0, 120).mapToObj(user -> "user" + user).filter(passes))
           .hasSize(95);
-      Instance.assertNoFailures(rig);
+      rig.assertNoFailures();
     }
   }
 

@@ -8,18 +8,23 @@ import dev.slidegate.internal.admission.Limiter;
 import dev.slidegate.internal.admission.Registry;
 import dev.slidegate.internal.budget.MemoryAccount;
 import dev.slidegate.internal.budget.MemoryBudget;
+import dev.slidegate.internal.fleet.Backend;
+import dev.slidegate.internal.fleet.Connection;
+import dev.slidegate.internal.fleet.Fleet;
+import dev.slidegate.internal.fleet.Fleets;
+import dev.slidegate.internal.fleet.StoreClock;
 import dev.slidegate.internal.limit.Algorithm;
 import dev.slidegate.internal.limit.AlgorithmSettings;
 import dev.slidegate.internal.memory.MemoryStore;
 import dev.slidegate.internal.policy.Mode;
 import dev.slidegate.internal.policy.PerKeySettings;
 import dev.slidegate.internal.policy.PolicySettings;
-import dev.slidegate.internal.policy.PolicySettings.Storage;
 import dev.slidegate.internal.policy.Tiers;
-import dev.slidegate.internal.redis.shared.RedisStates;
 import dev.slidegate.internal.store.OnStoreFailure;
+import dev.slidegate.internal.store.Storage;
 import dev.slidegate.internal.store.StoreCounts;
 import dev.slidegate.internal.store.StoreKind;
+import dev.slidegate.internal.table.LocalState;
 import dev.slidegate.internal.time.Clocks;
 import dev.slidegate.internal.waiting.WaitSettings;
 import dev.slidegate.support.PlainKeys;
@@ -44,9 +49,9 @@ final class Instance implements AutoCloseable {
     JEDIS
   }
 
-  final RedisStores stores;
+  final Connection connection;
   private final Runnable disconnect;
-  private final List<RedisStates> states = new ArrayList<>();
+  private final List<Fleet> fleets = new ArrayList<>();
   private final List<Registry> registries = new ArrayList<>();
 
   Instance(RedisServer server, String prefix) {
@@ -66,7 +71,7 @@ final class Instance implements AutoCloseable {
   }
 
   Instance(Client client, RedisConfiguration configuration, String prefix, Duration timeout) {
-    this(factory(client, configuration), prefix, timeout, Leases.LENGTH);
+    this(factory(client, configuration), prefix, timeout, Backend.LEASE);
   }
 
   /** Starts the factory, and destroys it in the end. */
@@ -79,7 +84,12 @@ final class Instance implements AutoCloseable {
       jedis.afterPropertiesSet();
       disconnect = jedis::destroy;
     }
-    stores = new RedisStores(factory, prefix, timeout, lease);
+    try {
+      connection = new Connection(new RedisBackend(factory, prefix, lease), timeout);
+    } catch (RuntimeException e) {
+      disconnect.run();
+      throw e;
+    }
   }
 
   static RedisConnectionFactory factory(Client client, RedisConfiguration configuration) {
@@ -92,11 +102,9 @@ final class Instance implements AutoCloseable {
   }
 
   /** As in an application, where overrides, pauses and fleet changes are shared too. */
-  Limiter sharing(String prefix, String policy, String limit) {
-    RedisStates shared = new RedisStates(stores.connection(), prefix, true);
-    states.add(shared);
+  Limiter sharing(String policy, String limit) {
     return add(
-        Rig.registry(Clocks.system(), stores, shared, event -> {}, MemoryBudget.defaultBytes()),
+        Rig.registry(Clocks.system(), sharedTables(), MemoryBudget.defaultBytes()),
         policy,
         Algorithm.SLIDING_WINDOW,
         limit,
@@ -104,9 +112,9 @@ final class Instance implements AutoCloseable {
   }
 
   /** What one limiter of a policy overrides and pauses reaches another. */
-  void assertChangesAreShared(String prefix) {
-    Limiter one = sharing(prefix, "shared", "1/1h");
-    Limiter other = sharing(prefix, "shared", "1/1h");
+  void assertChangesAreShared() {
+    Limiter one = sharing("shared", "1/1h");
+    Limiter other = sharing("shared", "1/1h");
     one.override("k", "3/1h", null);
     one.pause("paused", Duration.ofHours(1));
     RedisServer.soon()
@@ -123,11 +131,7 @@ final class Instance implements AutoCloseable {
       String limit,
       OnStoreFailure onFailure) {
     return add(
-        Rig.registry(
-            time,
-            (configured, settings, local, counts) ->
-                stores.create(configured, settings, local, counts, time),
-            MemoryBudget.defaultBytes()),
+        Rig.registry(time, ownTables(new StoreClock(time, time)), MemoryBudget.defaultBytes()),
         policy,
         algorithm,
         limit,
@@ -136,7 +140,7 @@ final class Instance implements AutoCloseable {
 
   Limiter limiter(String policy, Algorithm algorithm, String limit, OnStoreFailure onFailure) {
     return add(
-        Rig.registry(Clocks.system(), stores, MemoryBudget.defaultBytes()),
+        Rig.registry(Clocks.system(), ownTables(StoreClock.OWN), MemoryBudget.defaultBytes()),
         policy,
         algorithm,
         limit,
@@ -157,10 +161,7 @@ final class Instance implements AutoCloseable {
   /** Its scripts follow the rig's clock. */
   Rig rig() {
     ManualTimeSource time = new ManualTimeSource();
-    return new Rig(
-        time,
-        StoreKind.REDIS,
-        (limit, settings, local, counts) -> stores.create(limit, settings, local, counts, time));
+    return new Rig(time, StoreKind.REDIS, ownTables(new StoreClock(time, time)));
   }
 
   /** On the server's clock. */
@@ -168,21 +169,27 @@ final class Instance implements AutoCloseable {
     return limiter(policy, algorithm, limit, OnStoreFailure.DENY);
   }
 
-  /** The local table keeps the laws too, and would hide a script that fails. */
-  static void assertNoFailures(Rig rig) {
-    assertThat(rig.registry.policies().all())
-        .allSatisfy(
-            policy -> {
-              assertThat(policy.counts().fallbacks()).isZero();
-              assertThat(policy.counts().storeCalls(StoreCounts.StoreCall.ERROR).count()).isZero();
-            });
+  Fleets sharedTables() {
+    return (kind, policy, time) -> Fleet.join(connection, StoreClock.OWN, time);
+  }
+
+  /** Nothing but decisions goes to Redis. */
+  Fleets ownTables(StoreClock clock) {
+    return (kind, policy, time) -> new Fleet(connection, clock, new LocalState(time));
+  }
+
+  Fleet fleet(StoreClock clock) {
+    Fleet fleet = new Fleet(connection, clock, new LocalState(clock.local()));
+    fleets.add(fleet);
+    return fleet;
   }
 
   /** A store that remembers nothing yet. */
   BlockingStore store(PolicySettings spec, TimeSource time) {
     MemoryStore local = new MemoryStore(spec.name(), 10, MemoryAccount.UNBOUNDED, time);
     return new BlockingStore(
-        stores.create(spec.limit(), spec.storage().remote(), local, new StoreCounts(), time));
+        fleet(new StoreClock(time, time))
+            .store(spec.limit(), spec.storage(), local, new StoreCounts()));
   }
 
   /** It denies when Redis fails, so no test can pass on the local table by mistake. */
@@ -192,7 +199,7 @@ final class Instance implements AutoCloseable {
 
   private static PolicySettings spec(
       String policy, AlgorithmSettings counting, String limit, OnStoreFailure onFailure) {
-    Storage storage = new Storage(StoreKind.REDIS, 10_000, onFailure);
+    Storage storage = new Storage(StoreKind.REDIS, 10_000, onFailure, 0);
     return new PolicySettings(
         policy,
         counting,
@@ -207,8 +214,8 @@ final class Instance implements AutoCloseable {
   @Override
   public void close() {
     registries.forEach(Registry::close);
-    states.forEach(RedisStates::close);
-    stores.close();
+    fleets.forEach(Fleet::close);
+    connection.close();
     disconnect.run();
   }
 }

@@ -8,6 +8,7 @@ import dev.slidegate.Permit;
 import dev.slidegate.Reason;
 import dev.slidegate.internal.admission.Charge;
 import dev.slidegate.internal.admission.Limiter;
+import dev.slidegate.internal.fleet.Backend;
 import dev.slidegate.internal.limit.AlgorithmSettings;
 import dev.slidegate.internal.limit.BillingCalendar;
 import dev.slidegate.internal.limit.Limit;
@@ -80,7 +81,7 @@ class LeasesTest {
       assertThat(limiters)
           .allMatch(
               limiter ->
-                  limiter.policy().inFlight().count() == 0
+                  limiter.policy().local().openCalls().inFlight() == 0
                       && limiter.policy().counts().fallbacks() == 0);
     }
   }
@@ -110,14 +111,15 @@ class LeasesTest {
       soon().until(() -> waitedFor.policy().waiting() == 1);
       rig.registry.dismissWaiters();
       soon().until(waiter::isCompletedExceptionally);
-      soon().until(() -> limiter.policy().inFlight().count() == 0);
+      soon().until(() -> limiter.policy().local().openCalls().inFlight() == 0);
       rig.advance("1h"); // The permit that was never closed reaches its max-hold.
 
       soon()
-          .atMost(Leases.LENGTH.minusSeconds(4))
+          .atMost(Backend.LEASE.minusSeconds(4))
           .until(() -> SERVER.keys("ends|*|places|*").isEmpty());
-      assertThat(rig.registry.policies().all()).allMatch(policy -> policy.inFlight().count() == 0);
-      Instance.assertNoFailures(rig);
+      assertThat(rig.registry.policies().all())
+          .allMatch(policy -> policy.local().openCalls().inFlight() == 0);
+      rig.assertNoFailures();
     }
   }
 
@@ -167,13 +169,13 @@ class LeasesTest {
       first.close();
 
       assertThat(Rig.admitted(limiter, 3)).isOne();
-      Instance.assertNoFailures(rig);
+      rig.assertNoFailures();
     }
   }
 
   @Test
   void aLongCallKeepsItsPlaceAndADeadInstanceLosesIts() {
-    Duration lease = RedisServer.THOROUGH ? Leases.LENGTH : Duration.ofSeconds(3);
+    Duration lease = RedisServer.THOROUGH ? Backend.LEASE : Duration.ofSeconds(3);
     try (Instance live =
         new Instance(
             Instance.factory(Client.LETTUCE, SERVER.configuration()),

@@ -1,7 +1,5 @@
 package dev.slidegate.internal.redis;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 import dev.slidegate.Decision;
 import dev.slidegate.RateLimited;
 import dev.slidegate.RateLimiter;
@@ -12,7 +10,6 @@ import dev.slidegate.support.Race;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
-import java.net.URI;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -25,8 +22,8 @@ import org.springframework.data.redis.connection.RedisStandaloneConfiguration;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 
 /**
- * An application in a process of its own, which a test can stop or give another jar. Its policies
- * deny when Redis fails, so every fallback shows.
+ * An application in a process of its own, which a test can stop . Its policies deny when Redis
+ * fails, so every fallback shows.
  */
 final class Member implements AutoCloseable {
   private static final String REPORT = "report: ";
@@ -36,21 +33,10 @@ final class Member implements AutoCloseable {
   /**
    * Starts it, as the user "member" with the password "pw" and the prefix "app".
    *
-   * @param jar what stands in for this build's classes, or null
    * @param settings such as {@code policies.p.limit=1/1s}
    */
-  Member(RedisServer server, Path jar, List<String> settings) throws IOException {
-    String own =
-        Path.of(
-                URI.create(
-                    RedisStores.class
-                        .getProtectionDomain()
-                        .getCodeSource()
-                        .getLocation()
-                        .toString()))
-            .toString();
-    String classPath = System.getProperty("java.class.path");
-    assertThat(classPath).contains(own);
+  Member(RedisServer server, List<String> settings) throws IOException {
+
     List<String> command =
         new ArrayList<>(
             List.of(
@@ -58,7 +44,7 @@ final class Member implements AutoCloseable {
                 "-XX:TieredStopAtLevel=1",
                 "-XX:+UseSerialGC",
                 "-cp",
-                jar == null ? classPath : classPath.replace(own, jar.toString()),
+                System.getProperty("java.class.path"),
                 "-Dslidegate.store=redis",
                 "-Dslidegate.redis.prefix=app"));
     settings.forEach(setting -> command.add("-Dslidegate." + setting));
@@ -104,7 +90,6 @@ final class Member implements AutoCloseable {
     }
   }
 
-  /** It uses only what the released jar has. */
   static final class Application {
     private final LongAdder denied = new LongAdder();
     private final ApplicationContext context;
@@ -140,7 +125,6 @@ final class Member implements AutoCloseable {
 
     private Object obey(String[] words) {
       return switch (words[0]) {
-        case "jar" -> WindowRegistry.class.getProtectionDomain().getCodeSource().getLocation();
         case "take" ->
             take(
                 registry.limiter(words[1]),

@@ -6,16 +6,15 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.slidegate.ManualTimeSource;
 import dev.slidegate.TimeSource;
-import dev.slidegate.internal.admission.Limiter;
 import dev.slidegate.internal.budget.MemoryAccount;
+import dev.slidegate.internal.fleet.StoreClock;
 import dev.slidegate.internal.limit.Algorithm;
 import dev.slidegate.internal.limit.AlgorithmSettings;
 import dev.slidegate.internal.limit.Limit;
 import dev.slidegate.internal.memory.MemoryStore;
-import dev.slidegate.internal.redis.script.ScriptClock;
 import dev.slidegate.internal.store.CallKind;
 import dev.slidegate.internal.store.OnStoreFailure;
-import dev.slidegate.internal.store.RemoteSettings;
+import dev.slidegate.internal.store.Storage;
 import dev.slidegate.internal.store.StoreCounts;
 import dev.slidegate.internal.store.StoreDecision;
 import dev.slidegate.internal.store.StoreKind;
@@ -72,12 +71,13 @@ class PrefetchTest {
       this.limit = limit;
       this.store =
           new BlockingStore(
-              instance.stores.create(
-                  limit,
-                  new RemoteSettings(onFailure, prefetch),
-                  new MemoryStore(limit.policy(), 10, MemoryAccount.UNBOUNDED, time),
-                  counts,
-                  new ScriptClock().following(time, own)));
+              instance
+                  .fleet(new StoreClock(time, own))
+                  .store(
+                      limit,
+                      new Storage(StoreKind.REDIS, 10, onFailure, prefetch),
+                      new MemoryStore(limit.policy(), 10, MemoryAccount.UNBOUNDED, time),
+                      counts));
     }
 
     StoreDecision take(long cost) {
@@ -116,7 +116,7 @@ class PrefetchTest {
           time.advance(
               Duration.ofNanos(1000L * random.nextInt(random.nextInt(20) == 0 ? 40_000 : 200)));
           long cost = 1L + random.nextInt(3);
-          StoreDecision held = node.store.remote().take("k", limit, cost, CallKind.OPEN, 0);
+          StoreDecision held = node.store.takeHere("k", limit, cost, CallKind.OPEN, 0);
           StoreDecision decision = held != null ? held : node.take(cost);
           fromMemory += held != null && held.allowed() ? 1 : 0;
           refused += decision.allowed() ? 0 : 1;
@@ -149,9 +149,9 @@ class PrefetchTest {
     assertThat(node.used()).isEqualTo(8 + 16);
 
     time.advance(Duration.ofMillis(99));
-    assertThat(node.store.remote().take("k", limit, 7, CallKind.INSTANT, 0).allowed()).isTrue();
+    assertThat(node.store.takeHere("k", limit, 7, CallKind.INSTANT, 0).allowed()).isTrue();
     time.advance(Duration.ofMillis(1));
-    assertThat(node.store.remote().take("k", limit, 1, CallKind.INSTANT, 0))
+    assertThat(node.store.takeHere("k", limit, 1, CallKind.INSTANT, 0))
         .as("its time is up")
         .isNull();
 
@@ -204,23 +204,22 @@ class PrefetchTest {
   @Test
   void aKeyIsBusyFromItsEighthCall() {
     ManualTimeSource still = new ManualTimeSource();
-    try (Rig rig =
-        new Rig(
-            still,
-            StoreKind.REDIS,
-            (limit, settings, local, counts) ->
-                instance.stores.create(
+    Limit limit = AlgorithmSettings.of(Algorithm.SLIDING_WINDOW).limit("eighth", "1000/1h");
+    BlockingStore store =
+        new BlockingStore(
+            instance
+                .fleet(new StoreClock(still, still))
+                .store(
                     limit,
-                    new RemoteSettings(OnStoreFailure.DENY, 100),
-                    local,
-                    counts,
-                    new ScriptClock().following(still, still)))) {
-      Limiter limiter = rig.limiter(Algorithm.SLIDING_WINDOW, "1000/1h");
+                    new Storage(StoreKind.REDIS, 10, OnStoreFailure.DENY, 100),
+                    new MemoryStore("busy", 10, MemoryAccount.UNBOUNDED, still),
+                    new StoreCounts()));
 
-      assertThat(
-              IntStream.range(0, 8).mapToLong(call -> 1000 - limiter.tryAcquire("k").remaining()))
-          .containsExactly(1L, 2L, 3L, 4L, 5L, 6L, 7L, 8L + 16);
-    }
+    assertThat(
+            IntStream.range(0, 8)
+                .mapToLong(
+                    call -> 1000 - store.take("k", limit, 1, CallKind.INSTANT, 0).remaining()))
+        .containsExactly(1L, 2L, 3L, 4L, 5L, 6L, 7L, 8L + 16);
   }
 
   @Test
@@ -235,7 +234,7 @@ class PrefetchTest {
       assertThat(node.used()).isEqualTo(8 + 16);
       other.take(500);
       long requests = node.requests();
-      assertThat(node.store.remote().take("k", limit, 16, CallKind.INSTANT, 0)).isNotNull();
+      assertThat(node.store.takeHere("k", limit, 16, CallKind.INSTANT, 0)).isNotNull();
       node.store.usage("another", limit).join();
       assertThat(node.requests()).isEqualTo(requests + 2);
 

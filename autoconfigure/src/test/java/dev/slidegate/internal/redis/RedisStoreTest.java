@@ -24,10 +24,11 @@ import dev.slidegate.internal.policy.Tiers;
 import dev.slidegate.internal.redis.Instance.Client;
 import dev.slidegate.internal.store.CallKind;
 import dev.slidegate.internal.store.OnStoreFailure;
-import dev.slidegate.internal.store.Store;
+import dev.slidegate.internal.store.Storage;
 import dev.slidegate.internal.store.StoreCounts;
 import dev.slidegate.internal.store.StoreDecision;
 import dev.slidegate.internal.store.StoreKind;
+import dev.slidegate.internal.store.StoreRequest;
 import dev.slidegate.internal.text.KeyDigests;
 import dev.slidegate.internal.waiting.WaitSettings;
 import dev.slidegate.support.PlainKeys;
@@ -100,7 +101,7 @@ class RedisStoreTest {
   void closeRig() {
     assertThat(rig.registry.policies().all())
         .as("the shared instance would go on renewing an open call's place in later tests")
-        .allMatch(policy -> policy.inFlight().count() == 0);
+        .allMatch(policy -> policy.local().openCalls().inFlight() == 0);
     rig.close();
   }
 
@@ -124,7 +125,7 @@ class RedisStoreTest {
     assertThat(server.calls(SCRIPTS)).isEqualTo(20);
     assertThat(limiter.policy().counts().storeCalls(StoreCounts.StoreCall.SUCCESS).count())
         .isEqualTo(20);
-    assertThat(limiter.policy().statistics().snapshot().queueLength()).isEqualTo(20);
+    assertThat(limiter.policy().local().snapshot().queueLength()).isEqualTo(20);
   }
 
   @Test
@@ -185,14 +186,15 @@ class RedisStoreTest {
   @Test
   void anotherInstanceFollowsAResetWithinASecond() {
     PolicySettings spec = Instance.spec("p", AlgorithmSettings.of(SLIDING_WINDOW), "1/1h");
-    Store here = one.store(spec, rig.time);
+    BlockingStore here = one.store(spec, rig.time);
     BlockingStore there = other.store(spec, rig.time);
     here.take("k", spec.limit(), 1, CallKind.INSTANT, 0);
     assertThat(there.take("k", spec.limit(), 1, CallKind.INSTANT, 0).reason())
         .isEqualTo(Reason.LIMIT);
 
     here.reset("k");
-    assertThat(there.remote().probe("k", spec.limit(), 0, 1)).isNotNull();
+    assertThat(there.remote().knownRefusal(StoreRequest.probe("k", spec.limit(), 0, 1)))
+        .isNotNull();
     rig.advance("1s");
 
     assertThat(there.take("k", spec.limit(), 1, CallKind.INSTANT, 0).allowed()).isTrue();
@@ -201,7 +203,7 @@ class RedisStoreTest {
   @Test
   void callsOfOneMicrosecondFromTwoInstancesAreAllLogged() {
     PolicySettings spec = Instance.spec("p", AlgorithmSettings.of(SLIDING_LOG), "5/60s");
-    List<Store> stores = List.of(one.store(spec, rig.time), other.store(spec, rig.time));
+    List<BlockingStore> stores = List.of(one.store(spec, rig.time), other.store(spec, rig.time));
 
     assertThat(
             Race.sum(
@@ -375,7 +377,7 @@ class RedisStoreTest {
                 new RedisStandaloneConfiguration(RedisServer.HOST, proxy.port()),
                 "app")) {
       PolicySettings spec = Instance.spec("p", AlgorithmSettings.of(SLIDING_WINDOW), "3/1h");
-      Store store = instance.store(spec, rig.time);
+      BlockingStore store = instance.store(spec, rig.time);
       store.take("k", spec.limit(), 2, CallKind.INSTANT, 0);
       StoreDecision taken = store.take("k", spec.limit(), 1, CallKind.INSTANT, 0);
 
@@ -412,7 +414,7 @@ class RedisStoreTest {
       limited.advance("1m");
       assertThat(admitted(limiter, 3)).isEqualTo(3);
 
-      instance.assertChangesAreShared("app");
+      instance.assertChangesAreShared();
       assertThat(server.call("INFO keyspace")).contains("db3:").doesNotContain("db0:");
       limited.registry.resetAll();
       assertThat(admitted(limiter, 3)).isEqualTo(3);
@@ -449,14 +451,14 @@ class RedisStoreTest {
                 Tiers.NONE,
                 Mode.ENFORCE,
                 WaitSettings.DEFAULT,
-                new PolicySettings.Storage(StoreKind.REDIS, 5, OnStoreFailure.LOCAL),
+                new Storage(StoreKind.REDIS, 5, OnStoreFailure.LOCAL, 0),
                 PerKeySettings.DEFAULT),
             unused -> new PlainKeys());
 
     assertThat(IntStream.range(0, 200)).allMatch(key -> limiter.tryAcquire("key-" + key).allowed());
 
-    assertThat(limiter.policy().statistics().keys()).isEqualTo(5);
-    assertThat(limiter.policy().statistics().overflows()).isZero();
+    assertThat(limiter.policy().local().keys()).isEqualTo(5);
+    assertThat(limiter.policy().local().overflows()).isZero();
     assertThat(log.toString()).doesNotContain("overflow");
   }
 
@@ -540,7 +542,7 @@ class RedisStoreTest {
       }
     }
     assertThat(refused).isBetween(10, 300);
-    Instance.assertNoFailures(rig);
+    rig.assertNoFailures();
   }
 
   /** All of the value but its random generation. */
@@ -600,9 +602,8 @@ end
             .toInstant(ZoneOffset.UTC);
     Duration retryAfter = limiter.tryAcquire("k").retryAfter();
     assertThat(Instant.now().plus(retryAfter)).isCloseTo(turn, within(1, ChronoUnit.MINUTES));
-    assertThat(
-            Long.parseLong(server.call("PTTL " + server.keys("*|p|calendar|*").iterator().next())))
-        .isGreaterThan(retryAfter.toMillis());
+    assertThat(server.call("PTTL " + server.keys("*|p|calendar|*").iterator().next()))
+        .isEqualTo("-1");
   }
 
   /** Leaves out the probe's keys, which have no policy. */

@@ -13,7 +13,6 @@ import dev.slidegate.internal.limit.Rate;
 import dev.slidegate.internal.memory.MemoryStore;
 import dev.slidegate.internal.policy.PolicySettings;
 import dev.slidegate.internal.store.CallKind;
-import dev.slidegate.internal.store.Store;
 import dev.slidegate.internal.store.StoreDecision;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -64,11 +63,11 @@ class SameAsMemoryTest {
           Instance.spec("seed-" + seed, counting, rates(random, algorithm, millis));
       List<Limit> tiers =
           List.of(spec.limit(), counting.limit(spec.name(), rates(random, algorithm, millis)));
-      Store memory = new MemoryStore(spec.name(), 10, MemoryAccount.UNBOUNDED, time);
+      MemoryStore memory = new MemoryStore(spec.name(), 10, MemoryAccount.UNBOUNDED, time);
       List<Runnable> refunds = new ArrayList<>();
       for (int step = 0; step < 150; step++) {
         // A new store each time, so that every answer is the script's and none is remembered.
-        Store redis = instance.store(spec, time);
+        BlockingStore redis = instance.store(spec, time);
         Limit limit = tiers.get(random.nextInt(5) / 4);
         String where = "seed %d, step %d, %s".formatted(seed, step, limit);
         long spanMicros = millis * 1000 / List.of(1, 10, 10, 100, 100, 1000).get(random.nextInt(6));
@@ -84,7 +83,7 @@ class SameAsMemoryTest {
         assertThat(redis.probe("k", limit, ahead + 1, cost).retryAfterNanos())
             .as(where)
             .isCloseTo(memory.probe("k", limit, ahead + 1, cost).retryAfterNanos(), within(2000L));
-        StoreDecision expected = memory.take("k", limit, cost, kind, 0);
+        StoreDecision expected = memory.takeRates("k", limit, cost, kind, 0);
         StoreDecision actual = redis.take("k", limit, cost, kind, 0);
         assertThat(micros(actual)).as(where).isEqualTo(micros(expected));
 
@@ -116,7 +115,7 @@ class SameAsMemoryTest {
     Random random = new Random(1);
     ManualTimeSource time = new ManualTimeSource();
     PolicySettings spec = Instance.spec("late", AlgorithmSettings.of(algorithm), "4/20ms");
-    Store memory = new MemoryStore("late", 10, MemoryAccount.UNBOUNDED, time);
+    MemoryStore memory = new MemoryStore("late", 10, MemoryAccount.UNBOUNDED, time);
     for (int step = 0; step < 200; step++) {
       time.advance(Duration.ofNanos(1000L * random.nextInt(12_000)));
       long lateNanos = 1000L * random.nextInt(10_000);
@@ -127,7 +126,8 @@ class SameAsMemoryTest {
                       .store(spec, time)
                       .take("k", spec.limit(), cost, CallKind.INSTANT, lateNanos)))
           .as("step %d", step)
-          .isEqualTo(micros(memory.take("k", spec.limit(), cost, CallKind.INSTANT, lateNanos)));
+          .isEqualTo(
+              micros(memory.takeRates("k", spec.limit(), cost, CallKind.INSTANT, lateNanos)));
     }
   }
 
@@ -143,7 +143,7 @@ class SameAsMemoryTest {
     List<Object> all =
         new ArrayList<>(
             Arrays.asList(decision.reason(), (decision.retryAfterNanos() + 999) / 1000));
-    for (int rate = 0; rate < decision.appliedLimit().size(); rate++) {
+    for (int rate = 0; rate < decision.appliedLimit().rateCount(); rate++) {
       all.add(decision.remaining(rate));
       all.add((decision.resetNanos(rate) + 999) / 1000);
     }

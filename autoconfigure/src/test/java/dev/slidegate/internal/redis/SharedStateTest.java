@@ -7,6 +7,8 @@ import dev.slidegate.ThresholdReachedEvent;
 import dev.slidegate.internal.admission.Limiter;
 import dev.slidegate.internal.admission.Registry;
 import dev.slidegate.internal.budget.MemoryBudget;
+import dev.slidegate.internal.fleet.Fleet;
+import dev.slidegate.internal.fleet.StoreClock;
 import dev.slidegate.internal.limit.Limit;
 import dev.slidegate.internal.limit.RateParser;
 import dev.slidegate.internal.policy.LimitChoice;
@@ -15,8 +17,6 @@ import dev.slidegate.internal.policy.PerKeySettings;
 import dev.slidegate.internal.policy.Policy;
 import dev.slidegate.internal.policy.PolicySettings;
 import dev.slidegate.internal.policy.Tiers;
-import dev.slidegate.internal.redis.shared.RedisStates;
-import dev.slidegate.internal.store.StoreDecision;
 import dev.slidegate.internal.store.StoreKind;
 import dev.slidegate.internal.table.Row;
 import dev.slidegate.internal.table.SharedTable;
@@ -52,7 +52,7 @@ class SharedStateTest {
   private static final Duration HOUR = Duration.ofHours(1);
   private static final PerKeySettings PER_KEY =
       new PerKeySettings(
-          new PerKeySettings.Ban(RateParser.parse("2/1h").get(0), HOUR.toNanos()),
+          new PerKeySettings.Ban(RateParser.parse("2/1h").rates().get(0), HOUR.toNanos()),
           List.of(80),
           false,
           HOUR.toNanos(),
@@ -73,11 +73,10 @@ class SharedStateTest {
     Instance instance =
         new Instance(
             Instance.Client.LETTUCE, server.configuration(), "shop", Duration.ofSeconds(3));
-    RedisStates states = new RedisStates(instance.stores.connection(), "shop", true);
     Registry registry =
         Rig.registry(
-            Clocks.system(), instance.stores, states, events::add, MemoryBudget.defaultBytes());
-    Stream.of(instance, states, registry).forEach(started::push);
+            Clocks.system(), instance.sharedTables(), events::add, MemoryBudget.defaultBytes());
+    Stream.of(instance, registry).forEach(started::push);
     PolicySettings plain = PolicySettings.plain("api", limit, StoreKind.REDIS);
     return registry.add(
         new PolicySettings(
@@ -103,8 +102,8 @@ class SharedStateTest {
     return "%s; %s; %s; %s"
         .formatted(
             policy.limit(policy.settings(), "raised", LimitChoice.NONE),
-            limiter.tryAcquire("paused") instanceof StoreDecision refusal ? refusal.cause() : null,
-            limiter.tryAcquire("banned") instanceof StoreDecision refusal ? refusal.cause() : null,
+            limiter.inspect("paused").next().cause(),
+            limiter.inspect("banned").next().cause(),
             policy.settings().limit());
   }
 
@@ -237,7 +236,18 @@ class SharedStateTest {
   void anInstanceThatTheLogHasLeftBehindReadsAllRowsAfresh() {
     Limiter one = start("1/1h");
     one.override("gone", "2/1h", null);
-    server.call("FLUSHALL");
+    byte[] tables = "shop|v1||{tables}".getBytes(StandardCharsets.UTF_8);
+    server.with(
+        jedis ->
+            jedis.zrem(
+                tables,
+                jedis.zrange(tables, 0, -1).stream()
+                    .filter(
+                        member ->
+                            member[0] == 'z'
+                                || new String(member, StandardCharsets.UTF_8)
+                                    .contains("overrides/api"))
+                    .toArray(byte[][]::new)));
     Limiter other = start("1/1h");
     Race.sum(
         20,
@@ -291,8 +301,8 @@ class SharedStateTest {
   @Test
   void removingAnOutdatedRowSparesANewerOne() {
     try (Instance instance = new Instance(server, "shop");
-        RedisStates states = new RedisStates(instance.stores.connection(), "shop", true)) {
-      SharedTable table = states.on(Clocks.system()).table("api", "changes");
+        Fleet fleet = Fleet.join(instance.connection, StoreClock.OWN, Clocks.system())) {
+      SharedTable table = fleet.state().table("api", "changes", 2);
       Row older = new Row("limit", "5/1s", Row.FOREVER, false, "limit", "1/1s", null);
       Row newer = new Row("limit", "6/1s", Row.FOREVER, false, "limit", "1/1s", null);
       table.put(newer, false).join();

@@ -8,7 +8,6 @@ import dev.slidegate.internal.limit.Algorithm;
 import dev.slidegate.internal.limit.AlgorithmSettings;
 import dev.slidegate.internal.policy.PolicySettings;
 import dev.slidegate.internal.store.CallKind;
-import dev.slidegate.internal.store.Store;
 import dev.slidegate.internal.text.Names;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -67,7 +66,7 @@ class StoredFormatTest {
   })
   void format1IsRead(Algorithm algorithm, long remaining, long secondsFor40, long secondsFor60) {
     PolicySettings spec = Instance.spec("api", AlgorithmSettings.of(algorithm), "60/1m");
-    Store store = instance.store(spec, () -> TimeUnit.SECONDS.toNanos(1_800_000_020));
+    BlockingStore store = instance.store(spec, () -> TimeUnit.SECONDS.toNanos(1_800_000_020));
 
     assertThat(store.take("alice", spec.limit(), 40, CallKind.INSTANT, 0))
         .extracting(Decision::reason, Decision::remaining, Decision::retryAfter)
@@ -82,7 +81,7 @@ class StoredFormatTest {
   void format1IsWhatIsWritten(Algorithm algorithm) {
     PolicySettings spec = Instance.spec("fresh", AlgorithmSettings.of(algorithm), "60/1m");
     AtomicLong seconds = new AtomicLong(1_800_000_000);
-    Store store = instance.store(spec, () -> TimeUnit.SECONDS.toNanos(seconds.get()));
+    BlockingStore store = instance.store(spec, () -> TimeUnit.SECONDS.toNanos(seconds.get()));
     store.take("alice", spec.limit(), 30, CallKind.INSTANT, 0);
     seconds.addAndGet(10);
     store.take("alice", spec.limit(), 20, CallKind.INSTANT, 0);

@@ -132,8 +132,7 @@ class TimeoutTest {
             "policies.p.on-store-failure=deny",
             "policies.load.limit=1000000/1s",
             "policies.load.on-store-failure=deny");
-    try (Member member =
-            new Member(server, null, settings).tell("load load").tell("take p cold 16 10");
+    try (Member member = new Member(server, settings).tell("load load").tell("take p cold 16 10");
         Instance other = new Instance(Client.LETTUCE, user, "app")) {
       Limiter limiter = other.limiter("p", Algorithm.SLIDING_WINDOW, "100/1h");
       member.answer();
@@ -158,21 +157,25 @@ class TimeoutTest {
 
   @Test
   void fallbacksThatLastAreLoggedThoughRedisIsNotLost() {
-    try (Instance instance = new Instance(server, "app")) {
-      // Under LOCAL the spoilt key's write-back fails too, which can make three failures in a row.
-      Limiter limiter =
-          instance.limiter("odd", Algorithm.SLIDING_WINDOW, "1000000/1h", OnStoreFailure.ALLOW);
-      server.call("ZADD app|v1|odd|sliding-window|{" + KeyDigests.of("spoilt") + "} 0 x");
+    try (Instance instance =
+        new Instance(
+            Instance.Client.LETTUCE,
+            server.user("narrow", RedisServer.RELEASED_ACL + " -zrank"),
+            "app")) {
+      Limiter spoilt =
+          instance.limiter("odd", Algorithm.SLIDING_WINDOW, "9 concurrent", OnStoreFailure.ALLOW);
+      Limiter sound = instance.limiter("sound", Algorithm.SLIDING_WINDOW, "1000000/1h");
+      server.call("ZADD app|v1||places|odd|{" + KeyDigests.of("k") + "} 9e15 x");
 
       soon()
           .until(
               () -> {
-                limiter.tryAcquire("spoilt");
-                limiter.tryAcquire("sound");
+                spoilt.tryAcquire("k");
+                sound.tryAcquire("k");
                 return log.toString().contains("policy odd decides those by its on-store-failure");
               });
 
-      assertThat(log.toString()).contains("WRONGTYPE").doesNotContain("Redis is lost");
+      assertThat(log.toString()).contains("run this command").doesNotContain("Redis is lost");
     }
   }
 }

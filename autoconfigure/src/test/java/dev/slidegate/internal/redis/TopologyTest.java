@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slidegate.internal.admission.Charge;
 import dev.slidegate.internal.admission.Limiter;
+import dev.slidegate.internal.fleet.Backend;
 import dev.slidegate.internal.limit.Algorithm;
 import dev.slidegate.internal.policy.LimitChoice;
 import dev.slidegate.internal.redis.Instance.Client;
@@ -83,8 +84,8 @@ class TopologyTest {
               .redirectErrorStream(true)
               .redirectOutput(folder.resolve("log").toFile())
               .start();
-      try (Instance instance = new Instance(proxyClient(port), "app", PATIENT, Leases.LENGTH)) {
-        soon().until(instance.stores.connection()::isAvailable);
+      try (Instance instance = new Instance(proxyClient(port), "app", PATIENT, Backend.LEASE)) {
+        soon().until(instance.connection::isAvailable);
         limitsExactlyAndResets(instance, List.of(first, second));
       } finally {
         proxy.destroyForcibly().onExit().join();
@@ -139,7 +140,7 @@ class TopologyTest {
           new LettuceConnectionFactory(
               replica.configuration(),
               LettuceClientConfiguration.builder().readFrom(ReadFrom.REPLICA).build());
-      try (Instance instance = new Instance(factory, "app", PATIENT, Leases.LENGTH)) {
+      try (Instance instance = new Instance(factory, "app", PATIENT, Backend.LEASE)) {
         limitsExactlyAndResets(instance, List.of(master));
       }
     }
@@ -152,7 +153,7 @@ class TopologyTest {
       configuration.setDatabase(3);
       server.call("ACL SETUSER default -@write");
       RedisConnectionFactory factory = Instance.factory(Client.JEDIS, configuration);
-      try (Instance instance = new Instance(factory, "app", PATIENT, Leases.LENGTH)) {
+      try (Instance instance = new Instance(factory, "app", PATIENT, Backend.LEASE)) {
         StringRedisTemplate application = new StringRedisTemplate(factory);
         application.opsForValue().set("own", "kept");
         Limiter limiter = instance.limiter("p", Algorithm.SLIDING_WINDOW, "1/1h");
@@ -216,8 +217,8 @@ class TopologyTest {
       assertThat(servers).allSatisfy(server -> assertThat(server.keys(counts)).isNotEmpty());
       rig.registry.resetAll();
       assertThat(servers).allSatisfy(server -> assertThat(server.keys(counts)).isEmpty());
-      Instance.assertNoFailures(rig);
+      rig.assertNoFailures();
     }
-    instance.assertChangesAreShared("app");
+    instance.assertChangesAreShared();
   }
 }

@@ -11,6 +11,7 @@ import dev.slidegate.Permit;
 import dev.slidegate.Reason;
 import dev.slidegate.Usage;
 import dev.slidegate.internal.admission.Limiter;
+import dev.slidegate.internal.fleet.Backend;
 import dev.slidegate.internal.limit.Algorithm;
 import dev.slidegate.internal.redis.Instance.Client;
 import dev.slidegate.internal.store.OnStoreFailure;
@@ -60,7 +61,7 @@ class WriteBackTest {
   @AfterEach
   void reconnect() {
     server.call("ACL SETUSER cut +eval +evalsha");
-    soon().until(cutOff.stores.connection()::isAvailable);
+    soon().until(cutOff.connection::isAvailable);
   }
 
   private void limit(Algorithm algorithm, String limit, OnStoreFailure onFailure) {
@@ -268,6 +269,6 @@ class WriteBackTest {
 
     soon().until(this::usedInRedis, List.of(3L, 1L)::equals);
     during.close();
-    soon().atMost(Leases.LENGTH.minusSeconds(4)).until(this::usedInRedis, List.of(3L, 0L)::equals);
+    soon().atMost(Backend.LEASE.minusSeconds(4)).until(this::usedInRedis, List.of(3L, 0L)::equals);
   }
 }

@@ -166,7 +166,7 @@ class FinalCostTest {
               await()
                   .until(
                       () ->
-                          limiter.policy().inFlight().count() == 0
+                          limiter.policy().local().openCalls().inFlight() == 0
                               && limiter.policy().waiting() == 0);
               assertThat(limiter.usage("global").rates().get(0).used()).isZero();
               assertThat(most.get()).isBetween(1L, 3L);
@@ -178,7 +178,7 @@ class FinalCostTest {
               context.close();
               held.forEach(Permit::close);
               assertThat(waiter).failsWithin(Duration.ofSeconds(30));
-              assertThat(limiter.policy().inFlight().count()).isZero();
+              assertThat(limiter.policy().local().openCalls().inFlight()).isZero();
             });
   }
 
@@ -201,7 +201,7 @@ class FinalCostTest {
               await()
                   .until(
                       () ->
-                          limiter.policy().inFlight().count() == 2
+                          limiter.policy().local().openCalls().inFlight() == 2
                               && limiter.policy().waiting() == 3);
             });
   }

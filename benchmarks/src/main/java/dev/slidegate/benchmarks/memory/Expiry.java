@@ -7,7 +7,7 @@ import dev.slidegate.benchmarks.harness.Outcome;
 import dev.slidegate.benchmarks.harness.Slidegate;
 import dev.slidegate.benchmarks.harness.Table;
 import dev.slidegate.internal.admission.Limiter;
-import dev.slidegate.internal.store.StoreStatistics;
+import dev.slidegate.internal.memory.MemoryStore;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
@@ -33,7 +33,7 @@ public final class Expiry {
       int[] unreported = new int[MAX_NANOS + 1];
       int[] steady = new int[MAX_NANOS + 1];
       int[] dropping = new int[MAX_NANOS + 1];
-      StoreStatistics store = ((Limiter) gate.limiter).policy().statistics();
+      MemoryStore store = ((Limiter) gate.limiter).policy().local();
       for (int[] histogram : List.of(unreported, steady)) {
         long endNanos = System.nanoTime() + 2_000_000_000;
         time(histogram, gate.limiter, live, () -> System.nanoTime() < endNanos);

@@ -73,14 +73,14 @@ public class InterleavingsCheck {
               PRINTS,
               MemoryAccount.UNBOUNDED,
               nanos::get);
-      held = store.take(KEYS.get(0), LIMIT, 1, CallKind.INSTANT, 0);
+      held = store.takeRates(KEYS.get(0), LIMIT, 1, CallKind.INSTANT, 0);
       nanos.incrementAndGet();
-      store.take(KEYS.get(0), LIMIT, 1, CallKind.INSTANT, 0);
+      store.takeRates(KEYS.get(0), LIMIT, 1, CallKind.INSTANT, 0);
     }
 
     @Operation
     public long take(@Param(name = "key") int key) {
-      StoreDecision decision = store.take(KEYS.get(key), LIMIT, 1, CallKind.INSTANT, 0);
+      StoreDecision decision = store.takeRates(KEYS.get(key), LIMIT, 1, CallKind.INSTANT, 0);
       return decision.allowed() ? decision.remaining() : -1;
     }
 

@@ -36,6 +36,7 @@ public final class Admission implements Decision {
     this.waitedNanos = waitedNanos;
     if (!attempt.allowed()) {
       WaitRules.giveUp(attempt);
+      attempt.withoutBlame();
     }
     boolean endsLater = false;
     for (int i = 0; i < attempt.charges.size(); i++) {

@@ -69,6 +69,7 @@ public final class Admitter {
             await == Await.ASYNC || await == Await.EVENT_LOOP
                 ? continuations.forCaller()
                 : Runnable::run,
+            listener ? continuations.forCaller() : Runnable::run,
             timer,
             () -> closing);
     call.follow(first);

@@ -1,12 +1,12 @@
 package dev.slidegate.internal.admission;
 
 import dev.slidegate.Reason;
-import dev.slidegate.internal.policy.UnfinishedCalls;
 import dev.slidegate.internal.store.Cause;
+import dev.slidegate.internal.store.OpenCall;
+import dev.slidegate.internal.store.OpenCalls;
+import dev.slidegate.internal.store.RoundTrip;
 import dev.slidegate.internal.store.StoreDecision;
-import dev.slidegate.internal.store.StoreRequest;
-import java.util.ArrayList;
-import java.util.Iterator;
+import dev.slidegate.internal.table.SharedState;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
@@ -17,13 +17,15 @@ import org.jspecify.annotations.Nullable;
  *
  * Refusals that are known beforehand are looked for first, so only a race or a remote store makes
  * one policy hold a permit that another then refuses. What can be decided here is decided next, and
- * the rest goes to the remote store in one round trip. One thread at a time works on an attempt.
+ * the rest goes to the shared stores in one round trip. One thread at a time works on an attempt.
  */
 final class Attempt {
   /** In place of an index: the call is at the head of no queue. */
   static final int NO_TURN = -1;
 
-  final List<Charge> charges;
+  /** They are replaced once, if they were made from tables that had been resting. */
+  List<Charge> charges;
+
   private final @Nullable StoreDecision[] decisions;
 
   /** For each charge, the permits that others are waiting for. Null while there are none. */
@@ -31,9 +33,6 @@ final class Attempt {
 
   /** For each provisional charge, its key's count of refunds before the store was asked. */
   private long @Nullable [] givenBackBefore;
-
-  /** For each charge that holds a place, what frees it. */
-  private @Nullable Runnable @Nullable [] places;
 
   private int decisive = -1;
   private @Nullable CompletableFuture<Attempt> roundTrip;
@@ -51,18 +50,36 @@ final class Attempt {
    */
   static Attempt take(List<Charge> charges, long ticket, int turn, long lateNanos) {
     Attempt attempt = new Attempt(charges);
+    CompletableFuture<?> fresh = SharedState.FRESH;
     for (int i = 0; i < charges.size(); i++) {
-      attempt.noteAhead(i, i == turn ? 0 : charges.get(i).permitsAhead(ticket));
+      CompletableFuture<?> own = charges.get(i).policy().whenFresh();
+      fresh = own.isDone() ? fresh : CompletableFuture.allOf(fresh, own);
     }
-    attempt.start(true, turn, lateNanos);
+    attempt.roundTrip =
+        fresh.isDone()
+            ? attempt.take(ticket, turn, lateNanos)
+            : fresh.thenCompose(
+                unused -> {
+                  attempt.charges = charges.stream().map(Charge::refreshed).toList();
+                  return Objects.requireNonNullElse(
+                      attempt.take(ticket, turn, lateNanos),
+                      CompletableFuture.completedFuture(attempt));
+                });
     return attempt;
+  }
+
+  private @Nullable CompletableFuture<Attempt> take(long ticket, int turn, long lateNanos) {
+    for (int i = 0; i < charges.size(); i++) {
+      noteAhead(i, i == turn ? 0 : charges.get(i).permitsAhead(ticket));
+    }
+    return start(true, turn, lateNanos);
   }
 
   /** Starts to ask what one charge would meet behind so many permits. Nothing is taken. */
   static Attempt probe(Charge charge, long ahead) {
     Attempt attempt = new Attempt(List.of(charge));
     attempt.noteAhead(0, ahead);
-    attempt.start(false, NO_TURN, 0);
+    attempt.roundTrip = attempt.start(false, NO_TURN, 0);
     return attempt;
   }
 
@@ -73,7 +90,8 @@ final class Attempt {
     }
   }
 
-  private void start(boolean wanted, int turn, long lateNanos) {
+  /** Returns the round trip, or null if all is decided. */
+  private @Nullable CompletableFuture<Attempt> start(boolean wanted, int turn, long lateNanos) {
     boolean mayTake = wanted;
     for (int i = 0; i < decisions.length; i++) {
       Charge charge = charges.get(i);
@@ -81,76 +99,49 @@ final class Attempt {
         noteRefundsSoFar(i);
       }
       if (decisions.length > 1 && charge.isEnforced()) {
-        StoreDecision known = charge.decideNow(false, permitsAhead(i), 0);
-        note(i, known == null || known.allowed() ? null : known);
+        note(i, charge.knownRefusal(permitsAhead(i)));
         mayTake &= !charge.isBlocked(permitsAhead(i));
       }
     }
-    boolean unanswered = false;
+    RoundTrip trip = new RoundTrip();
+    CompletableFuture<Attempt> answered = null;
     for (int i = 0; i < decisions.length && allowed(); i++) {
-      takeNow(i, mayTake, i == turn ? lateNanos : 0);
-      unanswered |= decisions[i] == null;
-    }
-    if (!allowed()) {
-      giveBackAll();
-    } else if (unanswered) {
-      send(mayTake, turn, lateNanos);
-    }
-  }
-
-  private void takeNow(int index, boolean mayTake, long lateNanos) {
-    Charge charge = charges.get(index);
-    if (charge.isProvisional()) {
-      // Whoever is refused for these permits must find them among the unfinished.
-      synchronized (unfinished(index)) {
-        note(index, charge.decideNow(mayTake, permitsAhead(index), lateNanos));
-      }
-    } else {
-      note(index, charge.decideNow(mayTake, permitsAhead(index), lateNanos));
-    }
-  }
-
-  private void send(boolean mayTake, int turn, long lateNanos) {
-    List<StoreRequest> requests = new ArrayList<>(decisions.length);
-    for (int i = 0; i < decisions.length; i++) {
-      if (decisions[i] == null) {
-        requests.add(charges.get(i).request(mayTake, permitsAhead(i), i == turn ? lateNanos : 0));
+      CompletableFuture<StoreDecision> answer =
+          charges.get(i).decide(mayTake, permitsAhead(i), i == turn ? lateNanos : 0, trip);
+      int index = i;
+      if (answer.isDone()) {
+        note(index, answer.join());
+      } else {
+        answered =
+            answered == null
+                ? answer.thenApply(decision -> note(index, decision))
+                : answered.thenCombine(answer, (same, decision) -> note(index, decision));
       }
     }
-    roundTrip = requests.get(0).store().decide(requests).thenApply(this::receive);
+    if (answered == null || !allowed()) {
+      undoIfRefused();
+      return null;
+    }
+    answered = answered.thenApply(Attempt::undoIfRefused);
+    trip.send();
+    return answered;
   }
 
-  private Attempt receive(List<StoreDecision> answers) {
-    Iterator<StoreDecision> next = answers.iterator();
-    for (int i = 0; i < decisions.length; i++) {
-      if (decisions[i] == null) {
-        note(i, charges.get(i).interpret(next.next(), permitsAhead(i)));
-      }
-    }
+  private Attempt undoIfRefused() {
     if (!allowed()) {
       giveBackAll();
     }
     return this;
   }
 
-  private void note(int index, @Nullable StoreDecision decision) {
+  private Attempt note(int index, @Nullable StoreDecision decision) {
     decisions[index] = decision;
-    if (decision == null) {
-      return;
-    }
-    Charge charge = charges.get(index);
-    if (decision.tookPermits() && charge.isProvisional()) {
-      unfinished(index).begin(charge.key(), charge.cost());
-    }
-    if (decision.holdsPlace()) {
-      if (places == null) {
-        places = new Runnable[decisions.length];
-      }
-      places[index] = charge.policy().inFlight().hold(charge.key(), decision);
-    }
-    if (refuses(index) && (allowed() || holdNanos(decision) > holdNanos(decisive()))) {
+    if (decision != null
+        && refuses(index)
+        && (allowed() || holdNanos(decision) > holdNanos(decisive()))) {
       decisive = index;
     }
+    return this;
   }
 
   private static long holdNanos(StoreDecision refusal) {
@@ -191,15 +182,15 @@ final class Attempt {
       // Under the limit that it began with, a bucket would drain at a pace that no longer holds.
       charge.refreshed().overdraw(finalCost - charge.cost());
     }
-    Runnable place = places == null ? null : places[index];
-    if (place != null) {
-      place.run();
+    OpenCall call = decision.openCall();
+    if (call != null) {
+      call.end(givesBack);
     }
-    if (charge.isProvisional()) {
-      unfinished(index).end(charge.key(), charge.cost(), givesBack);
-    }
-    if (givesBack || charge.isProvisional()) {
+    if (givesBack) {
       charge.policy().queues().wake(charge.key());
+    }
+    if (finalCost > 0 && !charge.isFinal()) {
+      charge.noteSettled();
     }
   }
 
@@ -223,10 +214,10 @@ final class Attempt {
     if (refusal.cause() != Cause.LIMIT && refusal.cause() != Cause.QUEUE) {
       return false;
     }
-    UnfinishedCalls.Stripe stripe = unfinished(index);
-    long held = stripe.permits(charge.key());
+    OpenCalls open = charge.policy().local().openCalls();
+    long held = open.unsettled(charge.key());
     return (held > 0 && held + refusal.remaining() >= charge.cost())
-        || stripe.givenBack(charge.key()) != givenBackBefore[index]
+        || open.givenBack(charge.key()) != givenBackBefore[index]
         || (permitsAhead(index) > 0 && charge.policy().settings().waiting().maxWaitNanos() == 0);
   }
 
@@ -234,19 +225,15 @@ final class Attempt {
     if (givenBackBefore == null) {
       givenBackBefore = new long[decisions.length];
     }
-    givenBackBefore[index] = unfinished(index).givenBack(charges.get(index).key());
-  }
-
-  private UnfinishedCalls.Stripe unfinished(int index) {
-    Charge charge = charges.get(index);
-    return charge.policy().unfinished().of(charge.key());
+    givenBackBefore[index] =
+        charges.get(index).policy().local().openCalls().givenBack(charges.get(index).key());
   }
 
   /** Gives a charge's refusal the reason {@link Reason#QUEUE}, unless it has that already. */
   void refuseForQueue(int index, long retryAfterNanos) {
     StoreDecision refusal = Objects.requireNonNull(decisions[index]);
     if (refusal.cause() != Cause.CONCURRENT) {
-      replaceRefusal(index, refusal.refusedFor(Reason.QUEUE, retryAfterNanos));
+      replaceRefusal(index, refusal.refusedFor(Cause.QUEUE, retryAfterNanos));
     }
   }
 
@@ -254,11 +241,24 @@ final class Attempt {
   void replaceRefusal(int index, StoreDecision refusal) {
     decisions[index] = refusal;
     for (int i = 0; i < decisions.length; i++) {
-      StoreDecision decision = decisions[i];
-      if (decision != null && refuses(i) && holdNanos(decision) > holdNanos(decisive())) {
-        decisive = i;
+      note(i, decisions[i]);
+    }
+  }
+
+  /** A limit that stands in for one which could not be looked up is not the caller's fault. */
+  Attempt withoutBlame() {
+    for (int i = 0; i < decisions.length; i++) {
+      StoreDecision refusal = decisions[i];
+      if (refusal != null
+          && charges.get(i).choice().guessed()
+          && (refusal.cause() == Cause.LIMIT || refusal.cause() == Cause.CONCURRENT)) {
+        replaceRefusal(
+            i,
+            refusal.refusedFor(
+                Cause.STORE, Math.min(refusal.retryAfterNanos(), Charge.GUESS_RETRY_NANOS)));
       }
     }
+    return this;
   }
 
   boolean allowed() {

@@ -1,6 +1,5 @@
 package dev.slidegate.internal.admission;
 
-import dev.slidegate.Reason;
 import dev.slidegate.internal.limit.Limit;
 import dev.slidegate.internal.limit.Rate;
 import dev.slidegate.internal.policy.ClosedKeys;
@@ -11,12 +10,15 @@ import dev.slidegate.internal.policy.Policy;
 import dev.slidegate.internal.policy.PolicySettings;
 import dev.slidegate.internal.store.CallKind;
 import dev.slidegate.internal.store.Cause;
-import dev.slidegate.internal.store.RemoteStore;
+import dev.slidegate.internal.store.RoundTrip;
 import dev.slidegate.internal.store.Store;
 import dev.slidegate.internal.store.StoreDecision;
 import dev.slidegate.internal.store.StoreRequest;
 import dev.slidegate.internal.table.Row;
 import dev.slidegate.internal.time.WallClock;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,6 +38,9 @@ public record Charge(
     long cost,
     CallKind kind,
     @Nullable Settlement settlement) {
+
+  /** A failed look-up is tried again after a second, and may take a few. */
+  static final long GUESS_RETRY_NANOS = TimeUnit.SECONDS.toNanos(5);
 
   /** A charge for a call that ends at once, under the policy's present settings. */
   public static Charge of(
@@ -60,7 +65,17 @@ public record Charge(
 
   /** The same under the present settings, so that a live change reaches callers who wait. */
   Charge refreshed() {
-    Charge now = of(policy, key, secretKey, choice, cost);
+    return refreshed(choice);
+  }
+
+  /** The same with the key's limit looked up anew, which may block. */
+  Charge lookedUpAgain() {
+    Supplier<LimitChoice> again = choice.again();
+    return refreshed(again == null ? choice : again.get());
+  }
+
+  private Charge refreshed(LimitChoice latest) {
+    Charge now = of(policy, key, secretKey, latest, cost);
     boolean gainsPlace = kind == CallKind.INSTANT && settlement != null && now.limit.hasPlaces();
     return now.until(gainsPlace ? CallKind.OPEN : kind, settlement);
   }
@@ -116,31 +131,59 @@ public record Charge(
   }
 
   /**
-   * Takes the permits if it may and can, without a round trip.
-   *
-   * @return null if the store has to be sent a {@link #request}
+   * Takes the permits if it may and can. What needs a shared store is decided once the round trip
+   * is sent.
    */
-  @Nullable StoreDecision decideNow(boolean mayTake, long ahead, long lateNanos) {
-    if (mode == Mode.OFF) {
-      return StoreDecision.unused(limit);
+  CompletableFuture<StoreDecision> decide(
+      boolean mayTake, long ahead, long lateNanos, RoundTrip trip) {
+    StoreDecision moot = withoutStore();
+    if (moot != null) {
+      return CompletableFuture.completedFuture(moot);
     }
-    Row closure = policy.closure(key);
+    if (mayTake && !isFree() && !isBlocked(ahead)) {
+      boolean unsettled = isProvisional() || (policy.outcomes().hasThresholds() && !isFinal());
+      return policy
+          .store()
+          .decide(
+              new StoreRequest(
+                  key, limit, cost, kind, 0, catchUpNanos(lateNanos), isEnforced(), unsettled),
+              trip);
+    }
+    return policy
+        .store()
+        .decide(probe(ahead), trip)
+        .thenApply(reading -> interpret(reading, ahead));
+  }
+
+  /** The refusal that it would meet, if this instance knows of one. Nothing is taken. */
+  @Nullable StoreDecision knownRefusal(long ahead) {
+    StoreDecision known = withoutStore();
+    if (known == null && !isFree()) {
+      StoreDecision reading = policy.store().knownRefusal(probe(ahead));
+      known = reading == null ? null : interpret(reading, ahead);
+    }
+    return known == null || known.allowed() ? null : known;
+  }
+
+  /** The decision, if the key's counts have no say in it. */
+  private @Nullable StoreDecision withoutStore() {
+    Row closure = mode == Mode.OFF ? null : policy.closure(key);
     if (closure != null) {
       return closed(closure);
     }
-    if (limit.isUnlimited()) {
-      return StoreDecision.unused(limit);
-    }
-    if (mayTake && takes(ahead)) {
-      return policy.store().take(key, limit, cost, kind, catchUpNanos(lateNanos));
-    }
-    StoreDecision reading = policy.store().probe(key, limit, probed(ahead), probed(needed()));
-    return reading == null ? null : interpret(reading, ahead);
+    return mode == Mode.OFF || !limit.counts() ? StoreDecision.unused(limit) : null;
+  }
+
+  /** A call that can never pass asks only for the readings. */
+  private StoreRequest probe(long ahead) {
+    return isTooCostly()
+        ? new StoreRequest(key, limit, 0, null, 0, 0, isEnforced(), false)
+        : new StoreRequest(key, limit, needed(), null, ahead, 0, isEnforced(), false);
   }
 
   /** The wait is the limit's if that is known to last longer, so that a retry then passes. */
   private StoreDecision closed(Row closure) {
-    StoreDecision reading = isFree() ? null : policy.store().probe(key, limit, 0, probed(needed()));
+    StoreDecision reading = isFree() ? null : policy.store().knownRefusal(probe(0));
     long limitNanos =
         reading != null && reading.cause() == Cause.LIMIT ? reading.retryAfterNanos() : 1;
     return StoreDecision.closed(
@@ -151,16 +194,28 @@ public record Charge(
 
   /** Counts permits for work that is done, whether or not there is room. */
   void overdraw(long permits) {
-    if (permits > 0 && !limit.withoutPlaces().isUnlimited()) {
-      policy.store().charge(key, limit.withoutPlaces(), permits);
+    if (permits > 0) {
+      policy.store().charge(key, limit, permits);
     }
   }
 
-  /** The length of a part's present window, or 0 for {@code concurrent}, which has none. */
-  public long windowNanos(int part) {
-    Rate rate = limit.rate(part);
+  /** Says that permits have become final. */
+  void noteSettled() {
+    if (!choice.guessed()) {
+      policy.outcomes().settled(key, limit);
+    }
+  }
+
+  /** Whether its cost is known when it is admitted. */
+  boolean isFinal() {
+    return kind == CallKind.INSTANT || settlement == null;
+  }
+
+  /** The length of a rate's present window. */
+  public long windowNanos(int index) {
+    Rate rate = limit.rate(index);
     if (!rate.kind().isCalendar()) {
-      return rate.kind() == Rate.Kind.ROLLING ? rate.windowNanos() : 0;
+      return rate.windowNanos();
     }
     long epochNanos =
         policy.isRemote()
@@ -179,31 +234,28 @@ public record Charge(
     return policy.label(key, secretKey);
   }
 
-  StoreRequest request(boolean mayTake, long ahead, long lateNanos) {
-    RemoteStore store = (RemoteStore) policy.store();
-    return mayTake && takes(ahead)
-        ? new StoreRequest(store, key, limit, cost, kind, 0, catchUpNanos(lateNanos), isEnforced())
-        : new StoreRequest(
-            store, key, limit, probed(needed()), null, probed(ahead), 0, isEnforced());
-  }
-
   /** Turns the store's answer into the decision, which for a free or blocked call it is not. */
-  StoreDecision interpret(StoreDecision reading, long ahead) {
+  private StoreDecision interpret(StoreDecision reading, long ahead) {
     if (isFree()) {
       return reading.letThrough();
     }
     if (isTooCostly()) {
-      return reading.refusedFor(Reason.COST, 0);
+      return choice.guessed()
+          ? reading.refusedFor(Cause.STORE, GUESS_RETRY_NANOS)
+          : reading.refusedFor(Cause.COST, 0);
     }
     return ahead == 0 || reading.cause() == Cause.STORE || reading.cause() == Cause.CONCURRENT
         ? reading
-        : reading.refusedFor(Reason.QUEUE, Math.max(1, reading.retryAfterNanos()));
+        : reading.refusedFor(Cause.QUEUE, Math.max(1, reading.retryAfterNanos()));
   }
 
   /** Counts the call's final decision, and returns it as the caller sees it. */
   StoreDecision conclude(StoreDecision decision) {
     if (mode != Mode.OFF) {
-      policy.count(decision, mode == Mode.SHADOW, key, secretKey, needed());
+      policy.outcomes().count(decision, mode == Mode.SHADOW, key, secretKey);
+      if (!choice.guessed() && (isFinal() || !decision.allowed())) {
+        policy.outcomes().decided(key, decision, needed());
+      }
     }
     return asSeen(decision);
   }
@@ -218,20 +270,11 @@ public record Charge(
   }
 
   private boolean isFree() {
-    return (needed() == 0 && !limit.hasPlaces()) || mode == Mode.OFF || limit.isUnlimited();
+    return (needed() == 0 && !limit.hasPlaces()) || mode == Mode.OFF || !limit.counts();
   }
 
   private boolean isTooCostly() {
     return mode != Mode.OFF && needed() > limit.capacity();
-  }
-
-  private boolean takes(long ahead) {
-    return !isFree() && !isBlocked(ahead);
-  }
-
-  /** A call that can never pass asks only for the readings. */
-  private long probed(long permits) {
-    return isTooCostly() ? 0 : permits;
   }
 
   private long catchUpNanos(long lateNanos) {

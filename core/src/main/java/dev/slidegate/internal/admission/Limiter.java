@@ -12,12 +12,12 @@ import dev.slidegate.internal.policy.LimitChoice;
 import dev.slidegate.internal.policy.Mode;
 import dev.slidegate.internal.policy.Policy;
 import dev.slidegate.internal.store.CallKind;
+import dev.slidegate.internal.store.KeyUsage;
 import dev.slidegate.internal.store.StoreDecision;
 import dev.slidegate.internal.table.Row;
 import dev.slidegate.internal.waiting.Waiter;
 import java.time.Duration;
 import java.util.List;
-import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
@@ -31,7 +31,7 @@ public final class Limiter implements RateLimiter {
   private final SuppliedKeys keys;
   private final boolean secretKeys;
   private final Admitter admitter;
-  private final AtomicBoolean warnedOfTier = new AtomicBoolean();
+
   private final AtomicBoolean warnedOfPlaces = new AtomicBoolean();
 
   /** What an operator learns of a key. Where the source is unknown, the limit is the policy's. */
@@ -60,9 +60,8 @@ public final class Limiter implements RateLimiter {
     }
     String counted = counted(key);
     // A charge would come to these two steps, and making one costs a fifth of the whole call.
-    StoreDecision decision =
-        Objects.requireNonNull(policy.store().take(counted, limit, cost, CallKind.INSTANT, 0));
-    policy.count(decision, false, counted, secretKeys, cost);
+    StoreDecision decision = policy.local().takeRates(counted, limit, cost, CallKind.INSTANT, 0);
+    policy.outcomes().count(decision, false, counted, secretKeys);
     return decision;
   }
 
@@ -122,31 +121,51 @@ public final class Limiter implements RateLimiter {
 
   @Override
   public void charge(String key, long cost) {
-    Charge charge = lookUp(key, Reservation.checked(cost));
-    if (charge.mode() != Mode.OFF) {
-      charge.overdraw(cost);
-    }
+    Charge charge = lookUp(key, Reservation.checked(cost), SuppliedKeys.Asker.SPENDER);
+    var unused =
+        policy
+            .whenFresh()
+            .thenRun(
+                () -> {
+                  Charge now = charge.refreshed();
+                  if (now.mode() != Mode.OFF && cost > 0) {
+                    now.overdraw(cost);
+                    now.noteSettled();
+                  }
+                });
   }
 
   @Override
   public Decision peek(String key) {
+    policy.whenFresh().join();
     String counted = counted(key);
-    Charge charge = Charge.of(policy, counted, secretKeys, orNone(choose(counted, true)), 1);
+    Charge charge =
+        Charge.of(
+            policy,
+            counted,
+            secretKeys,
+            orNone(keys.choose(counted, SuppliedKeys.Asker.READER)),
+            1);
     return charge.asSeen(probe(charge));
   }
 
   @Override
   public Usage usage(String key) {
-    Charge charge = lookUp(key, 0);
-    return policy.usage(charge.key(), charge.limit());
+    policy.whenFresh().join();
+    return usage(lookUp(key, 0, SuppliedKeys.Asker.READER));
+  }
+
+  private Usage usage(Charge charge) {
+    KeyUsage usage = policy.usage(charge.key(), charge.limit());
+    return charge.choice().guessed() ? usage.asDegraded() : usage;
   }
 
   /** What an enforced call of cost 1 would meet, and why. The operator's request has no say. */
   public Inspection inspect(String counted) {
-    LimitChoice choice = choose(counted, false);
+    policy.whenFresh().join();
+    LimitChoice choice = keys.choose(counted, SuppliedKeys.Asker.OPERATOR);
     Charge charge = Charge.of(policy, counted, secretKeys, orNone(choice), 1).enforced();
-    return new Inspection(
-        probe(charge), policy.usage(counted, charge.limit()), policy.source(counted, choice));
+    return new Inspection(probe(charge), usage(charge), policy.source(counted, choice));
   }
 
   private static LimitChoice orNone(@Nullable LimitChoice choice) {
@@ -154,7 +173,10 @@ public final class Limiter implements RateLimiter {
   }
 
   private static StoreDecision probe(Charge charge) {
-    return Attempt.probe(charge, charge.permitsAhead(Waiter.NEWCOMER)).await().decisive();
+    return Attempt.probe(charge, charge.permitsAhead(Waiter.NEWCOMER))
+        .await()
+        .withoutBlame()
+        .decisive();
   }
 
   @Override
@@ -224,58 +246,32 @@ public final class Limiter implements RateLimiter {
       throw new IllegalArgumentException(
           "The cost under policy " + policy.name() + " is " + cost + ", but cannot be negative");
     }
-    Charge charge = lookUp(key, cost);
-    if (charge.limit().hasPlaces()) {
-      warnOnce(
-          warnedOfPlaces,
-          "has a concurrent limit, and acquire holds no place under it. Use reserve, and close the Permit when the work is done.",
-          null);
+    Charge charge = lookUp(key, cost, SuppliedKeys.Asker.SPENDER);
+    if (charge.limit().hasPlaces() && !warnedOfPlaces.get() && !warnedOfPlaces.getAndSet(true)) {
+      LOG.log(
+          System.Logger.Level.WARNING,
+          "Policy "
+              + policy.name()
+              + " has a concurrent limit, and acquire holds no place under it. Use reserve, and close the Permit when the work is done. This is logged once.");
     }
     return charge;
   }
 
   private Charge estimated(String key, long estimate) {
-    return lookUp(key, Reservation.checked(estimate))
+    return lookUp(key, Reservation.checked(estimate), SuppliedKeys.Asker.SPENDER)
         .until(CallKind.ESTIMATED, Reservation.settlement(estimate));
   }
 
-  private Charge lookUp(String key, long cost) {
+  private Charge lookUp(String key, long cost, SuppliedKeys.Asker asker) {
     String counted = counted(key);
-    LimitChoice choice = choose(counted, true);
+    LimitChoice choice = keys.choose(counted, asker);
     if (choice == null && policy.settings().mode() != Mode.OFF) {
       throw new IllegalStateException(
           "The limit of policy "
               + policy.name()
-              + " needs a request or a method's arguments, and this call has none."
+              + " needs a request of the key's owner or a method's arguments, and this call has none."
               + " Make its tier and limit-from depend on #key alone.");
     }
     return Charge.of(policy, counted, secretKeys, orNone(choice), cost);
-  }
-
-  /**
-   * Only an enforced policy fails a call, so elsewhere a tier whose expression fails is no tier.
-   */
-  private @Nullable LimitChoice choose(String counted, boolean inRequest) {
-    try {
-      return keys.choose(counted, inRequest);
-    } catch (RuntimeException e) {
-      if (policy.settings().mode() == Mode.ENFORCE) {
-        throw e;
-      }
-      warnOnce(
-          warnedOfTier,
-          "is not enforced, and counts calls whose tier fails under its own limit.",
-          e);
-      return LimitChoice.NONE;
-    }
-  }
-
-  private void warnOnce(AtomicBoolean warned, String problem, @Nullable Throwable cause) {
-    if (!warned.get() && !warned.getAndSet(true)) {
-      LOG.log(
-          System.Logger.Level.WARNING,
-          "Policy " + policy.name() + " " + problem + " This is logged once.",
-          cause);
-    }
   }
 }

@@ -12,6 +12,7 @@ import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -27,15 +28,20 @@ import org.jspecify.annotations.Nullable;
  * queue delivers its answer. Completing the result from outside withdraws the call.
  */
 final class PendingCall implements Waiter {
+  private static final long LOOK_UP_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(900);
+
   final CompletableFuture<Admission> result = new CompletableFuture<>();
 
   private final long ticket;
   private final Caller caller;
   private final Blocked blocked;
   private final Executor resume;
+  private final Executor lookups;
   private final Timer timer;
   private final BooleanSupplier closing;
   private final long arrivedNanos;
+
+  private volatile long lookUpAtNanos = LOOK_UP_PAUSE_NANOS;
 
   /** Where it stands, or last stood. */
   private volatile @Nullable Position position;
@@ -51,12 +57,14 @@ final class PendingCall implements Waiter {
       Caller caller,
       Blocked blocked,
       Executor resume,
+      Executor lookups,
       Timer timer,
       BooleanSupplier closing) {
     this.ticket = ticket;
     this.caller = caller;
     this.blocked = blocked;
     this.resume = resume;
+    this.lookups = lookups;
     this.timer = timer;
     this.closing = closing;
     this.arrivedNanos = timer.nowNanos();
@@ -110,8 +118,8 @@ final class PendingCall implements Waiter {
 
   /** A refund, reset or change between the refusal and the joining found no queue to wake. */
   private static boolean mayHaveRoom(Charge charge) {
-    StoreDecision known = charge.refreshed().decideNow(false, 0, 0);
-    return known == null || charge.refreshed().asSeen(known).allowed();
+    Charge now = charge.refreshed();
+    return !now.isEnforced() || now.knownRefusal(0) == null;
   }
 
   /** Others joined while the refusal was on its way, so it understates the wait. */
@@ -134,12 +142,32 @@ final class PendingCall implements Waiter {
   @Override
   public CompletableFuture<Turn> takeTurn(long lateNanos) {
     return CompletableFuture.completedFuture(lateNanos)
-        .thenCompose(late -> tryAgain(Objects.requireNonNull(position), late))
+        .thenCompose(
+            late ->
+                latest(Objects.requireNonNull(position)).thenCompose(own -> tryAgain(own, late)))
         .exceptionally(
             failure -> {
               fail(failure);
               return Turn.left(0);
             });
+  }
+
+  /** A listener may wait for weeks, so once a second it has its limits looked up anew. */
+  private CompletableFuture<Position> latest(Position own) {
+    if (!caller.isListener()
+        || waitedNanos() < lookUpAtNanos
+        || own.charges.stream().allMatch(charge -> charge.choice().again() == null)) {
+      return CompletableFuture.completedFuture(own);
+    }
+    lookUpAtNanos = waitedNanos() + LOOK_UP_PAUSE_NANOS;
+    return CompletableFuture.supplyAsync(
+        () -> {
+          Position anew =
+              new Position(own.charges.stream().map(Charge::lookedUpAgain).toList(), own.index);
+          position = anew;
+          return anew;
+        },
+        lookups);
   }
 
   private CompletableFuture<Turn> tryAgain(Position own, long lateNanos) {

@@ -77,6 +77,7 @@ public final class Registry implements WindowRegistry, AutoCloseable {
   /** Fails every waiting caller, and every later one who would have to wait. Others still pass. */
   public void dismissWaiters() {
     admitter.dismissAll(policies.all());
+    policies.leaveFleets();
   }
 
   @Override

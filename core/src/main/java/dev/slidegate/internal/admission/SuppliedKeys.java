@@ -6,6 +6,15 @@ import org.jspecify.annotations.Nullable;
 
 /** What a policy's settings mean for a key that code or an operator supplies. */
 public interface SuppliedKeys {
+  /** Who wants to know a key's limit, which decides whether the current request has a say in it. */
+  enum Asker {
+    /** Code that spends the key's permits. */
+    SPENDER,
+    /** Code that reads its usage. */
+    READER,
+    OPERATOR
+  }
+
   /** The text under which the filter would count this key. */
   String counted(String key);
 
@@ -18,10 +27,8 @@ public interface SuppliedKeys {
   boolean shareOneLimit();
 
   /**
-   * Looks a key's limit up.
-   *
-   * @param inRequest whether the current thread's request, if any, is that of the key's owner
-   * @return null if that needs a request or a method's arguments, and there are none
+   * Looks a key's limit up. Null if that needs the key's own request or a method's arguments, and
+   * there are none.
    */
-  @Nullable LimitChoice choose(String countedKey, boolean inRequest);
+  @Nullable LimitChoice choose(String countedKey, Asker asker);
 }

@@ -2,7 +2,7 @@ package dev.slidegate.internal.budget;
 
 /** What one policy holds of the {@link MemoryBudget}. */
 public interface MemoryAccount {
-  /** For a policy with a {@code max-keys} of its own, which stands outside the budget. */
+  /** For windows that are on the heap only while a shared store decides on them. */
   MemoryAccount UNBOUNDED =
       new MemoryAccount() {
         @Override
@@ -26,6 +26,11 @@ public interface MemoryAccount {
 
   /** Takes bytes if the policy may have them. */
   boolean tryReserve(long bytes);
+
+  /** Takes bytes for what is only good to know, which leaves half of the account to the keys. */
+  default boolean trySpare(long bytes) {
+    return freeBytes() > heldBytes() && tryReserve(bytes);
+  }
 
   /** Takes bytes that cannot be done without or, if negative, returns them. */
   void add(long bytes);

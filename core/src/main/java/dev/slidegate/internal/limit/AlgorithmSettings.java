@@ -1,7 +1,6 @@
 package dev.slidegate.internal.limit;
 
 import dev.slidegate.internal.text.SettingException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -17,7 +16,8 @@ public record AlgorithmSettings(Algorithm algorithm, int subWindows, Burst burst
   }
 
   public Limit limit(String policy, String text) {
-    List<Rate> rates = RateParser.parse(text);
+    RateParser.Parts parts = RateParser.parse(text);
+    List<Rate> rates = parts.rates();
     boolean several = rates.stream().filter(rate -> rate.kind() == Rate.Kind.ROLLING).count() > 1;
     if (several && algorithm == Algorithm.LEAKY_BUCKET) {
       throw new SettingException(
@@ -28,28 +28,37 @@ public record AlgorithmSettings(Algorithm algorithm, int subWindows, Burst burst
           "has several rates, so a burst given as a count is ambiguous",
           "Give the burst as a time, such as 2s.");
     }
-    return new Limit(policy, algorithm, rates.stream().map(this::counted).toList());
+    return new Limit(policy, algorithm, rates.stream().map(this::counted).toList(), parts.places());
   }
 
   /** The limit with another count for its one rate, or for {@code concurrent} if that is alone. */
   public Limit withCount(Limit limit, long count) {
-    if (limit.size() != 1 && limit.withoutPlaces().size() != 1) {
+    if (!limit.hasRates() && limit.hasPlaces()) {
+      return limit.with(List.of(), new Places(count));
+    }
+    if (limit.rateCount() != 1) {
       throw new SettingException(
           "is a bare count, and the limit " + limit + " does not have exactly one rate",
           "Give limit text, such as \"" + count + "/1m\".");
     }
-    List<Rate> rates = new ArrayList<>(limit.rates());
-    rates.set(0, counted(new Rate(count, rates.get(0).windowNanos(), rates.get(0).kind())));
-    return new Limit(limit.policy(), algorithm, rates);
+    Rate only = limit.rate(0);
+    return limit.with(
+        List.of(counted(new Rate(count, only.windowNanos(), only.kind()))), limit.concurrent());
   }
 
   /**
    * Replaces the parts that have a window of the override's, and keeps the rest. Where the
-   * algorithm takes one rolling rate only, the override's replaces it whatever its window.
+   * algorithm takes one rolling rate only, the override's replaces it whatever its window. Under
+   * {@code unlimited}, calendar rates go on counting.
    */
   public Limit override(Limit limit, Limit override) {
     if (override.isUnlimited()) {
-      return override;
+      return limit.with(
+          limit.rates().stream()
+              .filter(rate -> rate.kind().isCalendar())
+              .map(rate -> rate.resized(Rate.ENDLESS, Rate.ENDLESS))
+              .toList(),
+          null);
     }
     boolean replacesRolling =
         (algorithm == Algorithm.LEAKY_BUCKET || burst instanceof Burst.Count)
@@ -61,9 +70,9 @@ public record AlgorithmSettings(Algorithm algorithm, int subWindows, Burst burst
       }
     }
     override.rates().forEach(rate -> byWindow.put(rate.windowNanos(), rate));
-    return byWindow.size() == override.size()
-        ? override
-        : new Limit(limit.policy(), algorithm, List.copyOf(byWindow.values()));
+    return limit.with(
+        List.copyOf(byWindow.values()),
+        override.hasPlaces() ? override.concurrent() : limit.concurrent());
   }
 
   private Rate counted(Rate rate) {

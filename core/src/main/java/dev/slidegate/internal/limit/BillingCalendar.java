@@ -14,9 +14,22 @@ import java.time.temporal.ChronoUnit;
  *
  * @param billingDay from 1 to 31; a shorter month uses its last day
  * @param driftNanos how far the wall clock is ahead of this instance's {@code TimeSource}
+ * @param guessed whether it stands in for a calendar that could not be looked up
  */
-public record BillingCalendar(ZoneId zone, int billingDay, long driftNanos) {
+public record BillingCalendar(ZoneId zone, int billingDay, long driftNanos, boolean guessed) {
   public static final BillingCalendar UTC = new BillingCalendar(ZoneOffset.UTC, 1, 0);
+
+  public BillingCalendar(ZoneId zone, int billingDay, long driftNanos) {
+    this(zone, billingDay, driftNanos, false);
+  }
+
+  public BillingCalendar withDrift(long nanos) {
+    return nanos == driftNanos ? this : new BillingCalendar(zone, billingDay, nanos, guessed);
+  }
+
+  public boolean turnsWith(BillingCalendar other) {
+    return billingDay == other.billingDay && zone.equals(other.zone);
+  }
 
   /** The first boundary after a time. */
   public long boundaryAfter(Rate.Kind kind, long epochNanos) {

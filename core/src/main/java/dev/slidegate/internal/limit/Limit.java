@@ -2,35 +2,30 @@ package dev.slidegate.internal.limit;
 
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The parts that apply to a key together: its rates, shortest window first, and then {@code
- * concurrent}. A limit without parts is unlimited.
- */
+/** What applies to a key together: its rates, shortest window first, and perhaps its places. */
 public final class Limit {
   private final String policy;
   private final Algorithm algorithm;
   private final Rate[] rates;
+  private final @Nullable Places places;
   private final long capacity;
   private final boolean calendar;
-
-  /** The rates alone, if there is a {@code concurrent} part too. */
-  private final @Nullable Limit alone;
 
   /** The latest result of {@link #in}, which most policies ask for with one calendar only. */
   private volatile @Nullable Limit latestIn;
 
-  Limit(String policy, Algorithm algorithm, List<Rate> rates) {
-    List<Rate> counted =
-        rates.stream().filter(rate -> rate.kind() != Rate.Kind.CONCURRENT).toList();
+  Limit(String policy, Algorithm algorithm, List<Rate> rates, @Nullable Places places) {
     this.policy = policy;
     this.algorithm = algorithm;
     this.rates = rates.toArray(Rate[]::new);
-    this.capacity = counted.stream().mapToLong(Rate::capacity).min().orElse(Long.MAX_VALUE);
-    this.calendar = counted.stream().anyMatch(rate -> rate.kind().isCalendar());
-    this.alone = counted.size() == rates.size() ? null : new Limit(policy, algorithm, counted);
+    this.places = places;
+    this.capacity = rates.stream().mapToLong(Rate::capacity).min().orElse(Long.MAX_VALUE);
+    this.calendar = rates.stream().anyMatch(rate -> rate.kind().isCalendar());
   }
 
   public String policy() {
@@ -41,7 +36,7 @@ public final class Limit {
     return algorithm;
   }
 
-  public int size() {
+  public int rateCount() {
     return rates.length;
   }
 
@@ -53,12 +48,37 @@ public final class Limit {
     return List.of(rates);
   }
 
-  public int rateCount() {
-    return withoutPlaces().size();
+  public boolean hasRates() {
+    return rates.length > 0;
   }
 
+  public boolean hasCalendar() {
+    return calendar;
+  }
+
+  public boolean hasPlaces() {
+    return places != null;
+  }
+
+  /** How many calls may be in flight, if it {@link #hasPlaces}. */
+  public long places() {
+    return Objects.requireNonNull(places).count();
+  }
+
+  public @Nullable Places concurrent() {
+    return places;
+  }
+
+  /** Whether it refuses nothing. It may still count, in rates without end. */
   public boolean isUnlimited() {
-    return rates.length == 0;
+    return places == null
+        && capacity >= Rate.ENDLESS
+        && (rates.length == 0 || rates[0].count() == Rate.ENDLESS);
+  }
+
+  /** Whether a store has anything to count. */
+  public boolean counts() {
+    return rates.length > 0 || places != null;
   }
 
   /** The highest cost that can ever pass. */
@@ -66,36 +86,20 @@ public final class Limit {
     return capacity;
   }
 
-  /** Whether its last part is {@code concurrent}. */
-  public boolean hasPlaces() {
-    return alone != null;
+  /** Other parts under the same policy and algorithm. */
+  public Limit with(List<Rate> newRates, @Nullable Places newPlaces) {
+    return new Limit(policy, algorithm, newRates, newPlaces);
   }
 
-  /** How many calls may be in flight, if it {@link #hasPlaces}. */
-  public long places() {
-    return rates[rates.length - 1].count();
-  }
-
-  /** The limit without its {@code concurrent} part, and so perhaps unlimited. */
   public Limit withoutPlaces() {
-    return alone != null ? alone : this;
-  }
-
-  /** Whether it has rolling rates, and nothing else. */
-  public boolean isRolling() {
-    return !isUnlimited() && !calendar && !hasPlaces();
-  }
-
-  public boolean hasCalendar() {
-    return calendar;
+    return places == null ? this : with(rates(), null);
   }
 
   /** The same limit, with its calendar rates turning by a key's calendar. */
   public Limit in(BillingCalendar keyCalendar) {
     Limit known = latestIn;
     if (known == null || !known.follows(keyCalendar)) {
-      known =
-          new Limit(policy, algorithm, rates().stream().map(rate -> rate.in(keyCalendar)).toList());
+      known = with(rates().stream().map(rate -> rate.in(keyCalendar)).toList(), places);
       latestIn = known;
     }
     return known;
@@ -116,7 +120,8 @@ public final class Limit {
         || (other instanceof Limit limit
             && policy.equals(limit.policy)
             && algorithm == limit.algorithm
-            && Arrays.equals(rates, limit.rates));
+            && Arrays.equals(rates, limit.rates)
+            && Objects.equals(places, limit.places));
   }
 
   @Override
@@ -129,6 +134,8 @@ public final class Limit {
   public String toString() {
     return isUnlimited()
         ? "unlimited"
-        : Arrays.stream(rates).map(Rate::toString).collect(Collectors.joining(", "));
+        : Stream.concat(Stream.of(rates), Stream.ofNullable(places))
+            .map(Object::toString)
+            .collect(Collectors.joining(", "));
   }
 }

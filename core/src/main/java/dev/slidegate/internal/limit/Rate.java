@@ -25,6 +25,9 @@ public record Rate(
   public static final long MAX_COUNT = 1_000_000_000_000L;
   public static final long MAX_WINDOW_NANOS = TimeUnit.DAYS.toNanos(366);
 
+  /** A count that no key reaches, and that a double still holds exactly. */
+  public static final long ENDLESS = 1L << 50;
+
   /** Past this many slots a key merges them. */
   public static final int MAX_SLOTS = 100_000;
 
@@ -33,8 +36,7 @@ public record Rate(
     ROLLING(0),
     DAY(TimeUnit.DAYS.toNanos(1) + 1),
     WEEK(TimeUnit.DAYS.toNanos(7) + 1),
-    MONTH(TimeUnit.DAYS.toNanos(30) + 1),
-    CONCURRENT(Long.MAX_VALUE);
+    MONTH(TimeUnit.DAYS.toNanos(30) + 1);
 
     /** The usual length and a nanosecond, which no rolling window has. */
     private final long windowNanos;
@@ -44,7 +46,7 @@ public record Rate(
     }
 
     public boolean isCalendar() {
-      return this != ROLLING && this != CONCURRENT;
+      return this != ROLLING;
     }
   }
 
@@ -53,7 +55,7 @@ public record Rate(
     this(count, windowNanos, Kind.ROLLING);
   }
 
-  Rate(long count, long windowNanos, Kind kind) {
+  public Rate(long count, long windowNanos, Kind kind) {
     this(count, windowNanos, kind, count, 1, 1, BillingCalendar.UTC);
   }
 
@@ -65,7 +67,22 @@ public record Rate(
     return new Rate(count, windowNanos, kind, newCapacity, newSlotNanos, newMaxSlots, calendar);
   }
 
-  Rate in(BillingCalendar other) {
+  /** The same window with room for another number of permits. */
+  public Rate resized(long newCount, long newCapacity) {
+    return new Rate(newCount, windowNanos, kind, newCapacity, slotNanos, maxSlots, calendar);
+  }
+
+  /** What {@code notify-at} takes its shares of. */
+  public long quota() {
+    return kind.isCalendar() ? count : capacity;
+  }
+
+  /** The longest that a permit can count. A calendar's periods vary, and can be drawn out. */
+  public long reachNanos() {
+    return kind.isCalendar() ? 2 * windowNanos : windowNanos;
+  }
+
+  public Rate in(BillingCalendar other) {
     return kind.isCalendar()
         ? new Rate(count, windowNanos, kind, capacity, slotNanos, maxSlots, other)
         : this;
@@ -82,7 +99,6 @@ public record Rate(
     return switch (kind) {
       case ROLLING, MONTH -> count + "/" + window();
       case DAY, WEEK -> count + " per calendar " + window();
-      case CONCURRENT -> count + " concurrent";
     };
   }
 }

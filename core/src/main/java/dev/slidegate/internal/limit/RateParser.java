@@ -2,13 +2,14 @@ package dev.slidegate.internal.limit;
 
 import dev.slidegate.internal.text.Numbers;
 import dev.slidegate.internal.text.SettingException;
-import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Reads limits as people type them, such as {@code 10/1s, 1,000 requests per day}. */
 public final class RateParser {
@@ -25,30 +26,39 @@ public final class RateParser {
 
   private RateParser() {}
 
-  /** Returns the rates, shortest window first, or none for {@code unlimited}. */
-  public static List<Rate> parse(String text) {
+  /** A limit as its text gives it, shortest window first. {@code unlimited} has no parts. */
+  public record Parts(List<Rate> rates, @Nullable Places places) {}
+
+  public static Parts parse(String text) {
     String limit = Numbers.tidy(text);
     if (limit.equalsIgnoreCase("unlimited")) {
-      return List.of();
+      return new Parts(List.of(), null);
     }
-    List<Rate> rates = new ArrayList<>();
+    SortedMap<Long, Rate> byWindow = new TreeMap<>();
+    Places places = null;
     for (String part : BETWEEN_RATES.split(limit.replaceFirst(",$", ""), -1)) {
-      Rate rate = rate(part.strip());
-      if (rates.stream().anyMatch(other -> other.windowNanos() == rate.windowNanos())) {
-        throw new SettingException(
-            "has two rates for the window " + rate.window(), "Keep the one you mean.");
+      Matcher concurrent = CONCURRENT.matcher(part.strip());
+      if (concurrent.matches()) {
+        if (places != null) {
+          throw twice(Places.NAME);
+        }
+        places = new Places(Numbers.parse(concurrent.group(1), 0, Rate.MAX_COUNT));
+      } else {
+        Rate rate = rate(part.strip());
+        if (byWindow.put(rate.windowNanos(), rate) != null) {
+          throw twice(rate.window());
+        }
       }
-      rates.add(rate);
     }
-    rates.sort(Comparator.comparingLong(Rate::windowNanos));
-    return List.copyOf(rates);
+    return new Parts(List.copyOf(byWindow.values()), places);
+  }
+
+  private static SettingException twice(String window) {
+    return new SettingException("has two rates for the window " + window, "Keep the one you mean.");
   }
 
   private static Rate rate(String text) {
-    Matcher concurrent = CONCURRENT.matcher(text);
-    if (concurrent.matches()) {
-      return Rate.of(Numbers.parse(concurrent.group(1), 0, Rate.MAX_COUNT), Rate.Kind.CONCURRENT);
-    }
+
     Matcher parts = RATE.matcher(text);
     if (!parts.matches()) {
       throw text.matches("\\d[\\d_,]*")

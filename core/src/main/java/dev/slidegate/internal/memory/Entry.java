@@ -1,18 +1,21 @@
 package dev.slidegate.internal.memory;
 
-import dev.slidegate.Usage;
 import dev.slidegate.internal.budget.MemoryAccount;
 import dev.slidegate.internal.budget.ObjectSizes;
+import dev.slidegate.internal.limit.Algorithm;
 import dev.slidegate.internal.limit.Limit;
 import dev.slidegate.internal.limit.Rate;
 import dev.slidegate.internal.store.CallKind;
-import dev.slidegate.internal.store.KeyUsage;
+import dev.slidegate.internal.store.Reading;
 import dev.slidegate.internal.store.Receipt;
 import dev.slidegate.internal.store.Store;
 import dev.slidegate.internal.store.StoreDecision;
+import dev.slidegate.internal.window.Mark;
 import dev.slidegate.internal.window.Window;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -54,7 +57,7 @@ final class Entry extends SeqLock implements Receipt {
     this.key = key;
   }
 
-  /** As {@link Store#take}, or null if the entry is retired. */
+  /** Takes the cost if every rate has room, or returns null if the entry is retired. */
   @Nullable StoreDecision take(
       Limit limit,
       long cost,
@@ -104,7 +107,7 @@ final class Entry extends SeqLock implements Receipt {
       if (isRetired(stamp)) {
         return null;
       }
-      for (int index = 0; index < limit.size(); index++) {
+      for (int index = 0; index < limit.rateCount(); index++) {
         if (window(limit, index).used(limit.rate(index), nowNanos)
             >= 2 * limit.rate(index).capacity()) {
           return StoreDecision.unused(limit);
@@ -126,7 +129,7 @@ final class Entry extends SeqLock implements Receipt {
       latestNanos = Math.max(clockNanos, latestNanos);
       latestLimit = limit;
       fullUntilNanos = Long.MIN_VALUE;
-      for (int index = 0; index < limit.size(); index++) {
+      for (int index = 0; index < limit.rateCount(); index++) {
         Rate rate = limit.rate(index);
         Window window = linkedWindow(limit, index, memory);
         long permits = Math.min(cost, window.maxOverdraft(rate, latestNanos));
@@ -153,7 +156,7 @@ final class Entry extends SeqLock implements Receipt {
       latestNanos = Math.max(seenNanos, latestNanos);
       latestLimit = limit;
       fullUntilNanos = Long.MIN_VALUE;
-      for (int index = 0; index < limit.size(); index++) {
+      for (int index = 0; index < limit.rateCount(); index++) {
         Rate rate = limit.rate(index);
         Window window = linkedWindow(limit, index, memory);
         long missing = used[index] - window.used(rate, latestNanos);
@@ -169,28 +172,21 @@ final class Entry extends SeqLock implements Receipt {
   }
 
   /** Each rate's usage, or null if the entry is retired. */
-  @Nullable List<Usage.Rate> usage(Limit limit, long clockNanos) {
+  @Nullable List<Reading> readings(Limit limit, long clockNanos) {
     for (int stamp = stamp(); !isRetired(stamp); stamp = stamp()) {
       long nowNanos = Math.max(clockNanos, latestNanos);
-      List<Usage.Rate> rates = new ArrayList<>();
-      for (int index = 0; index < limit.size(); index++) {
-        Rate rate = limit.rate(index);
-        Window window = window(limit, index);
-        rates.add(
-            KeyUsage.Part.of(
-                rate,
-                window.used(rate, nowNanos),
-                window.remaining(rate, nowNanos),
-                window.clearNanos(rate, nowNanos)));
+      List<Reading> readings = new ArrayList<>();
+      for (int index = 0; index < limit.rateCount(); index++) {
+        readings.add(Reading.of(window(limit, index), limit.rate(index), 0, nowNanos));
       }
       if (isCurrent(stamp)) {
-        return rates;
+        return readings;
       }
     }
     return null;
   }
 
-  /** As {@link Store#probe}, or null if the entry is retired. */
+  /** Tells what a call would meet, or returns null if the entry is retired. */
   @Nullable StoreDecision probe(Limit limit, long ahead, long cost, long clockNanos) {
     for (int stamp = stamp(); !isRetired(stamp); stamp = stamp()) {
       long nowNanos = Math.max(clockNanos, latestNanos);
@@ -208,7 +204,7 @@ final class Entry extends SeqLock implements Receipt {
   public void giveBack(Limit limit, long cost, long takenNanos) {
     int stamp = lock();
     try {
-      for (int index = 0; index < limit.size(); index++) {
+      for (int index = 0; index < limit.rateCount(); index++) {
         window(limit, index).giveBack(cost, takenNanos);
       }
       fullUntilNanos = Long.MIN_VALUE;
@@ -224,16 +220,19 @@ final class Entry extends SeqLock implements Receipt {
       int stamp = stamp();
       long nowNanos = Math.max(clockNanos, latestNanos);
       Limit limit = latestLimit;
-      if (limit == null || isEmpty(earliestDate(limit, nowNanos))) {
+      if (isEmpty(limit == null ? nowNanos : earliestDate(limit, nowNanos))) {
         if (tryRetire(stamp)) {
           return true;
         }
         continue;
       }
+      if (limit == null) {
+        return false;
+      }
       long used = 0;
       double fullness = 0;
       limit = present.apply(limit);
-      for (int index = 0; index < limit.size(); index++) {
+      for (int index = 0; index < limit.rateCount(); index++) {
         Rate rate = limit.rate(index);
         used = window(limit, index).used(rate, nowNanos);
         fullness = Math.max(fullness, (double) used / Math.max(1, rate.capacity()));
@@ -262,15 +261,102 @@ final class Entry extends SeqLock implements Receipt {
     return bytes;
   }
 
-  /** A new entry for a key, which starts with all that this one has counted. */
-  Entry copyFor(long newKey, long clockNanos) {
+  /** The value of a {@link Mark}, or 0. */
+  long marked(long id, long nowNanos) {
+    for (Window window = windows; window != null; window = window.next()) {
+      if (window instanceof Mark mark && mark.id() == id) {
+        return mark.used(mark.rate(), nowNanos);
+      }
+    }
+    return 0;
+  }
+
+  /** Adds a mark, and says whether the key lacked it. Null if the entry is retired. */
+  @Nullable Boolean mark(Mark mark, long nowNanos, MemoryAccount memory) {
+    int stamp = lock();
+    try {
+      if (isRetired(stamp)) {
+        return null;
+      }
+      if (marked(mark.id(), nowNanos) != 0) {
+        return false;
+      }
+      unlink(window -> window instanceof Mark && window.isEmpty(nowNanos), memory);
+      memory.add(link(mark).bytes());
+      return true;
+    } finally {
+      unlock(stamp);
+    }
+  }
+
+  void unmark(long id, MemoryAccount memory) {
+    int stamp = lock();
+    try {
+      if (!isRetired(stamp)) {
+        unlink(window -> window instanceof Mark mark && mark.id() == id, memory);
+      }
+    } finally {
+      unlock(stamp);
+    }
+  }
+
+  /** Counts one in a log beside the limit's windows. If that fills it, says so and empties it. */
+  @Nullable Boolean countUpTo(Rate rate, long clockNanos, MemoryAccount memory) {
+    int stamp = lock();
+    try {
+      if (isRetired(stamp)) {
+        return null;
+      }
+      Window log = linkedWindow(Algorithm.SLIDING_LOG, rate, memory);
+      long nowNanos =
+          Math.max(clockNanos, clockNanos + log.clearNanos(rate, clockNanos) - rate.windowNanos());
+      log.add(rate, 1, nowNanos, false, memory);
+      boolean full = log.remaining(rate, nowNanos) == 0;
+      if (full) {
+        unlink(window -> window == log, memory);
+      }
+      return full;
+    } finally {
+      unlock(stamp);
+    }
+  }
+
+  /** The first of its windows, which lead to the others. They are steady once it is retired. */
+  @Nullable Window windows() {
+    return windows;
+  }
+
+  /** A new overflow window that counts at least what this one or a retired entry does. */
+  Entry orMore(Entry dropped, long clockNanos) {
+    long nowNanos = Math.max(clockNanos, Math.max(latestNanos, dropped.latestNanos));
+    Limit limit = Objects.requireNonNull(dropped.latestLimit);
+    Entry both = copyFor(key, null, nowNanos);
+    both.overflow = true;
+    both.latestLimit = limit;
+    for (Window window = dropped.windows; window != null; window = window.next()) {
+      if (!(window instanceof Mark) && window.used(window.rate(), nowNanos) > 0) {
+        Window own = both.find(window.rate());
+        both.unlink(each -> each == own, MemoryAccount.UNBOUNDED);
+        both.link(own == null ? window.copy() : own.orMore(limit.algorithm(), window, nowNanos))
+            .setShared(true);
+      }
+    }
+    return both;
+  }
+
+  /**
+   * A new entry for a key, which starts with all that this one has counted.
+   *
+   * @param limit the key's, if known, which spares it the periods of other keys' calendars
+   */
+  Entry copyFor(long newKey, @Nullable Limit limit, long clockNanos) {
     Entry copy = new Entry(newKey, clockNanos);
     int stamp = lock();
     try {
       copy.latestLimit = latestLimit;
       copy.latestNanos = Math.max(clockNanos, latestNanos);
       for (Window window = windows; window != null; window = window.next()) {
-        if (!window.isEmpty(copy.latestNanos)) {
+        if (!window.isEmpty(copy.latestNanos) && !isOfOtherCalendar(window, limit)) {
           copy.link(window.copy());
         }
       }
@@ -280,9 +366,15 @@ final class Entry extends SeqLock implements Receipt {
     return copy;
   }
 
+  private static boolean isOfOtherCalendar(Window window, @Nullable Limit limit) {
+    return limit != null
+        && limit.rates().stream()
+            .anyMatch(rate -> rate.windowNanos() == window.lengthNanos() && !window.counts(rate));
+  }
+
   private long waitNanos(Window first, Limit limit, long ahead, long cost, long nowNanos) {
     long longest = first.waitNanos(limit.rate(0), ahead, cost, nowNanos);
-    for (int index = 1; index < limit.size(); index++) {
+    for (int index = 1; index < limit.rateCount(); index++) {
       long wait = window(limit, index).waitNanos(limit.rate(index), ahead, cost, nowNanos);
       longest = Math.max(longest, wait);
     }
@@ -300,14 +392,14 @@ final class Entry extends SeqLock implements Receipt {
     if (cost > 0) {
       boolean open = kind != CallKind.INSTANT;
       first.add(rate, cost, takenNanos, open, memory);
-      for (int index = 1; index < limit.size(); index++) {
+      for (int index = 1; index < limit.rateCount(); index++) {
         linkedWindow(limit, index, memory).add(limit.rate(index), cost, takenNanos, open, memory);
       }
     }
     long[] more = moreReadings(limit, 0, 0, nowNanos);
     long remaining = first.remaining(rate, nowNanos);
     fullUntilNanos =
-        remaining == 0 && limit.size() == 1
+        remaining == 0 && limit.rateCount() == 1
             ? nowNanos + first.waitNanos(rate, 0, 1, nowNanos)
             : Long.MIN_VALUE;
     return StoreDecision.taken(
@@ -318,7 +410,7 @@ final class Entry extends SeqLock implements Receipt {
       Window first, Limit limit, long ahead, long cost, long waitNanos, long nowNanos) {
     long remaining = first.remaining(limit.rate(0), nowNanos);
     long resetNanos =
-        waitNanos > 0 && limit.size() == 1
+        waitNanos > 0 && limit.rateCount() == 1
             ? waitNanos
             : resetNanos(limit, 0, ahead, cost, nowNanos);
     long[] more = moreReadings(limit, ahead, cost, nowNanos);
@@ -327,7 +419,7 @@ final class Entry extends SeqLock implements Receipt {
 
   private long[] moreReadings(Limit limit, long ahead, long cost, long nowNanos) {
     long[] more = StoreDecision.newMore(limit);
-    for (int index = 1; index < limit.size(); index++) {
+    for (int index = 1; index < limit.rateCount(); index++) {
       long remaining = window(limit, index).remaining(limit.rate(index), nowNanos);
       StoreDecision.note(more, index, remaining, resetNanos(limit, index, ahead, cost, nowNanos));
     }
@@ -363,21 +455,41 @@ final class Entry extends SeqLock implements Receipt {
   }
 
   private Window linkedWindow(Limit limit, int index, MemoryAccount memory) {
-    Window window = find(limit.rate(index));
+    return linkedWindow(limit.algorithm(), limit.rate(index), memory);
+  }
+
+  private Window linkedWindow(Algorithm algorithm, Rate rate, MemoryAccount memory) {
+    Window window = find(rate);
     if (window == null) {
-      window = link(Window.of(limit.algorithm(), limit.rate(index)));
+      window = link(Window.of(algorithm, rate));
       memory.add(window.bytes());
     }
     window.setShared(overflow);
     return window;
   }
 
-  private @Nullable Window find(Rate rate) {
+  @Nullable Window find(Rate rate) {
     Window window = windows;
     while (window != null && !window.counts(rate)) {
       window = window.next();
     }
     return window;
+  }
+
+  private void unlink(Predicate<Window> goes, MemoryAccount memory) {
+    Window kept = null;
+    for (Window window = windows; window != null; window = window.next()) {
+      if (!goes.test(window)) {
+        kept = window;
+        continue;
+      }
+      memory.add(-window.bytes());
+      if (kept == null) {
+        windows = window.next();
+      } else {
+        kept.linkTo(window.next());
+      }
+    }
   }
 
   private Window link(Window window) {

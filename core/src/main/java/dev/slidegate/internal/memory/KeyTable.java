@@ -4,7 +4,9 @@ import dev.slidegate.TimeSource;
 import dev.slidegate.internal.budget.MemoryAccount;
 import dev.slidegate.internal.limit.Limit;
 import dev.slidegate.internal.store.KeyStatistics;
+import dev.slidegate.internal.store.Reading;
 import dev.slidegate.internal.store.StoreDecision;
+import dev.slidegate.internal.window.Mark;
 import java.lang.System.Logger.Level;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -16,16 +18,22 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /*
- * A bounded table of entries that never forgets a live one.
+ * A bounded table of entries that never forgets what a key has used.
  *
  * While it is full, new keys are counted together in overflow windows, and a key that later gets an
  * entry starts from a copy of its own. Both happen under the monitor of the key's segment, so no
  * permit can land in an overflow window after the copy was made. Segments and overflow windows are
- * both chosen by a fingerprint's top bits, so each overflow window belongs to one segment.
+ * both chosen by a fingerprint's top bits, so each overflow window belongs to one segment. Under a calendar rate, a {@link LeastUsed} key makes room first.
  */
 final class KeyTable {
   private static final System.Logger LOG = System.getLogger(KeyTable.class.getName());
   private static final int OVERFLOW_BITS_PER_SEGMENT = 4;
+
+  /** A newcomer can be larger than the key that is dropped for it. */
+  private static final int MAX_DROPS = 8;
+
+  /** The {@link Mark} of what a key's longest window started from, and so is not its own. */
+  static final long INHERITED = 0;
 
   private final String policy;
   private final int maxKeys;
@@ -39,6 +47,7 @@ final class KeyTable {
   private final AtomicBoolean warned = new AtomicBoolean();
   private volatile boolean hasOverflowed;
   private volatile int extraKeyBytes;
+  private volatile boolean marksInheritance;
 
   /** Decides on an entry, or returns null if it is retired. */
   interface Step<T> {
@@ -66,16 +75,37 @@ final class KeyTable {
    * @param catchUpNanos how far back the call may be dated, and so a new entry with it
    * @param decides false if the call was decided elsewhere, so that overflowing harms nobody
    */
-  StoreDecision enter(long key, long catchUpNanos, boolean decides, Step<StoreDecision> step) {
+  StoreDecision enter(
+      long key, Limit limit, long catchUpNanos, boolean decides, Step<StoreDecision> step) {
     Segment segment = segment(key);
     synchronized (segment) {
       while (true) {
         Entry own = segment.findSurely(key);
         long nowNanos = time.nanos();
-        Entry entry = own != null ? own : newEntry(segment, key, nowNanos - catchUpNanos, decides);
+        Entry entry =
+            own != null
+                ? own
+                : entryForNewcomer(segment, key, limit, nowNanos - catchUpNanos, decides);
         StoreDecision decision = step.on(entry, nowNanos);
         if (decision != null) {
           return decision;
+        }
+        remove(segment, entry);
+      }
+    }
+  }
+
+  /** Runs a step on the key's entry or on a new one. Null if there is no room for that. */
+  <T> @Nullable T enterOwn(long key, Step<T> step) {
+    Segment segment = segment(key);
+    synchronized (segment) {
+      while (true) {
+        Entry own = segment.findSurely(key);
+        long nowNanos = time.nanos();
+        Entry entry = own != null ? own : newEntry(segment, key, null, nowNanos);
+        T answer = entry == null ? null : step.on(entry, nowNanos);
+        if (entry == null || answer != null) {
+          return answer;
         }
         remove(segment, entry);
       }
@@ -134,8 +164,13 @@ final class KeyTable {
     extraKeyBytes = bytes;
   }
 
-  boolean holds(long key) {
-    return segment(key).findSurely(key) != null;
+  void markInheritance() {
+    marksInheritance = true;
+  }
+
+  @Nullable Entry findSurely(long key) {
+    Entry entry = find(key);
+    return entry != null ? entry : segment(key).findSurely(key);
   }
 
   int size() {
@@ -146,29 +181,82 @@ final class KeyTable {
   long maxKeys() {
     long count = size();
     long keyBytes = count == 0 ? 2L * Entry.BYTES : Math.max(1, memory.heldBytes() / count);
-    return maxKeys < Integer.MAX_VALUE
-        ? maxKeys
-        : Math.min(maxKeys, count + memory.freeBytes() / keyBytes);
+    return Math.min(maxKeys, count + Math.min(maxKeys, memory.freeBytes() / keyBytes));
   }
 
   long overflows() {
     return overflows.sum();
   }
 
-  private Entry newEntry(Segment segment, long key, long createdNanos, boolean decides) {
+  /** Null if the table is full. */
+  private @Nullable Entry newEntry(
+      Segment segment, long key, @Nullable Limit limit, long createdNanos) {
+    Entry shared = overflow[overflowIndex(key)];
+    if (memory.freeBytes() - extraKeyBytes < Entry.BYTES || size() >= maxKeys) {
+      return null;
+    }
+    Entry entry =
+        shared == null ? new Entry(key, createdNanos) : shared.copyFor(key, limit, createdNanos);
+    if (memory.freeBytes() - extraKeyBytes < entry.bytes()
+        || keys.getAndUpdate(count -> count < maxKeys ? count + 1 : count) >= maxKeys) {
+      return null;
+    }
+    memory.add(entry.bytes() + extraKeyBytes);
+    if (shared != null && marksInheritance && limit != null) {
+      markInherited(entry, limit, createdNanos);
+    }
+    segment.add(entry);
+    return entry;
+  }
+
+  private void markInherited(Entry entry, Limit limit, long nowNanos) {
+    Reading longest =
+        Objects.requireNonNull(entry.readings(limit, nowNanos)).get(limit.rateCount() - 1);
+    if (longest.used() > 0) {
+      entry.mark(
+          new Mark(INHERITED, longest.used(), nowNanos + longest.clearNanos()), nowNanos, memory);
+    }
+  }
+
+  private boolean dropLeastUsed(Segment segment, long nowNanos) {
+    LeastUsed search = new LeastUsed(key -> overflow[overflowIndex(key)], nowNanos);
+    segment.walkOn(LeastUsed.CANDIDATES, search);
+    Entry dropped = search.found();
+    if (dropped == null) {
+      return false;
+    }
+    dropped.retire();
+    // A new entry takes its place, so that no refund of an earlier call lowers it again.
+    int index = overflowIndex(dropped.key);
+    Entry before = overflow[index];
+    Entry after =
+        (before != null ? before : new Entry(dropped.key, nowNanos)).orMore(dropped, nowNanos);
+    memory.add(after.bytes() - (before == null ? 0 : before.bytes()));
+    overflow[index] = after;
+    hasOverflowed = true;
+    remove(segment, dropped);
+    return true;
+  }
+
+  private Entry entryForNewcomer(
+      Segment segment, long key, Limit limit, long createdNanos, boolean decides) {
     int index = overflowIndex(key);
-    Entry shared = overflow[index];
-    if (memory.freeBytes() - extraKeyBytes >= (shared == null ? Entry.BYTES : shared.bytes())
-        && keys.getAndUpdate(count -> count < maxKeys ? count + 1 : count) < maxKeys) {
-      Entry entry =
-          shared == null ? new Entry(key, createdNanos) : shared.copyFor(key, createdNanos);
-      memory.add(entry.bytes() + extraKeyBytes);
-      segment.add(entry);
+    Entry entry = newEntry(segment, key, limit, createdNanos);
+    boolean dropping =
+        entry == null && limit.hasCalendar() && hasRoom(overflow[index], limit, createdNanos);
+    for (int drops = 0; entry == null && dropping && drops < MAX_DROPS; drops++) {
+      dropping = dropLeastUsed(segment, createdNanos);
+      entry = newEntry(segment, key, limit, createdNanos);
+      if (entry != null && decides) {
+        countOverflow();
+      }
+    }
+    if (entry != null) {
       return entry;
     }
+    Entry shared = overflow[index];
     if (decides) {
-      overflows.increment();
-      warnOnce();
+      countOverflow();
     }
     if (shared == null) {
       hasOverflowed = true;
@@ -178,6 +266,10 @@ final class KeyTable {
       overflow[index] = shared;
     }
     return shared;
+  }
+
+  private static boolean hasRoom(@Nullable Entry shared, Limit limit, long nowNanos) {
+    return shared == null || Objects.requireNonNull(shared.probe(limit, 0, 1, nowNanos)).allowed();
   }
 
   private void dropOverflowIf(Predicate<Entry> retires) {
@@ -192,7 +284,8 @@ final class KeyTable {
     }
   }
 
-  private void warnOnce() {
+  private void countOverflow() {
+    overflows.increment();
     if (!warned.get() && !warned.getAndSet(true)) {
       LOG.log(
           Level.WARNING,
@@ -201,7 +294,7 @@ final class KeyTable {
               + " holds its maximum of "
               + size()
               + " keys. New keys now share overflow windows and may be refused early. Raise "
-              + (maxKeys < Integer.MAX_VALUE ? "its max-keys" : "slidegate.max-memory")
+              + (size() >= maxKeys ? "its max-keys" : "slidegate.max-memory")
               + " if this is normal traffic; slidegate.keys.overflow counts these decisions.");
     }
   }

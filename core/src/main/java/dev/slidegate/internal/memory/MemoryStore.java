@@ -1,21 +1,28 @@
 package dev.slidegate.internal.memory;
 
 import dev.slidegate.TimeSource;
-import dev.slidegate.Usage;
 import dev.slidegate.internal.budget.MemoryAccount;
 import dev.slidegate.internal.limit.Limit;
+import dev.slidegate.internal.limit.Rate;
 import dev.slidegate.internal.store.CallKind;
 import dev.slidegate.internal.store.KeyStatistics;
 import dev.slidegate.internal.store.KeyUsage;
-import dev.slidegate.internal.store.LocalStore;
+import dev.slidegate.internal.store.OpenCall;
+import dev.slidegate.internal.store.OpenCalls;
+import dev.slidegate.internal.store.Reading;
+import dev.slidegate.internal.store.RoundTrip;
+import dev.slidegate.internal.store.Store;
 import dev.slidegate.internal.store.StoreDecision;
-import dev.slidegate.internal.store.StoreStatistics;
+import dev.slidegate.internal.store.StoreRequest;
+import dev.slidegate.internal.window.Mark;
 import java.security.SecureRandom;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One policy's windows in this JVM. A decision first tries the key's entry without any lock of the
@@ -24,7 +31,7 @@ import java.util.function.UnaryOperator;
  * <p>The clock is read before the look-up, which lets the processor do both at once. A reading that
  * is stale by then is harmless, since no call is dated before its entry was made.
  */
-public final class MemoryStore implements LocalStore, StoreStatistics {
+public final class MemoryStore implements Store {
   private static final int SEGMENT_BITS = 6;
 
   /** A limit of one rate that only one key refers to. */
@@ -39,7 +46,7 @@ public final class MemoryStore implements LocalStore, StoreStatistics {
   private final KeyTable table;
   private final Fingerprinter prints;
   private final MemoryAccount memory;
-  private final Places places;
+  private final OpenCalls openCalls;
   private final TimeSource time;
   private volatile UnaryOperator<Limit> present = UnaryOperator.identity();
   private volatile Swept swept = new Swept(KeyStatistics.EMPTY, 0, 0, 0);
@@ -62,15 +69,42 @@ public final class MemoryStore implements LocalStore, StoreStatistics {
     this.table = table;
     this.prints = prints;
     this.memory = memory;
-    this.places = new Places(memory);
+    this.openCalls = new OpenCalls(memory);
     this.time = time;
   }
 
   @Override
-  public StoreDecision take(String key, Limit limit, long cost, CallKind kind, long catchUpNanos) {
-    if (limit.hasPlaces()) {
-      return takeWithPlace(key, limit, cost, kind, catchUpNanos);
+  public CompletableFuture<StoreDecision> decide(StoreRequest request, RoundTrip trip) {
+    return CompletableFuture.completedFuture(decide(request));
+  }
+
+  /** Memory decides every request at once. */
+  public StoreDecision decide(StoreRequest request) {
+    CallKind kind = request.kind();
+    if (kind == null) {
+      return probe(request.key(), request.limit(), request.ahead(), request.cost());
     }
+    if (!request.limit().hasPlaces() && !request.unsettled()) {
+      return takeRates(
+          request.key(), request.limit(), request.cost(), kind, request.catchUpNanos());
+    }
+    // Whoever is refused for a call's place or permits must find it among the open ones.
+    synchronized (openCalls.lock(request.key())) {
+      if (request.limit().hasPlaces() && freePlaces(request.key(), request.limit()) <= 0) {
+        return probe(request.key(), request.limit(), 0, request.needed());
+      }
+      return open(
+          request,
+          request.needed() > 0 && request.limit().hasRates()
+              ? takeRates(
+                  request.key(), request.limit(), request.cost(), kind, request.catchUpNanos())
+              : probeRates(request.key(), request.limit(), 0, 0));
+    }
+  }
+
+  /** Takes a cost if every rate has room, whatever the limit says of places. */
+  public StoreDecision takeRates(
+      String key, Limit limit, long cost, CallKind kind, long catchUpNanos) {
     long nowNanos = time.nanos();
     Entry entry = table.find(prints.of(key));
     StoreDecision decision =
@@ -78,86 +112,92 @@ public final class MemoryStore implements LocalStore, StoreStatistics {
     return decision != null ? decision : takeAsNew(key, limit, cost, kind, catchUpNanos);
   }
 
-  private StoreDecision takeWithPlace(
-      String key, Limit limit, long cost, CallKind kind, long catchUpNanos) {
-    Limit rates = limit.withoutPlaces();
-    long needed = kind.needed(cost);
-    return places.take(
-        prints.of(key),
-        limit,
-        kind,
-        false,
-        mayTake ->
-            mayTake && needed > 0 && !rates.isUnlimited()
-                ? take(key, rates, cost, kind, catchUpNanos)
-                : probeRates(key, rates, 0, needed));
-  }
-
   /** Apart, so that the usual path stays small. */
   private StoreDecision takeAsNew(
       String key, Limit limit, long cost, CallKind kind, long catchUpNanos) {
     return table.enter(
         prints.of(key),
+        limit,
         catchUpNanos,
         true,
         (entry, nowNanos) -> entry.take(limit, cost, kind, catchUpNanos, nowNanos, memory));
   }
 
-  @Override
-  public StoreDecision mirror(String key, Limit limit, long cost, CallKind kind) {
-    if (limit.hasPlaces()) {
-      return places.take(
-          prints.of(key),
-          limit,
-          kind,
-          true,
-          unused -> mirror(key, limit.withoutPlaces(), cost, kind));
-    }
-    return limit.isUnlimited()
-        ? StoreDecision.unused(limit)
-        : table.enter(
-            prints.of(key),
-            0,
-            false,
-            (entry, nowNanos) -> entry.mirror(limit, cost, kind, nowNanos, memory));
+  private StoreDecision open(StoreRequest request, StoreDecision byRates) {
+    boolean staysOpen = byRates.allowed() && (request.wantsPlace() || request.unsettled());
+    OpenCall call =
+        staysOpen
+            ? openCalls.open(
+                request.key(), request.wantsPlace(), request.unsettled() ? request.cost() : 0)
+            : null;
+    return byRates.opened(
+        request.limit().hasPlaces() ? freePlaces(request.key(), request.limit()) : 0, call);
+  }
+
+  private long freePlaces(String key, Limit limit) {
+    return limit.places() - openCalls.places(key);
+  }
+
+  /**
+   * Counts a call that a shared store admitted, whether or not there is room here. That store made
+   * the decision, so a full table neither warns nor counts an overflow.
+   */
+  public StoreDecision mirror(StoreRequest admitted) {
+    Limit limit = admitted.limit();
+    CallKind kind = Objects.requireNonNull(admitted.kind());
+    return open(
+        admitted,
+        limit.hasRates()
+            ? table.enter(
+                prints.of(admitted.key()),
+                limit,
+                0,
+                false,
+                (entry, nowNanos) -> entry.mirror(limit, admitted.cost(), kind, nowNanos, memory))
+            : StoreDecision.unused(limit));
   }
 
   @Override
   public void charge(String key, Limit limit, long cost) {
-    Limit rates = limit.withoutPlaces();
-    if (!rates.isUnlimited()) {
+    if (limit.hasRates()) {
       table.enter(
           prints.of(key),
+          limit,
           0,
           false,
-          (entry, nowNanos) -> entry.charge(rates, cost, nowNanos, memory));
+          (entry, nowNanos) -> entry.charge(limit, cost, nowNanos, memory));
     }
   }
 
-  @Override
-  public void raise(String key, Limit rates, long[] used, long ageNanos, long[] olderNanos) {
+  /**
+   * Counts whatever a key's windows lack of the usage that a shared store saw a while ago.
+   *
+   * @param used the permits under each rate
+   * @param olderNanos how long before that moment each rate's missing permits are dated
+   */
+  public void raise(String key, Limit limit, long[] used, long ageNanos, long[] olderNanos) {
     table.enter(
         prints.of(key),
+        limit,
         ageNanos + Arrays.stream(olderNanos).max().orElse(0),
         false,
-        (entry, nowNanos) -> entry.raise(rates, used, nowNanos - ageNanos, olderNanos, memory));
+        (entry, nowNanos) -> entry.raise(limit, used, nowNanos - ageNanos, olderNanos, memory));
   }
 
   @Override
-  public MemoryAccount memory() {
-    return memory;
+  public @Nullable StoreDecision knownRefusal(StoreRequest request) {
+    StoreDecision decision = decide(request.asProbe());
+    return decision.allowed() ? null : decision;
   }
 
-  @Override
+  /** Tells what a call would meet behind so many permits, and changes nothing. */
   public StoreDecision probe(String key, Limit limit, long ahead, long cost) {
-    StoreDecision byRates = probeRates(key, limit.withoutPlaces(), ahead, cost);
-    return limit.hasPlaces()
-        ? byRates.withFreePlaces(limit, limit.places() - places.inFlight(prints.of(key)))
-        : byRates;
+    StoreDecision byRates = probeRates(key, limit, ahead, cost);
+    return limit.hasPlaces() ? byRates.withFreePlaces(freePlaces(key, limit)) : byRates;
   }
 
   private StoreDecision probeRates(String key, Limit limit, long ahead, long cost) {
-    if (limit.isUnlimited()) {
+    if (!limit.hasRates()) {
       return StoreDecision.unused(limit);
     }
     Entry entry = table.find(prints.of(key));
@@ -168,22 +208,100 @@ public final class MemoryStore implements LocalStore, StoreStatistics {
             prints.of(key), (found, nowNanos) -> found.probe(limit, ahead, cost, nowNanos));
   }
 
+  public List<Reading> readings(String key, Limit limit) {
+    return table.consult(prints.of(key), (entry, nowNanos) -> entry.readings(limit, nowNanos));
+  }
+
   @Override
   public CompletableFuture<KeyUsage> usage(String key, Limit limit) {
-    List<Usage.Rate> parts =
-        table.consult(
-            prints.of(key), (entry, nowNanos) -> entry.usage(limit.withoutPlaces(), nowNanos));
-    if (limit.hasPlaces()) {
-      long inFlight = places.inFlight(prints.of(key));
-      parts.add(
-          KeyUsage.Part.of(limit.rate(limit.size() - 1), inFlight, limit.places() - inFlight, 0));
+    return CompletableFuture.completedFuture(
+        KeyUsage.of(limit, readings(key, limit), openCalls.places(key)));
+  }
+
+  @Override
+  public CompletableFuture<Settled> settled(String key, Limit limit, boolean afterRefusal) {
+    Settled settled = Settled.NOTHING;
+    synchronized (openCalls.lock(key)) {
+      if (holds(key)) {
+        Reading longest = readings(key, limit).get(limit.rateCount() - 1);
+        settled =
+            new Settled(
+                longest.used() - openCalls.unsettled(key) - marked(key, KeyTable.INHERITED),
+                longest.clearNanos());
+      }
     }
-    return CompletableFuture.completedFuture(new KeyUsage(List.copyOf(parts), null, false));
+    return CompletableFuture.completedFuture(settled);
+  }
+
+  @Override
+  public CompletableFuture<Boolean> claim(String key, String name, long durationNanos) {
+    return CompletableFuture.completedFuture(mark(key, Mark.id(name), durationNanos));
+  }
+
+  /**
+   * Gives a key a {@link Mark}, if there is room for the key. False if it has that mark already.
+   */
+  public boolean mark(String key, long id, long durationNanos) {
+    return !Boolean.FALSE.equals(
+        table.enterOwn(
+            prints.of(key),
+            (entry, nowNanos) ->
+                entry.mark(new Mark(id, 1, nowNanos + durationNanos), nowNanos, memory)));
+  }
+
+  public boolean isMarked(String key, long id) {
+    return marked(key, id) != 0;
+  }
+
+  private long marked(String key, long id) {
+    Entry entry = table.findSurely(prints.of(key));
+    return entry == null ? 0 : entry.marked(id, time.nanos());
+  }
+
+  public void unmark(String key, long id) {
+    Entry entry = table.findSurely(prints.of(key));
+    if (entry != null && entry.marked(id, time.nanos()) != 0) {
+      entry.unmark(id, memory);
+    }
+  }
+
+  /**
+   * Counts a refusal beside the key's windows, and says whether it is the one that fills a rate of
+   * refusals. Those in an overflow window may be other keys', and are not counted.
+   */
+  public boolean countRefusal(String key, Rate refusals) {
+    return Boolean.TRUE.equals(
+        table.enterOwn(
+            prints.of(key), (entry, nowNanos) -> entry.countUpTo(refusals, nowNanos, memory)));
   }
 
   /** Whether the key has windows of its own, rather than none or those of an overflow. */
   public boolean holds(String key) {
-    return table.holds(prints.of(key));
+    return table.findSurely(prints.of(key)) != null;
+  }
+
+  /** What stands for a key here, and gives nothing away. */
+  public long fingerprint(String key) {
+    return prints.of(key);
+  }
+
+  public boolean holds(long fingerprint) {
+    return table.find(fingerprint) != null;
+  }
+
+  public OpenCalls openCalls() {
+    return openCalls;
+  }
+
+  /** Pays for all that this instance keeps about the policy's keys. */
+  public MemoryAccount memory() {
+    return memory;
+  }
+
+  /** Has {@link #settled} leave out what a key took over from an overflow window. */
+  @Override
+  public void expectThresholds() {
+    table.markInheritance();
   }
 
   /** Has each key pay for a limit of its own. Call it before the first decision. */
@@ -228,7 +346,7 @@ public final class MemoryStore implements LocalStore, StoreStatistics {
     }
   }
 
-  @Override
+  /** A recent count, which is quick to get at any size. */
   public KeyStatistics snapshot() {
     watched = true;
     if (table.size() <= MAX_KEYS_FOR_FRESH_STATISTICS) {
@@ -237,17 +355,17 @@ public final class MemoryStore implements LocalStore, StoreStatistics {
     return swept.statistics;
   }
 
-  @Override
+  /** How many keys are held now, those that expired since the last sweep included. */
   public long keys() {
     return table.size();
   }
 
-  @Override
+  /** About how many keys it could hold now. */
   public long maxKeys() {
     return table.maxKeys();
   }
 
-  @Override
+  /** How many decisions were made in an overflow window, or started from one. */
   public long overflows() {
     return table.overflows();
   }

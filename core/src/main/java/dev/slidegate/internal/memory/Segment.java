@@ -16,6 +16,7 @@ final class Segment {
   private volatile AtomicReferenceArray<@Nullable Entry> chains =
       new AtomicReferenceArray<>(MIN_CHAINS);
   private int size;
+  private int cursor;
 
   @Nullable Entry find(long key) {
     AtomicReferenceArray<@Nullable Entry> heads = chains;
@@ -71,6 +72,18 @@ final class Segment {
       }
     }
     shrink();
+  }
+
+  /** Shows a visitor so many entries, from where the last walk ended, until it says false. */
+  synchronized void walkOn(int entries, Predicate<Entry> visitor) {
+    for (int left = Math.min(entries, size); left > 0; ) {
+      cursor = (cursor + 1) & (chains.length() - 1);
+      for (Entry entry = chains.get(cursor); entry != null; entry = entry.nextInChain, left--) {
+        if (!visitor.test(entry)) {
+          return;
+        }
+      }
+    }
   }
 
   private synchronized void shrink() {

@@ -1,6 +1,5 @@
 package dev.slidegate.internal.policy;
 
-import dev.slidegate.Reason;
 import dev.slidegate.internal.store.Cause;
 import dev.slidegate.internal.store.StoreCounts;
 import dev.slidegate.internal.time.Timing;
@@ -39,11 +38,6 @@ public final class Counts extends StoreCounts {
 
   public long rejections(Cause cause) {
     return rejectionsFor(cause).sum();
-  }
-
-  /** Those whose cause has the reason's name. */
-  public long rejections(Reason reason) {
-    return rejections(Cause.of(reason));
   }
 
   public long droppedEvents() {

@@ -1,9 +1,12 @@
 package dev.slidegate.internal.policy;
 
 import dev.slidegate.internal.limit.Limit;
+import dev.slidegate.internal.store.StoreWriteException;
 import dev.slidegate.internal.table.Row;
 import dev.slidegate.internal.table.SharedTable;
 import dev.slidegate.internal.text.SettingException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -103,19 +106,21 @@ public final class LiveSettings {
     // Tried on two starting points, so that a field which the change leaves alone is not written.
     Change fromNone = change.apply(Change.NONE);
     Change fromSet = change.apply(new Change(configured.limit(), configured.mode()));
+    List<Runnable> writes = new ArrayList<>();
     if (Objects.equals(fromNone.limit, fromSet.limit)) {
-      write(LIMIT, fromNone.limit == null ? null : fromNone.limit.toString(), by);
+      writes.add(() -> write(LIMIT, Objects.toString(fromNone.limit, null), by));
     }
     if (fromNone.mode == fromSet.mode) {
-      write(MODE, fromNone.mode == null ? null : fromNone.mode.name(), by);
+      writes.add(() -> write(MODE, Objects.toString(fromNone.mode, null), by));
     }
+    StoreWriteException.inSteps(writes);
   }
 
   private void write(String field, @Nullable String value, @Nullable String by) {
     if (value == null) {
-      SharedTable.confirmed(fleet.remove(field));
+      StoreWriteException.confirmed(fleet.remove(field));
     } else {
-      SharedTable.confirmed(
+      StoreWriteException.confirmed(
           fleet.put(
               new Row(field, value, Row.FOREVER, false, field, configuredValue(field), by), false));
     }

@@ -4,6 +4,7 @@ import dev.slidegate.TimeSource;
 import dev.slidegate.internal.budget.MemoryAccount;
 import dev.slidegate.internal.limit.AlgorithmSettings;
 import dev.slidegate.internal.limit.Limit;
+import dev.slidegate.internal.store.StoreWriteException;
 import dev.slidegate.internal.table.Row;
 import dev.slidegate.internal.table.SharedState;
 import dev.slidegate.internal.table.SharedTable;
@@ -41,7 +42,7 @@ public final class Overrides {
     this.policy = policy;
     this.algorithm = algorithm;
     this.state = state;
-    this.table = state.table(policy, "overrides");
+    this.table = state.table(policy, "overrides", SharedTable.MAX_ROWS);
     this.time = time;
   }
 
@@ -116,7 +117,7 @@ public final class Overrides {
             key.label(),
             audit.note(),
             audit.by());
-    if (SharedTable.confirmed(table.put(row, false)) == SharedTable.Put.FULL) {
+    if (StoreWriteException.confirmed(table.put(row, false)) == SharedTable.Put.FULL) {
       throw new SettingException(
           "Policy " + policy + " already has " + SharedTable.MAX_ROWS + " overrides",
           "Remove some, or look limits up with limit-from, which takes any number of keys.");
@@ -125,11 +126,11 @@ public final class Overrides {
 
   /** Says whether the key had an override. */
   public boolean remove(String key) {
-    return SharedTable.confirmed(table.remove(state.id(key)));
+    return StoreWriteException.confirmed(table.remove(state.id(key)));
   }
 
   public void clear() {
-    SharedTable.confirmed(table.clear());
+    StoreWriteException.confirmed(table.clear());
   }
 
   /** Each has the override's limit as its value. */

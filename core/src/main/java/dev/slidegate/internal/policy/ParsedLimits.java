@@ -65,7 +65,7 @@ public final class ParsedLimits {
   }
 
   private static long bytes(Object id, Limit limit) {
-    long partBytes = (long) PART_BYTES * limit.size() * (limit.hasCalendar() ? 2 : 1);
+    long partBytes = (long) PART_BYTES * (limit.rateCount() + 1) * (limit.hasCalendar() ? 2 : 1);
     return MAP_ENTRY_BYTES + partBytes + (id instanceof String text ? text.length() : 0);
   }
 

@@ -3,13 +3,14 @@ package dev.slidegate.internal.policy;
 import dev.slidegate.TimeSource;
 import dev.slidegate.internal.budget.MemoryAccount;
 import dev.slidegate.internal.budget.MemoryBudget;
+import dev.slidegate.internal.fleet.Fleet;
+import dev.slidegate.internal.fleet.Fleets;
 import dev.slidegate.internal.limit.Limit;
 import dev.slidegate.internal.memory.MemoryStore;
-import dev.slidegate.internal.store.RemoteStores;
+import dev.slidegate.internal.store.Storage;
 import dev.slidegate.internal.store.StoreKind;
 import dev.slidegate.internal.table.LocalState;
 import dev.slidegate.internal.table.SharedState;
-import dev.slidegate.internal.table.SharedStates;
 import dev.slidegate.internal.time.Clocks;
 import dev.slidegate.internal.time.Timer;
 import dev.slidegate.internal.waiting.RequestThreads;
@@ -19,6 +20,8 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 
@@ -28,13 +31,13 @@ public final class Policies implements AutoCloseable {
 
   private final TimeSource time;
   private final Timer timer;
-  private final RemoteStores remoteStores;
+  private final Fleets fleets;
   private final MemoryBudget memory;
   private final RequestThreads requestThreads;
   private final boolean enabled;
   private final Sweeper sweeper = new Sweeper();
   private final SharedState localState;
-  private final SharedStates remoteState;
+  private final Map<StoreKind, Fleet> joined = new ConcurrentHashMap<>();
   private final Events events;
   private final List<Policy> all = new CopyOnWriteArrayList<>();
   private final List<Consumer<Policy>> observers = new ArrayList<>();
@@ -46,17 +49,16 @@ public final class Policies implements AutoCloseable {
    */
   public Policies(
       TimeSource time,
-      RemoteStores remoteStores,
-      SharedStates remoteState,
+      Fleets fleets,
       Consumer<Object> publisher,
       MemoryBudget memory,
       RequestThreads requestThreads,
       boolean enabled) {
     this.time = Clocks.monotonic(time);
     this.timer = new Timer(this.time);
-    this.remoteStores = remoteStores;
+    this.fleets = fleets;
     this.localState = new LocalState(this.time);
-    this.remoteState = remoteState;
+
     this.events = new Events(publisher);
     this.memory = memory;
     this.requestThreads = requestThreads;
@@ -64,31 +66,24 @@ public final class Policies implements AutoCloseable {
   }
 
   public synchronized Policy add(PolicySettings settings) {
-    PolicySettings.Storage storage = settings.storage();
-    MemoryAccount account =
-        storage.maxKeys() == null ? memory.newAccount() : MemoryAccount.UNBOUNDED;
-    MemoryStore local = new MemoryStore(settings.name(), storage.keyBound(), account, time);
-    if (settings.perKey().ownLimits()) {
-      local.expectOwnLimits();
-    }
-    Counts counts = new Counts();
-    boolean remote = enabled && storage.kind() == StoreKind.REDIS;
+    Storage storage = settings.storage();
+    Fleet fleet =
+        enabled && storage.kind() != StoreKind.MEMORY
+            ? joined.computeIfAbsent(
+                storage.kind(), kind -> fleets.join(kind, settings.name(), time))
+            : null;
+    MemoryAccount account = memory.newAccount();
     Policy policy =
         new Policy(
             asRun(settings),
-            new Policy.Parts(
-                remote
-                    ? remoteStores.create(settings.limit(), storage.remote(), local, counts)
-                    : local,
-                local,
-                remote ? remoteState.on(time) : localState,
-                account,
-                counts,
-                new WaitQueues(new WaitBounds(settings.waiting(), account, requestThreads), timer),
-                timer,
-                events));
+            new MemoryStore(settings.name(), storage.maxKeys(), account, time),
+            fleet,
+            fleet == null ? localState : fleet.state(),
+            new WaitQueues(new WaitBounds(settings.waiting(), account, requestThreads), timer),
+            timer,
+            events);
     policy.start();
-    if (enabled && !remote) {
+    if (enabled && fleet == null) {
       warnOfCalendars(settings);
     }
     all.add(policy);
@@ -146,8 +141,14 @@ public final class Policies implements AutoCloseable {
     all.stream().sorted(Comparator.comparing(Policy::isRemote)).forEach(Policy::resetAll);
   }
 
+  /** Tells the other instances that this one is going, while its connections still work. */
+  public void leaveFleets() {
+    joined.values().forEach(fleet -> fleet.state().leave());
+  }
+
   @Override
   public void close() {
+    joined.values().forEach(Fleet::close);
     timer.close();
     sweeper.close();
     events.close();

@@ -1,32 +1,25 @@
 package dev.slidegate.internal.policy;
 
-import dev.slidegate.KeyBannedEvent;
-import dev.slidegate.ThresholdReachedEvent;
 import dev.slidegate.TimeSource;
-import dev.slidegate.Usage;
-import dev.slidegate.internal.budget.MemoryAccount;
-import dev.slidegate.internal.limit.BillingCalendar;
+import dev.slidegate.internal.fleet.Fleet;
 import dev.slidegate.internal.limit.Limit;
 import dev.slidegate.internal.memory.MemoryStore;
-import dev.slidegate.internal.store.Cause;
 import dev.slidegate.internal.store.KeyUsage;
-import dev.slidegate.internal.store.RemoteStore;
 import dev.slidegate.internal.store.Store;
-import dev.slidegate.internal.store.StoreDecision;
-import dev.slidegate.internal.store.StoreStatistics;
+import dev.slidegate.internal.store.StoreWriteException;
 import dev.slidegate.internal.table.Row;
 import dev.slidegate.internal.table.SharedState;
+import dev.slidegate.internal.table.SharedTable;
 import dev.slidegate.internal.time.Timer;
 import dev.slidegate.internal.time.WallClock;
 import dev.slidegate.internal.waiting.WaitQueues;
-import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -37,21 +30,21 @@ public final class Policy {
   public static final String NO_KEY = "(no key)";
 
   private final String name;
-  private final Parts parts;
   private final Store store;
-  private final Counts counts;
+  private final MemoryStore local;
+  private final SharedState state;
+  private final Timer timer;
+  private final Counts counts = new Counts();
   private final WaitQueues queues;
   private final LiveSettings live;
   private final KeyLabels labels;
   private final MostRefused mostRefused;
+  private final Outcomes outcomes;
   private final Overrides overrides;
   private final ClosedKeys closed;
-  private final CallsInFlight inFlight;
+  private final AuditTrail audit;
   private final ParsedLimits parsedLimits;
-  private final @Nullable Bans bans;
-  private final @Nullable Thresholds thresholds;
-  private final UnfinishedCalls unfinished = new UnfinishedCalls();
-
+  private final KnownLimits knownLimits;
   private final Set<Limit> formerLimits = ConcurrentHashMap.newKeySet();
   private volatile PolicySettings settings;
   private volatile boolean someKeysSecret;
@@ -59,45 +52,55 @@ public final class Policy {
   /** Whether any key has an override or is closed. While none is, no call looks for them. */
   private volatile boolean hasExceptions;
 
-  /** What the catalogue gives a policy to work with. */
-  record Parts(
-      Store store,
+  /** Without a fleet it counts in its own table. */
+  Policy(
+      PolicySettings configured,
       MemoryStore local,
+      @Nullable Fleet fleet,
       SharedState state,
-      MemoryAccount memory,
-      Counts counts,
       WaitQueues queues,
       Timer timer,
-      Events events) {}
-
-  Policy(PolicySettings configured, Parts parts) {
-    TimeSource time = parts.timer::nowNanos;
-    PerKeySettings perKey = configured.perKey();
+      Events events) {
+    TimeSource time = timer::nowNanos;
     this.name = configured.name();
     this.settings = configured;
-    this.parts = parts;
-    this.store = parts.store;
-    this.counts = parts.counts;
-    this.queues = parts.queues;
-    this.labels = new KeyLabels(parts.state);
+    this.store =
+        fleet == null
+            ? local
+            : fleet.store(configured.limit(), configured.storage(), local, counts);
+    this.local = local;
+    this.state = state;
+    this.timer = timer;
+    this.queues = queues;
+    this.labels = new KeyLabels(state);
     this.mostRefused = new MostRefused(time, labels);
-    this.inFlight = new CallsInFlight(name, perKey.maxHoldNanos(), parts.timer, queues);
-    this.parsedLimits = new ParsedLimits(parts.memory, time);
-    this.bans =
-        perKey.ban() == null
-            ? null
-            : new Bans(name, perKey.ban(), configured.storage().keyBound(), parts.memory, time);
-    this.thresholds =
-        perKey.notifyAt().isEmpty()
-            ? null
-            : new Thresholds(perKey.notifyAt(), parts.state.notices(name, parts.memory));
-    this.overrides = new Overrides(name, configured.algorithm(), parts.state, parts.memory, time);
-    this.closed = new ClosedKeys(name, parts.state, time);
-    this.live = new LiveSettings(configured, parts.state.table(name, "changes"), this::adopt);
+    this.parsedLimits = new ParsedLimits(local.memory(), time);
+    this.knownLimits = new KnownLimits(local, time);
+    this.overrides = new Overrides(name, configured.algorithm(), state, local.memory(), time);
+    this.closed = new ClosedKeys(name, state, time);
+    this.audit = new AuditTrail(name, state, timer);
+    this.live =
+        new LiveSettings(
+            configured, state.table(name, "changes", SharedTable.MAX_ROWS), this::adopt);
+    this.outcomes = new Outcomes(this, configured.perKey(), counts, events, mostRefused);
   }
 
   /** Starts to follow what the fleet changes. */
   void start() {
+    if (settings.perKey().ownLimits()) {
+      local.expectOwnLimits();
+    }
+    if (outcomes.hasThresholds()) {
+      store.expectThresholds();
+    }
+    local.openCalls().watch(name, settings.perKey().maxHoldNanos(), timer, queues::wake);
+    state.onLoss(
+        id ->
+            audit.add(
+                id,
+                "The store came back empty, and its counts started afresh",
+                AuditTrail.Result.DONE,
+                AuditNote.NONE));
     overrides.start(this::noteExceptions);
     closed.start(this::noteExceptions);
     live.start();
@@ -106,9 +109,9 @@ public final class Policy {
 
   private void adopt(PolicySettings changed) {
     if (!changed.limit().equals(settings.limit())) {
-      formerLimits.add(settings.limit().withoutPlaces());
-      Limit present = changed.limit().withoutPlaces();
-      parts.local.measureAgainst(limit -> formerLimits.contains(limit) ? present : limit);
+      formerLimits.add(settings.limit());
+      Limit present = changed.limit();
+      local.measureAgainst(limit -> formerLimits.contains(limit) ? present : limit);
     }
     settings = changed;
     queues.wakeAll();
@@ -145,7 +148,9 @@ public final class Policy {
     if (hasExceptions) {
       limit = Objects.requireNonNullElse(overrides.apply(key, limit), limit);
     }
-    return limit.hasCalendar() ? limit.in(withDrift(choice.calendar())) : limit;
+    return limit.hasCalendar()
+        ? limit.in(choice.calendar().withDrift(wallClock().driftNanos()))
+        : limit;
   }
 
   /**
@@ -155,16 +160,28 @@ public final class Policy {
   public @Nullable Limit onlyLimit() {
     PolicySettings now = settings;
     return now.mode() == Mode.ENFORCE
-            && store == parts.local
+            && store == local
             && !hasExceptions
             && queues.waiting() == 0
-            && now.limit().isRolling()
+            && !outcomes.hasThresholds()
+            && now.limit().hasRates()
+            && !now.limit().hasCalendar()
+            && !now.limit().hasPlaces()
         ? now.limit()
         : null;
   }
 
-  private BillingCalendar withDrift(BillingCalendar calendar) {
-    return new BillingCalendar(calendar.zone(), calendar.billingDay(), wallClock().driftNanos());
+  /**
+   * As {@link SharedState#whenFresh}. Until then the settings, overrides and closed keys may be out
+   * of date.
+   */
+  public CompletableFuture<?> whenFresh() {
+    return state.whenFresh();
+  }
+
+  /** Whether it is known to be off, so that calls need not even be looked at. */
+  public boolean isOff() {
+    return settings.mode() == Mode.OFF && whenFresh().isDone();
   }
 
   /** Where {@link #limit} takes the limit from. A null choice could not be made. */
@@ -172,7 +189,7 @@ public final class Policy {
     if (overrides.apply(key, limit(settings, key, LimitChoice.NONE)) != null) {
       return LimitChoice.Source.OVERRIDE;
     }
-    if (choice == null) {
+    if (choice == null || choice.guessed()) {
       return LimitChoice.Source.UNKNOWN;
     }
     if (choice.own() != null) {
@@ -189,65 +206,10 @@ public final class Policy {
   }
 
   /** Blocks for a round trip, if the store is remote. */
-  public Usage usage(String key, Limit limit) {
-    KeyUsage usage =
-        limit.isUnlimited() ? new KeyUsage(List.of(), null, false) : store.usage(key, limit).join();
+  public KeyUsage usage(String key, Limit limit) {
+    KeyUsage usage = limit.counts() ? store.usage(key, limit).join() : KeyUsage.NOTHING;
     Row closure = closure(key);
     return usage.closedUntil(closure == null ? null : wallClock().instant(closure.untilNanos()));
-  }
-
-  /** Counts a call's final decision, and acts on it. */
-  public void count(
-      StoreDecision decision, boolean shadow, String key, boolean secretKey, long cost) {
-    if (thresholds != null && store.isAvailable()) {
-      thresholds.check(
-          key,
-          decision,
-          cost,
-          percent ->
-              publish(
-                  () ->
-                      new ThresholdReachedEvent(
-                          name, key, percent, usage(key, decision.appliedLimit()))));
-    }
-    Cause cause = decision.cause();
-    if (cause == null) {
-      counts.countAdmission();
-    } else {
-      countRefusal(cause, shadow, key, secretKey);
-    }
-  }
-
-  private void countRefusal(Cause cause, boolean shadow, String key, boolean secretKey) {
-    boolean masked = masks(secretKey);
-    mostRefused.record(key, masked);
-    if (shadow) {
-      counts.countShadowRejection();
-      counts.countAdmission();
-      return;
-    }
-    counts.rejectionsFor(cause).increment();
-    if (bans != null && cause == Cause.LIMIT && !isSharedWindow(key) && bans.count(key)) {
-      long durationNanos = bans.durationNanos();
-      if (closed.closeNow(
-          new LabelledKey(key, labels.of(key, masked)), Cause.BANNED, durationNanos)) {
-        Instant until = wallClock().instant(nowNanos() + durationNanos);
-        publish(() -> new KeyBannedEvent(name, key, until));
-      }
-    }
-  }
-
-  /** One client could get everyone in such a window banned. */
-  private boolean isSharedWindow(String key) {
-    return key.equals("global")
-        || key.equals(NO_KEY)
-        || (!(isRemote() && store.isAvailable()) && !parts.local.holds(key));
-  }
-
-  private void publish(Supplier<Object> event) {
-    if (!parts.events.offer(name, event)) {
-      counts.countDroppedEvent();
-    }
   }
 
   /** How operators see a key. */
@@ -255,7 +217,7 @@ public final class Policy {
     return labels.of(key, masks(secretKey));
   }
 
-  private boolean masks(boolean secretKey) {
+  boolean masks(boolean secretKey) {
     return secretKey && !settings.perKey().showKeys();
   }
 
@@ -264,49 +226,33 @@ public final class Policy {
     Map<String, String> keysById = new HashMap<>();
     Stream.concat(overrides.rows().stream(), closed.rows().stream())
         .filter(row -> row.label().equals(label))
-        .forEach(row -> keysById.put(row.id(), parts.state.keyOf(row.id())));
-    mostRefused.keysLabelled(label).forEach(key -> keysById.put(parts.state.id(key), key));
+        .forEach(row -> keysById.put(row.id(), state.keyOf(row.id())));
+    mostRefused.keysLabelled(label).forEach(key -> keysById.put(state.id(key), key));
     return keysById.values().stream().map(key -> new LabelledKey(key, label)).toList();
   }
 
   /** Forgets a key's usage and opens it. Its override and its calls in flight stay. */
   public void reset(String key) {
-    store.reset(key);
-    if (bans != null) {
-      bans.forget(key);
-    }
-    if (thresholds != null) {
-      thresholds.notices().forget(key);
-    }
-    closed.resume(key);
+    whenFresh().join();
+    StoreWriteException.inSteps(List.of(() -> store.reset(key), () -> closed.resume(key)));
     queues.wake(key);
   }
 
   void resetAll() {
-    store.resetAll();
-    if (bans != null) {
-      bans.forgetAll();
-    }
-    if (thresholds != null) {
-      thresholds.notices().forgetAll();
-    }
-    closed.clear();
-    overrides.clear();
+    whenFresh().join();
+    StoreWriteException.inSteps(List.of(store::resetAll, closed::clear, overrides::clear));
+    knownLimits.forgetAll();
     queues.wakeAll();
   }
 
   void sweep() {
     mostRefused.restoreSampling();
     store.sweep();
-    if (bans != null) {
-      bans.sweep();
-    }
-    if (thresholds != null) {
-      thresholds.notices().sweep();
-    }
     overrides.sweep();
     closed.sweep();
+    audit.sweep();
     parsedLimits.sweep();
+    knownLimits.sweep();
     live.sweep();
   }
 
@@ -314,17 +260,24 @@ public final class Policy {
     return store;
   }
 
+  /**
+   * Whether its counts, overrides, closed keys and fleet changes are shared with other instances.
+   */
   public boolean isRemote() {
-    return store instanceof RemoteStore;
+    return store != local;
   }
 
-  /** Whether overrides, closed keys and fleet changes reach other instances. */
-  public boolean isFleetWide() {
-    return parts.state.isFleetWide();
+  /** This instance's table, which is the store unless the policy {@link #isRemote}. */
+  public MemoryStore local() {
+    return local;
   }
 
-  public StoreStatistics statistics() {
-    return parts.local;
+  public Outcomes outcomes() {
+    return outcomes;
+  }
+
+  public AuditTrail audit() {
+    return audit;
   }
 
   public Counts counts() {
@@ -343,8 +296,8 @@ public final class Policy {
     return closed;
   }
 
-  public CallsInFlight inFlight() {
-    return inFlight;
+  public KnownLimits knownLimits() {
+    return knownLimits;
   }
 
   public ParsedLimits parsedLimits() {
@@ -359,16 +312,12 @@ public final class Policy {
     return queues.waiting();
   }
 
-  public UnfinishedCalls unfinished() {
-    return unfinished;
-  }
-
   public long nowNanos() {
-    return parts.timer.nowNanos();
+    return timer.nowNanos();
   }
 
   public WallClock wallClock() {
-    return parts.timer.wallClock();
+    return timer.wallClock();
   }
 
   /** Whether some annotation counts secret keys here, whatever the policy's own key is. */

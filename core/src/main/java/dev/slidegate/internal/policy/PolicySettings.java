@@ -3,8 +3,7 @@ package dev.slidegate.internal.policy;
 import dev.slidegate.internal.limit.Algorithm;
 import dev.slidegate.internal.limit.AlgorithmSettings;
 import dev.slidegate.internal.limit.Limit;
-import dev.slidegate.internal.store.OnStoreFailure;
-import dev.slidegate.internal.store.RemoteSettings;
+import dev.slidegate.internal.store.Storage;
 import dev.slidegate.internal.store.StoreKind;
 import dev.slidegate.internal.waiting.WaitSettings;
 import org.jspecify.annotations.Nullable;
@@ -19,25 +18,6 @@ public record PolicySettings(
     WaitSettings waiting,
     Storage storage,
     PerKeySettings perKey) {
-  /**
-   * Where windows are kept.
-   *
-   * @param maxKeys how many this instance holds, or null for as many as {@code max-memory} allows
-   */
-  public record Storage(
-      StoreKind kind, @Nullable Integer maxKeys, OnStoreFailure onFailure, int prefetch) {
-    public Storage(StoreKind kind, @Nullable Integer maxKeys, OnStoreFailure onFailure) {
-      this(kind, maxKeys, onFailure, 0);
-    }
-
-    public RemoteSettings remote() {
-      return new RemoteSettings(onFailure, prefetch);
-    }
-
-    int keyBound() {
-      return maxKeys != null ? maxKeys : Integer.MAX_VALUE;
-    }
-  }
 
   /** A policy with nothing set but its limit. */
   public static PolicySettings plain(String name, String limitText, StoreKind store) {
@@ -49,7 +29,7 @@ public record PolicySettings(
         Tiers.NONE,
         Mode.ENFORCE,
         WaitSettings.DEFAULT,
-        new Storage(store, null, OnStoreFailure.LOCAL),
+        Storage.of(store),
         PerKeySettings.DEFAULT);
   }
 

@@ -21,8 +21,7 @@ final class Sweeper {
           1, Daemons.named("expiry"), new ThreadPoolExecutor.DiscardPolicy());
 
   void keep(Policy policy) {
-    long pauseMillis =
-        Math.max(MIN_PAUSE_MILLIS, policy.statistics().keys() / KEYS_PER_PAUSE_MILLI);
+    long pauseMillis = Math.max(MIN_PAUSE_MILLIS, policy.local().keys() / KEYS_PER_PAUSE_MILLI);
     var unused =
         thread.schedule(
             () -> tidy(policy), Math.min(MAX_PAUSE_MILLIS, pauseMillis), TimeUnit.MILLISECONDS);

@@ -1,67 +1,130 @@
 package dev.slidegate.internal.policy;
 
+import dev.slidegate.ThresholdReachedEvent;
 import dev.slidegate.internal.limit.Algorithm;
 import dev.slidegate.internal.limit.Limit;
 import dev.slidegate.internal.limit.Rate;
 import dev.slidegate.internal.store.Cause;
+import dev.slidegate.internal.store.Store;
 import dev.slidegate.internal.store.StoreDecision;
-import dev.slidegate.internal.table.Notices;
+import dev.slidegate.internal.window.Mark;
 import java.util.List;
-import java.util.function.IntConsumer;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 
-/** Finds the calls that bring a key to a share of {@code notify-at}. */
+/**
+ * Finds the keys whose settled usage has reached a share of {@code notify-at}. What a decision says
+ * includes the estimates of open calls, so it only tells whether the store needs to be asked.
+ */
 public final class Thresholds {
-  private final List<Integer> percents;
-  private final Notices notices;
+  /** From this share on, a refusal counts as having reached the whole. */
+  private static final int NEARLY_ALL = 95;
 
-  public Thresholds(List<Integer> percents, Notices notices) {
+  private final Policy policy;
+  private final List<Integer> percents;
+  private final Consumer<Supplier<Object>> events;
+
+  Thresholds(Policy policy, List<Integer> percents, Consumer<Supplier<Object>> events) {
+    this.policy = policy;
     this.percents = percents;
-    this.notices = notices;
+    this.events = events;
   }
 
-  /** Reports each share that this call is the first in the fleet to find reached. */
-  public void check(String key, StoreDecision decision, long cost, IntConsumer reached) {
-    Limit limit = decision.appliedLimit().withoutPlaces();
+  /** After a call whose cost is final, or a refusal. */
+  void check(String key, StoreDecision decision, long needed) {
+    Limit limit = decision.appliedLimit();
     Cause cause = decision.cause();
-    if (!canMeasure(limit) || (cause != null && cause != Cause.LIMIT)) {
-      return;
+    if (applies(key, limit) && (cause == null || cause == Cause.LIMIT)) {
+      int longest = limit.rateCount() - 1;
+      check(
+          key,
+          limit,
+          limit.rate(longest).quota() - decision.remaining(longest),
+          cause != null,
+          cause != null && decision.room(longest) < needed);
     }
-    int longest = limit.size() - 1;
-    Rate rate = limit.rate(longest);
+  }
 
-    long remaining = decision.remaining(longest);
-    boolean refusedByIt = cause == Cause.LIMIT && remaining < cost;
-    long usedPercents = 100 * (rate.capacity() - remaining);
+  /** After a call has been settled, or a key charged. */
+  void check(String key, Limit limit) {
+    if (applies(key, limit)) {
+      check(key, limit, Rate.ENDLESS, false, false);
+    }
+  }
+
+  private boolean applies(String key, Limit limit) {
+    Limit own = policy.settings().limit();
+    return canMeasure(limit)
+        && !key.equals(Policy.NO_KEY)
+        && policy.store().isAvailable()
+        && (!own.hasRates() || longest(limit).windowNanos() >= longest(own).windowNanos());
+  }
+
+  private void check(
+      String key, Limit limit, long atMostUsed, boolean refused, boolean refusedByIt) {
+    Rate rate = longest(limit);
+    boolean due = false;
     for (int percent : percents) {
-      if (usedPercents >= percent * rate.capacity() || (percent == 100 && refusedByIt)) {
-        long periodNanos =
-            rate.kind().isCalendar() || limit.algorithm() == Algorithm.FIXED_WINDOW
-                ? decision.resetNanos(longest)
-                : rate.windowNanos();
-        var unused =
-            notices
-                .claim(key, percent + "% of " + rate, periodNanos)
-                .thenAccept(
-                    first -> {
-                      if (first) {
-                        reached.accept(percent);
-                      }
-                    });
-      } else if (percent == percents.get(0)) {
-        notices.recheck(key);
+      if (reaches(atMostUsed, percent, rate, refusedByIt)) {
+        due |= !policy.local().isMarked(key, Mark.id(name(percent, rate)));
+      } else if (policy.isRemote()) {
+        // Another instance may have reset the key.
+        policy.local().unmark(key, Mark.id(name(percent, rate)));
       }
     }
+    if (due) {
+      var unused =
+          policy
+              .store()
+              .settled(key, limit, refused)
+              .thenAccept(
+                  settled ->
+                      percents.stream()
+                          .filter(percent -> reaches(settled.permits(), percent, rate, refusedByIt))
+                          .forEach(percent -> claim(key, limit, percent, settled)));
+    }
+  }
+
+  private void claim(String key, Limit limit, int percent, Store.Settled settled) {
+    Rate rate = longest(limit);
+    long periodNanos =
+        rate.kind().isCalendar() || limit.algorithm() == Algorithm.FIXED_WINDOW
+            ? settled.clearNanos()
+            : rate.windowNanos();
+    var unused =
+        policy
+            .store()
+            .claim(key, name(percent, rate), periodNanos)
+            .thenAccept(
+                first -> {
+                  if (first) {
+                    events.accept(
+                        () ->
+                            new ThresholdReachedEvent(
+                                policy.name(), key, percent, policy.usage(key, limit)));
+                  }
+                });
+  }
+
+  private static boolean reaches(long used, int percent, Rate rate, boolean refusedByIt) {
+    return used > 0
+        && rate.quota() > 0
+        && 100 * used >= (percent == 100 && refusedByIt ? NEARLY_ALL : percent) * rate.quota();
+  }
+
+  /** It is stored, so another quota is another claim. */
+  private static String name(int percent, Rate rate) {
+    return percent + "% of " + rate;
+  }
+
+  private static Rate longest(Limit limit) {
+    return limit.rate(limit.rateCount() - 1);
   }
 
   /** A leaky bucket is a pace, full after every call, so it has no shares. */
   public static boolean canMeasure(Limit limit) {
-    Limit rates = limit.withoutPlaces();
-    return !rates.isUnlimited()
-        && (rates.algorithm() != Algorithm.LEAKY_BUCKET
-            || rates.rate(rates.size() - 1).kind().isCalendar());
-  }
-
-  public Notices notices() {
-    return notices;
+    return limit.hasRates()
+        && !limit.isUnlimited()
+        && (limit.algorithm() != Algorithm.LEAKY_BUCKET || longest(limit).kind().isCalendar());
   }
 }

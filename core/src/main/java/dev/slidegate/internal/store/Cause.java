@@ -18,16 +18,6 @@ public enum Cause {
     this.reason = reason;
   }
 
-  /** The cause that has the reason's name. */
-  public static Cause of(Reason reason) {
-    return switch (reason) {
-      case LIMIT -> LIMIT;
-      case COST -> COST;
-      case QUEUE -> QUEUE;
-      case STORE -> STORE;
-    };
-  }
-
   public Reason reason() {
     return reason;
   }

@@ -4,19 +4,9 @@ import dev.slidegate.internal.limit.Limit;
 
 /** Where an admitted call's permits are counted. */
 public interface Receipt {
-
   /**
    * Returns permits to where they came from, or nowhere if that has expired or been reset. It is
    * called at most once for each admission, and does not throw when a store fails.
    */
   void giveBack(Limit limit, long cost, long takenNanos);
-
-  /**
-   * Frees the call's place under {@code concurrent}. It is called at most once, and does not throw.
-   */
-  default void releasePlace() {}
-
-  default boolean holdsPlace() {
-    return false;
-  }
 }

@@ -4,7 +4,6 @@ import dev.slidegate.Decision;
 import dev.slidegate.Reason;
 import dev.slidegate.internal.limit.Limit;
 import java.time.Duration;
-import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,9 +24,15 @@ public final class StoreDecision implements Decision {
   private final long[] more;
   private final @Nullable Cause cause;
   private final @Nullable Receipt receipt;
+  private final Occupancy occupancy;
 
   /** When the permits were taken if there is a receipt, and otherwise the time to retry after. */
   private final long nanos;
+
+  /** The places that are free beside this call, and its own record if it has one. */
+  private record Occupancy(long freePlaces, @Nullable OpenCall call) {
+    static final Occupancy NONE = new Occupancy(0, null);
+  }
 
   private StoreDecision(
       Limit limit,
@@ -36,6 +41,7 @@ public final class StoreDecision implements Decision {
       long[] more,
       @Nullable Cause cause,
       @Nullable Receipt receipt,
+      Occupancy occupancy,
       long nanos) {
     this.limit = limit;
     this.firstRemaining = firstRemaining;
@@ -43,12 +49,13 @@ public final class StoreDecision implements Decision {
     this.more = more;
     this.cause = cause;
     this.receipt = receipt;
+    this.occupancy = occupancy;
     this.nanos = nanos;
   }
 
   /** Room for the readings of a limit's rates after the first. */
   public static long[] newMore(Limit limit) {
-    return limit.size() == 1 ? NO_MORE : new long[2 * (limit.size() - 1)];
+    return limit.rateCount() <= 1 ? NO_MORE : new long[2 * (limit.rateCount() - 1)];
   }
 
   public static void note(long[] more, int index, long remaining, long resetNanos) {
@@ -63,14 +70,16 @@ public final class StoreDecision implements Decision {
    */
   public static StoreDecision taken(
       Limit limit, long remaining, long resetNanos, long[] more, Receipt receipt, long takenNanos) {
-    return new StoreDecision(limit, remaining, resetNanos, more, null, receipt, takenNanos);
+    return new StoreDecision(
+        limit, remaining, resetNanos, more, null, receipt, Occupancy.NONE, takenNanos);
   }
 
   /** Nothing was taken. The limit refuses the call if there is a wait, and has room otherwise. */
   public static StoreDecision untaken(
       Limit limit, long remaining, long resetNanos, long[] more, long waitNanos) {
     Cause cause = waitNanos > 0 ? Cause.LIMIT : null;
-    return new StoreDecision(limit, remaining, resetNanos, more, cause, null, waitNanos);
+    return new StoreDecision(
+        limit, remaining, resetNanos, more, cause, null, Occupancy.NONE, waitNanos);
   }
 
   /** A limit of one rate has no permit left until a wait is over. */
@@ -80,89 +89,67 @@ public final class StoreDecision implements Decision {
 
   /** Nothing was taken, and nothing counts against the key. */
   public static StoreDecision unused(Limit limit) {
-    if (limit.isUnlimited()) {
-      return untaken(limit, Long.MAX_VALUE, 0, NO_MORE, 0);
-    }
     long[] more = newMore(limit);
-    for (int index = 1; index < limit.size(); index++) {
+    for (int index = 1; index < limit.rateCount(); index++) {
       note(more, index, limit.rate(index).capacity(), 0);
     }
-    return untaken(limit, limit.rate(0).capacity(), 0, more, 0);
+    StoreDecision byRates =
+        untaken(limit, limit.hasRates() ? limit.rate(0).capacity() : 0, 0, more, 0);
+    return limit.hasPlaces() ? byRates.opened(limit.places(), null) : byRates;
   }
 
   /** A closed key has nothing left under any part of its limit until the wait is over. */
   public static StoreDecision closed(Limit limit, Cause cause, long waitNanos) {
-    long[] more = limit.isUnlimited() ? NO_MORE : newMore(limit);
-    for (int index = 1; index < limit.size(); index++) {
+    long[] more = newMore(limit);
+    for (int index = 1; index < limit.rateCount(); index++) {
       note(more, index, 0, waitNanos);
     }
-    return new StoreDecision(limit, 0, waitNanos, more, cause, null, waitNanos);
+    return new StoreDecision(limit, 0, waitNanos, more, cause, null, Occupancy.NONE, waitNanos);
   }
 
   /**
-   * Turns a decision on a limit's rates into one on the whole limit, for a call that holds no
-   * place. If the rates have room and no place is free, it is refused, and must have taken no
-   * permits.
+   * Adds the places to a decision that took nothing. If the rates have room and no place is free,
+   * the call is refused.
    */
-  public StoreDecision withFreePlaces(Limit whole, long free) {
-    return free <= 0 && allowed()
-        ? onWhole(whole, free, Cause.CONCURRENT, null, PLACE_RETRY_NANOS)
-        : onWhole(
-            whole, free, cause, receipt == null ? null : new WholeReceipt(receipt, null), nanos);
+  public StoreDecision withFreePlaces(long free) {
+    StoreDecision whole = opened(free, null);
+    return free <= 0 && allowed() ? whole.refusedFor(Cause.CONCURRENT, PLACE_RETRY_NANOS) : whole;
   }
 
-  /** The same for an admitted call that holds a place, with so many left beside it. */
-  public StoreDecision withPlace(Limit whole, long free, Runnable release) {
-    return onWhole(whole, free, null, new WholeReceipt(receipt, release), nanos);
-  }
-
-  private StoreDecision onWhole(
-      Limit whole, long free, @Nullable Cause why, @Nullable Receipt taken, long time) {
-    long resetNanos = why == Cause.CONCURRENT ? PLACE_RETRY_NANOS : 0;
-    if (whole.size() == 1) {
-      return new StoreDecision(whole, Math.max(0, free), resetNanos, NO_MORE, why, taken, time);
-    }
-    long[] all = Arrays.copyOf(more, more.length + 2);
-    note(all, whole.size() - 1, Math.max(0, free), resetNanos);
-    return new StoreDecision(whole, firstRemaining, firstResetNanos, all, why, taken, time);
-  }
-
-  private record WholeReceipt(@Nullable Receipt rates, @Nullable Runnable release)
-      implements Receipt {
-    @Override
-    public void giveBack(Limit limit, long cost, long takenNanos) {
-      if (rates != null) {
-        rates.giveBack(limit.withoutPlaces(), cost, takenNanos);
-      }
-    }
-
-    @Override
-    public boolean holdsPlace() {
-      return release != null;
-    }
-
-    @Override
-    public void releasePlace() {
-      if (release != null) {
-        release.run();
-      }
-    }
-  }
-
-  /** The same readings as a refusal. Not for a decision that took permits. */
-  public StoreDecision refusedFor(Reason why, long retryAfterNanos) {
+  /** Adds the places that are left beside an admitted call, and its record if it stays open. */
+  public StoreDecision opened(long free, @Nullable OpenCall call) {
     return new StoreDecision(
-        limit, firstRemaining, firstResetNanos, more, Cause.of(why), null, retryAfterNanos);
+        limit,
+        firstRemaining,
+        firstResetNanos,
+        more,
+        cause,
+        receipt,
+        new Occupancy(Math.max(0, free), call),
+        nanos);
+  }
+
+  /** The same readings under a limit with the same windows, with permits that return elsewhere. */
+  public StoreDecision under(Limit other, @Nullable Receipt otherReceipt) {
+    return new StoreDecision(
+        other, firstRemaining, firstResetNanos, more, cause, otherReceipt, occupancy, nanos);
+  }
+
+  /** The same readings as a refusal. Not for a decision that took anything. */
+  public StoreDecision refusedFor(Cause why, long retryAfterNanos) {
+    return new StoreDecision(
+        limit, firstRemaining, firstResetNanos, more, why, null, occupancy, retryAfterNanos);
   }
 
   /** The same readings with the call let through, and nothing to give back. */
   public StoreDecision letThrough() {
-    return new StoreDecision(limit, firstRemaining, firstResetNanos, more, null, null, 0);
+    return new StoreDecision(
+        limit, firstRemaining, firstResetNanos, more, null, null, occupancy, 0);
   }
 
   /** Whether the store counted the call, so that it can be settled. */
   public boolean tookPermits() {
-    return receipt != null;
+    return receipt != null || occupancy.call != null;
   }
 
   /** Returns some or all of the permits that this decision took, if any. Call it at most once. */
@@ -172,15 +159,9 @@ public final class StoreDecision implements Decision {
     }
   }
 
-  public boolean holdsPlace() {
-    return receipt != null && receipt.holdsPlace();
-  }
-
-  /** Frees the place that this decision took, if any. Call it at most once. */
-  public void releasePlace() {
-    if (receipt != null) {
-      receipt.releasePlace();
-    }
+  /** Null unless the call holds a place, or was asked to be kept as unsettled. */
+  public @Nullable OpenCall openCall() {
+    return occupancy.call;
   }
 
   /** Why the call was refused, or null if it was allowed. */
@@ -188,43 +169,49 @@ public final class StoreDecision implements Decision {
     return cause;
   }
 
-  /** Only if the limit has places. */
-  public long freePlaces() {
-    return remaining(limit.size() - 1);
-  }
-
-  /** Whether places are what {@link #limit} and {@link #remaining()} speak of. */
-  public boolean isAboutPlaces() {
-    return limit.hasPlaces() && fullestRate() == limit.size() - 1;
-  }
-
   public Limit appliedLimit() {
     return limit;
   }
 
-  public long remaining(int index) {
+  /** Only if the limit has places. */
+  public long freePlaces() {
+    return occupancy.freePlaces;
+  }
+
+  /**
+   * Whether places are what {@link #limit} and {@link #remaining()} speak of. They are no permits,
+   * so that is only if they refused or stand alone.
+   */
+  public boolean isAboutPlaces() {
+    return limit.hasPlaces() && (cause == Cause.CONCURRENT || !limit.hasRates());
+  }
+
+  /** The highest cost that a rate would pass now. */
+  public long room(int index) {
     return index == 0 ? firstRemaining : more[2 * index - 2];
+  }
+
+  /** What is left of a rate's quota. */
+  public long remaining(int index) {
+    return room(index);
   }
 
   @Override
   public long remaining() {
-    return remaining(fullestRate());
+    if (limit.isUnlimited()) {
+      return cause == null ? Long.MAX_VALUE : 0;
+    }
+    return isAboutPlaces() ? freePlaces() : remaining(fullestRate());
   }
 
   public long resetNanos(int index) {
     return index == 0 ? firstResetNanos : more[2 * index - 1];
   }
 
-  /**
-   * The rate with the fewest permits left and, among equals, the longest wait for more. Places are
-   * no permits, so {@code concurrent} is that only if it refused or stands alone.
-   */
+  /** The rate with the fewest permits left and, among equals, the longest wait for more. */
   public int fullestRate() {
-    if (cause == Cause.CONCURRENT) {
-      return limit.size() - 1;
-    }
     int fullest = 0;
-    for (int index = 1; index < limit.withoutPlaces().size(); index++) {
+    for (int index = 1; index < limit.rateCount(); index++) {
       if (remaining(index) < remaining(fullest)
           || (remaining(index) == remaining(fullest) && resetNanos(index) > resetNanos(fullest))) {
         fullest = index;
@@ -249,7 +236,10 @@ public final class StoreDecision implements Decision {
 
   @Override
   public long limit() {
-    return limit.isUnlimited() ? Long.MAX_VALUE : limit.rate(fullestRate()).count();
+    if (limit.isUnlimited()) {
+      return Long.MAX_VALUE;
+    }
+    return isAboutPlaces() ? limit.places() : limit.rate(fullestRate()).count();
   }
 
   @Override

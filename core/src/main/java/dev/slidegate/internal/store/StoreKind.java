@@ -2,6 +2,17 @@ package dev.slidegate.internal.store;
 
 /** Where a policy's windows are kept. */
 public enum StoreKind {
-  MEMORY,
-  REDIS
+  MEMORY("Memory"),
+  REDIS("Redis");
+
+  private final String title;
+
+  StoreKind(String title) {
+    this.title = title;
+  }
+
+  /** Its name at the start of a sentence. */
+  public String title() {
+    return title;
+  }
 }

@@ -4,22 +4,58 @@ import dev.slidegate.internal.limit.Limit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A {@link Store#take} or a {@link Store#probe} that needs a round trip.
+ * What one call asks of one policy's store: to take a cost, or only what it would meet.
  *
- * @param kind null for a probe
+ * @param kind null if nothing is to be taken. A cost of 0 then has room under every rate.
+ * @param ahead the permits that earlier callers are waiting for
+ * @param catchUpNanos how far back a take may be dated, to the first moment at which it would have
+ *     passed. It lets a bucket keep its pace though waiters are woken late.
  * @param binding false under a shadow policy, whose refusal holds back no other request
+ * @param unsettled whether the store must know, until the call ends, that its cost is not final
  */
 public record StoreRequest(
-    RemoteStore store,
     String key,
     Limit limit,
     long cost,
     @Nullable CallKind kind,
     long ahead,
     long catchUpNanos,
-    boolean binding) {
+    boolean binding,
+    boolean unsettled) {
+
+  public static StoreRequest take(
+      String key, Limit limit, long cost, CallKind kind, long catchUpNanos) {
+    return new StoreRequest(key, limit, cost, kind, 0, catchUpNanos, true, false);
+  }
+
+  public static StoreRequest probe(String key, Limit limit, long ahead, long cost) {
+    return new StoreRequest(key, limit, cost, null, ahead, 0, true, false);
+  }
+
+  /** The permits that must be free. */
+  public long needed() {
+    return kind == null ? cost : kind.needed(cost);
+  }
+
+  /** Whether it asks to hold a place until its call ends. */
+  public boolean wantsPlace() {
+    return limit.hasPlaces() && kind != null && kind != CallKind.INSTANT;
+  }
+
+  public StoreRequest under(Limit other) {
+    return new StoreRequest(key, other, cost, kind, ahead, catchUpNanos, binding, unsettled);
+  }
+
+  /** The same question, with nothing taken. */
+  public StoreRequest asProbe() {
+    return kind == null
+        ? this
+        : new StoreRequest(key, limit, needed(), null, ahead, 0, binding, false);
+  }
+
+  /** The key may be a secret. */
   @Override
   public String toString() {
-    return cost + " under " + limit.policy(); // The key may be a secret.
+    return cost + " under " + limit.policy();
   }
 }

@@ -1,7 +1,6 @@
 package dev.slidegate.internal.table;
 
 import dev.slidegate.TimeSource;
-import dev.slidegate.internal.budget.MemoryAccount;
 import dev.slidegate.internal.text.KeyDigests;
 import java.security.SecureRandom;
 import java.util.List;
@@ -21,18 +20,13 @@ public final class LocalState implements SharedState {
   }
 
   @Override
-  public SharedTable table(String policy, String name) {
-    return tables.computeIfAbsent(List.of(policy, name), unused -> newTable(time));
+  public SharedTable table(String policy, String name, int maxRows) {
+    return tables.computeIfAbsent(List.of(policy, name), unused -> newTable(time, maxRows));
   }
 
   /** A table that no other instance sees. */
-  public static SharedTable newTable(TimeSource time) {
-    return new Table(new TableCopy(time));
-  }
-
-  @Override
-  public Notices notices(String policy, MemoryAccount memory) {
-    return new LocalNotices(time, memory);
+  public static SharedTable newTable(TimeSource time, int maxRows) {
+    return new Table(new TableCopy(time), maxRows);
   }
 
   @Override
@@ -55,7 +49,7 @@ public final class LocalState implements SharedState {
     return false;
   }
 
-  private record Table(TableCopy copy) implements SharedTable {
+  private record Table(TableCopy copy, int maxRows) implements SharedTable {
     @Override
     public CompletableFuture<Put> put(Row row, boolean onlyIfLonger) {
       synchronized (copy) {
@@ -63,7 +57,7 @@ public final class LocalState implements SharedState {
         if (before != null && onlyIfLonger && before.untilNanos() >= row.untilNanos()) {
           return CompletableFuture.completedFuture(Put.OUTLASTED);
         }
-        if (before == null && !copy.makeRoom(MAX_ROWS)) {
+        if (before == null && !copy.makeRoom(maxRows)) {
           return CompletableFuture.completedFuture(Put.FULL);
         }
         copy.put(row);

@@ -18,4 +18,11 @@ public record Row(
     @Nullable String note,
     @Nullable String by) {
   public static final long FOREVER = Long.MAX_VALUE;
+
+  /** The same row on a clock that is so far ahead. */
+  public Row shifted(long nanos) {
+    return untilNanos == FOREVER
+        ? this
+        : new Row(id, value, untilNanos + nanos, replaceable, label, note, by);
+  }
 }

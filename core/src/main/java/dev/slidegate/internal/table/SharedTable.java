@@ -1,11 +1,10 @@
 package dev.slidegate.internal.table;
 
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 
 /**
  * Rows that hold on every instance. A write never blocks. It shows in this instance's copy before
- * it completes, and fails if the store did not confirm it.
+ * it completes, and fails with a {@code StoreWriteException} if the store did not confirm it.
  */
 public interface SharedTable {
   int MAX_ROWS = 10_000;
@@ -38,18 +37,4 @@ public interface SharedTable {
 
   /** Runs a task once the copy is first complete, which may be now. */
   void whenLoaded(Runnable task);
-
-  /**
-   * Blocks for a write.
-   *
-   * @throws IllegalStateException if the store did not confirm it
-   */
-  static <T> T confirmed(CompletableFuture<T> write) {
-    try {
-      return write.join();
-    } catch (CompletionException e) {
-      throw new IllegalStateException(
-          "Redis did not confirm the change. Repeat it when Redis is back.", e.getCause());
-    }
-  }
 }

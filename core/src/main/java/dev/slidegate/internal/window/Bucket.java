@@ -4,6 +4,9 @@ import dev.slidegate.internal.budget.MemoryAccount;
 import dev.slidegate.internal.budget.ObjectSizes;
 import dev.slidegate.internal.limit.Rate;
 import dev.slidegate.internal.limit.WideMath;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /*
@@ -127,6 +130,25 @@ abstract class Bucket extends Window {
     fraction = original.fraction;
     levelNanos = original.levelNanos;
     return this;
+  }
+
+  @Override
+  final void writeState(DataOutput out) throws IOException {
+    out.writeLong(whole);
+    out.writeLong(fraction);
+    out.writeLong(levelNanos);
+    out.writeBoolean(recent != null);
+    if (recent != null) {
+      recent.write(out);
+    }
+  }
+
+  @Override
+  final void readState(DataInput in) throws IOException {
+    whole = in.readLong();
+    fraction = in.readLong();
+    levelNanos = in.readLong();
+    recent = in.readBoolean() ? RecentAdmissions.read(in) : null;
   }
 
   private boolean isDry(Rate rate, long nowNanos) {

@@ -2,23 +2,32 @@ package dev.slidegate.internal.window;
 
 import dev.slidegate.internal.budget.MemoryAccount;
 import dev.slidegate.internal.budget.ObjectSizes;
+import dev.slidegate.internal.limit.Algorithm;
 import dev.slidegate.internal.limit.BillingCalendar;
 import dev.slidegate.internal.limit.Rate;
 import dev.slidegate.internal.limit.WideMath;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
+import java.time.ZoneId;
 
 /*
  * One counter that starts afresh by the key's calendar. An open period keeps the end that it was
  * given, so a change of zone or billing day frees nothing. That end is remembered for half a period
  * more, since the next period must last at least so long.
+ *
+ * A period that is opened under a guessed calendar is given no end. It ends at the first boundary
+ * after its latest call, by whichever calendar asks, until a call brings the true one.
  */
 final class CalendarWindow extends Window {
   private static final long NONE = Long.MIN_VALUE;
 
-  /** On the wall clock. */
-  private long endEpochNanos = NONE;
+  /** On the wall clock: the period's end or, if it is guessed, the time of its latest call. */
+  private long epochNanos = NONE;
 
   private long openedNanos;
   private long count;
+  private boolean guessed;
 
   /** Keys share a period only with keys whose calendar is the same, or it would end too soon. */
   private boolean shared;
@@ -29,11 +38,7 @@ final class CalendarWindow extends Window {
 
   @Override
   public boolean counts(Rate other) {
-    BillingCalendar own = rate.calendar();
-    return super.counts(other)
-        && (!shared
-            || (own.billingDay() == other.calendar().billingDay()
-                && own.zone().equals(other.calendar().zone())));
+    return super.counts(other) && (!shared || rate.calendar().turnsWith(other.calendar()));
   }
 
   @Override
@@ -43,13 +48,13 @@ final class CalendarWindow extends Window {
 
   @Override
   public boolean isEmpty(long nowNanos) {
-    return epochNanos(rate, nowNanos)
-        >= endEpochNanos + BillingCalendar.halfPeriodNanos(rate.kind());
+    return wallNanos(rate, nowNanos)
+        >= epochNanos + (guessed ? 3 : 1) * BillingCalendar.halfPeriodNanos(rate.kind());
   }
 
   @Override
   public long used(Rate rate, long nowNanos) {
-    return epochNanos(rate, nowNanos) < endEpochNanos ? count : 0;
+    return wallNanos(rate, nowNanos) < latestEnd(rate) ? count : 0;
   }
 
   @Override
@@ -58,14 +63,14 @@ final class CalendarWindow extends Window {
     if (excess <= 0) {
       return 0;
     }
-    long wholePeriods = (excess - 1) / rate.count();
+    long wholePeriods = (excess - 1) / rate.capacity();
     return WideMath.mulAddDiv(wholePeriods, rate.windowNanos(), resetNanos(rate, nowNanos), 1);
   }
 
   /** The time to the turn, even while nothing counts. */
   @Override
   public long resetNanos(Rate rate, long nowNanos) {
-    return end(rate, nowNanos) - epochNanos(rate, nowNanos);
+    return end(rate, nowNanos) - wallNanos(rate, nowNanos);
   }
 
   @Override
@@ -76,8 +81,12 @@ final class CalendarWindow extends Window {
   @Override
   public void add(Rate rate, long cost, long nowNanos, boolean open, MemoryAccount memory) {
     adopt(rate);
-    if (epochNanos(rate, nowNanos) >= endEpochNanos) {
-      endEpochNanos = end(rate, nowNanos);
+    boolean opens = wallNanos(rate, nowNanos) >= latestEnd(rate);
+    if (opens || guessed) {
+      epochNanos = rate.calendar().guessed() ? wallNanos(rate, nowNanos) : end(rate, nowNanos);
+      guessed = rate.calendar().guessed();
+    }
+    if (opens) {
       openedNanos = nowNanos;
       count = 0;
     }
@@ -87,32 +96,81 @@ final class CalendarWindow extends Window {
   @Override
   public void giveBack(long cost, long addedNanos) {
     if (addedNanos >= openedNanos) {
-      count -= cost;
+      count = Math.max(0, count - cost);
     }
   }
 
   @Override
   public long bytes() {
-    return ObjectSizes.of(25, 2);
+    return ObjectSizes.of(26, 2);
+  }
+
+  @Override
+  public Window orMore(Algorithm algorithm, Window other, long nowNanos) {
+    CalendarWindow both = (CalendarWindow) other.copy();
+    if (used(rate, nowNanos) > 0) {
+      both.epochNanos = Math.max(latestEnd(rate), both.latestEnd(both.rate));
+      both.guessed = false;
+      both.count = Math.max(count, both.count);
+    }
+    return both;
   }
 
   @Override
   public Window copy() {
     CalendarWindow copy = new CalendarWindow(rate);
-    copy.endEpochNanos = endEpochNanos;
+    copy.epochNanos = epochNanos;
     copy.openedNanos = openedNanos;
     copy.count = count;
+    copy.guessed = guessed;
     copy.shared = shared;
     return copy;
   }
 
-  private long end(Rate rate, long nowNanos) {
-    long epochNanos = epochNanos(rate, nowNanos);
-    long end = endEpochNanos;
-    return epochNanos < end ? end : rate.calendar().periodEnd(rate.kind(), epochNanos, end);
+  @Override
+  char type() {
+    return switch (rate.kind()) {
+      case DAY -> 'D';
+      case WEEK -> 'W';
+      default -> 'M';
+    };
   }
 
-  private static long epochNanos(Rate rate, long nowNanos) {
+  @Override
+  void writeState(DataOutput out) throws IOException {
+    out.writeLong(epochNanos);
+    out.writeLong(openedNanos);
+    out.writeLong(count);
+    out.writeBoolean(guessed);
+    out.writeBoolean(shared);
+    out.writeByte(rate.calendar().billingDay());
+    out.writeUTF(rate.calendar().zone().getId());
+  }
+
+  @Override
+  void readState(DataInput in) throws IOException {
+    epochNanos = in.readLong();
+    openedNanos = in.readLong();
+    count = in.readLong();
+    guessed = in.readBoolean();
+    shared = in.readBoolean();
+    int billingDay = in.readByte();
+    rate = rate.in(new BillingCalendar(ZoneId.of(in.readUTF()), billingDay, 0));
+  }
+
+  /** The end of the period that was opened last. */
+  private long latestEnd(Rate rate) {
+    long stored = epochNanos;
+    return guessed && stored != NONE ? rate.calendar().boundaryAfter(rate.kind(), stored) : stored;
+  }
+
+  private long end(Rate rate, long nowNanos) {
+    long wallNanos = wallNanos(rate, nowNanos);
+    long end = latestEnd(rate);
+    return wallNanos < end ? end : rate.calendar().periodEnd(rate.kind(), wallNanos, end);
+  }
+
+  private static long wallNanos(Rate rate, long nowNanos) {
     return nowNanos + rate.calendar().driftNanos();
   }
 }

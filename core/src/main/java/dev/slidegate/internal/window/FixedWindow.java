@@ -4,6 +4,9 @@ import dev.slidegate.internal.budget.MemoryAccount;
 import dev.slidegate.internal.budget.ObjectSizes;
 import dev.slidegate.internal.limit.Rate;
 import dev.slidegate.internal.limit.WideMath;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
 
 /** One counter that starts again at every multiple of the window's length. */
 final class FixedWindow extends Window {
@@ -67,6 +70,23 @@ final class FixedWindow extends Window {
     copy.endNanos = endNanos;
     copy.count = count;
     return copy;
+  }
+
+  @Override
+  char type() {
+    return 'F';
+  }
+
+  @Override
+  void writeState(DataOutput out) throws IOException {
+    out.writeLong(endNanos);
+    out.writeLong(count);
+  }
+
+  @Override
+  void readState(DataInput in) throws IOException {
+    endNanos = in.readLong();
+    count = in.readLong();
   }
 
   private long untilBoundary(long nowNanos) {

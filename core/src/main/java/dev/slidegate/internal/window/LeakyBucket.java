@@ -24,6 +24,11 @@ final class LeakyBucket extends Bucket {
   }
 
   @Override
+  char type() {
+    return 'L';
+  }
+
+  @Override
   public Window copy() {
     return new LeakyBucket(rate).filledLike(this);
   }

@@ -1,6 +1,9 @@
 package dev.slidegate.internal.window;
 
 import dev.slidegate.internal.budget.ObjectSizes;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
 import java.util.Arrays;
 
 /*
@@ -61,6 +64,23 @@ public final class RecentAdmissions {
   /** Times and permits in turn. */
   public long[] pairs() {
     return Arrays.copyOf(pairs, end);
+  }
+
+  void write(DataOutput out) throws IOException {
+    out.writeLong(sinceNanos);
+    out.writeByte(end);
+    for (int at = 0; at < end; at++) {
+      out.writeLong(pairs[at]);
+    }
+  }
+
+  static RecentAdmissions read(DataInput in) throws IOException {
+    RecentAdmissions recent = new RecentAdmissions(in.readLong());
+    recent.end = in.readByte();
+    for (int at = 0; at < recent.end; at++) {
+      recent.pairs[at] = in.readLong();
+    }
+    return recent;
   }
 
   private void mergeClosest(long nowNanos) {

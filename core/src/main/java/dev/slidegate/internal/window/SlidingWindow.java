@@ -4,6 +4,9 @@ import dev.slidegate.internal.budget.MemoryAccount;
 import dev.slidegate.internal.budget.ObjectSizes;
 import dev.slidegate.internal.limit.Rate;
 import dev.slidegate.internal.limit.WideMath;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /*
@@ -247,6 +250,49 @@ final class SlidingWindow extends Window {
   @Override
   public long bytes() {
     return ObjectSizes.of(32, 3) + ringBytes();
+  }
+
+  @Override
+  char type() {
+    return 'S';
+  }
+
+  /** The slots are written as plain numbers, so that the ring's layout is free to change. */
+  @Override
+  void writeState(DataOutput out) throws IOException {
+    byte[] closed = ring;
+    out.writeLong(permits);
+    out.writeLong(newestNanos);
+    out.writeLong(newestOpenedNanos);
+    out.writeLong(goneNanos(closed));
+    out.writeInt(closed == null ? 0 : SlotRing.size(closed));
+    for (int slot = 0; closed != null && slot < SlotRing.size(closed); slot++) {
+      out.writeLong(SlotRing.timeNanos(closed, slot));
+      out.writeLong(SlotRing.permits(closed, slot + 1));
+    }
+  }
+
+  @Override
+  void readState(DataInput in) throws IOException {
+    permits = in.readLong();
+    newestNanos = in.readLong();
+    newestOpenedNanos = in.readLong();
+    long goneNanos = in.readLong();
+    int size = in.readInt();
+    if (size < 0 || size > Rate.MAX_SLOTS) {
+      throw new IOException("A stored window has " + size + " slots");
+    }
+    oldestNanos = newestNanos;
+    if (size > 0 || goneNanos != goneNanos(null)) {
+      byte[] closed =
+          SlotRing.create(
+              Math.max(1, size), lengthNanos(), Math.max(permits, rate.count()), goneNanos);
+      for (int slot = 0; slot < size; slot++) {
+        SlotRing.append(closed, in.readLong(), in.readLong(), lengthNanos());
+      }
+      ring = closed;
+      oldestNanos = timeNanos(closed, 0);
+    }
   }
 
   private long ringBytes() {

@@ -20,6 +20,11 @@ final class TokenBucket extends Bucket {
   }
 
   @Override
+  char type() {
+    return 'T';
+  }
+
+  @Override
   public Window copy() {
     return new TokenBucket(rate).filledLike(this);
   }

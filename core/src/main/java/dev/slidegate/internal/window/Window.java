@@ -4,6 +4,9 @@ import dev.slidegate.internal.budget.MemoryAccount;
 import dev.slidegate.internal.limit.Algorithm;
 import dev.slidegate.internal.limit.Rate;
 import dev.slidegate.internal.limit.WideMath;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,6 +38,52 @@ public abstract class Window {
       case TOKEN_BUCKET -> new TokenBucket(rate);
       case LEAKY_BUCKET -> new LeakyBucket(rate);
     };
+  }
+
+  /** Reads what {@link #write} wrote. The bytes are a stored format. */
+  public static Window read(DataInput in) throws IOException {
+    byte type = in.readByte();
+    long windowNanos = in.readLong();
+    long count = in.readLong();
+    Rate rate = new Rate(count, windowNanos);
+    Window window =
+        switch (type) {
+          case 'S' -> new SlidingWindow(rate);
+          case 'F' -> new FixedWindow(rate);
+          case 'T' -> new TokenBucket(rate);
+          case 'L' -> new LeakyBucket(rate);
+          case 'D' -> new CalendarWindow(new Rate(count, windowNanos, Rate.Kind.DAY));
+          case 'W' -> new CalendarWindow(new Rate(count, windowNanos, Rate.Kind.WEEK));
+          case 'M' -> new CalendarWindow(new Rate(count, windowNanos, Rate.Kind.MONTH));
+          case 'K' -> new Mark(0, 0, 0);
+          default -> throw new IOException("A stored window has the unknown type " + type);
+        };
+    window.readState(in);
+    return window;
+  }
+
+  /** Writes its type as a letter, its length and count, and then what it has counted. */
+  public final void write(DataOutput out) throws IOException {
+    out.writeByte(type());
+    out.writeLong(rate.windowNanos());
+    out.writeLong(rate.count());
+    writeState(out);
+  }
+
+  abstract char type();
+
+  abstract void writeState(DataOutput out) throws IOException;
+
+  abstract void readState(DataInput in) throws IOException;
+
+  /** Whether a window of this algorithm would be of this type. Calendars and marks suit all. */
+  public final boolean suits(Algorithm algorithm) {
+    return this instanceof Mark || type() == of(algorithm, rate).type();
+  }
+
+  /** The rate of the latest {@link #add}. */
+  public final Rate rate() {
+    return rate;
   }
 
   public final long lengthNanos() {
@@ -103,6 +152,18 @@ public abstract class Window {
 
   /** Takes back what an {@link #add} at that time counted, as far as it still counts. */
   public abstract void giveBack(long cost, long addedNanos);
+
+  /** A new window that counts, from now on, at least what this one or another of its rate would. */
+  public Window orMore(Algorithm algorithm, Window other, long nowNanos) {
+    Window both = of(algorithm, other.rate);
+    both.add(
+        other.rate,
+        Math.max(used(rate, nowNanos), other.used(other.rate, nowNanos)),
+        nowNanos,
+        false,
+        MemoryAccount.UNBOUNDED);
+    return both;
+  }
 
   /** An independent window with the same usage and no link. */
   public abstract Window copy();

@@ -17,6 +17,7 @@ import dev.slidegate.RateLimiter;
 import dev.slidegate.Reason;
 import dev.slidegate.internal.limit.Algorithm;
 import dev.slidegate.internal.limit.AlgorithmSettings;
+import dev.slidegate.internal.store.Cause;
 import dev.slidegate.internal.store.Store;
 import dev.slidegate.internal.waiting.WaitSettings;
 import dev.slidegate.support.Ledger;
@@ -148,7 +149,7 @@ class WaitingTest {
       }
     }
     assertThat(through).isGreaterThan(4000);
-    assertThat(limiter.policy().counts().rejections(Reason.QUEUE)).isZero();
+    assertThat(limiter.policy().counts().rejections(Cause.QUEUE)).isZero();
   }
 
   @Test
@@ -240,7 +241,7 @@ class WaitingTest {
     awaitWaiting(limiter, 1);
     rig.advance("1s");
     assertThat(next.join().allowed()).isTrue();
-    assertThat(limiter.policy().counts().rejections(Reason.QUEUE)).isEqualTo(2);
+    assertThat(limiter.policy().counts().rejections(Cause.QUEUE)).isEqualTo(2);
   }
 
   @Test

@@ -10,6 +10,7 @@ import dev.slidegate.internal.limit.Rate;
 import dev.slidegate.internal.memory.MemoryStore;
 import dev.slidegate.internal.store.CallKind;
 import dev.slidegate.internal.store.StoreDecision;
+import dev.slidegate.internal.store.StoreRequest;
 import dev.slidegate.internal.window.Window;
 import dev.slidegate.support.Ledger;
 import java.time.Duration;
@@ -65,7 +66,7 @@ class MemoryBudgetTest {
     long emptyBytes = GraphLayout.parseInstance(store).totalSize();
     for (int round = 0; round < 30; round++) {
       CallKind kind = round % 7 == 0 ? CallKind.INSTANT : CallKind.OPEN;
-      IntStream.range(0, 1000).forEach(key -> store.take("key-" + key, limit, 1, kind, 0));
+      IntStream.range(0, 1000).forEach(key -> store.takeRates("key-" + key, limit, 1, kind, 0));
       time.advance(Duration.ofMillis(30));
     }
 
@@ -87,11 +88,12 @@ class MemoryBudgetTest {
     Limit limit = AlgorithmSettings.of(Algorithm.SLIDING_WINDOW).limit("p", "100/1m");
     long roomBytes = account.freeBytes();
     assertThat(store.maxKeys()).isBetween(roomBytes / 256, roomBytes / 100);
-    IntStream.range(0, 100).forEach(key -> store.take("key-" + key, limit, 1, CallKind.INSTANT, 0));
+    IntStream.range(0, 100)
+        .forEach(key -> store.takeRates("key-" + key, limit, 1, CallKind.INSTANT, 0));
     long foretold = store.maxKeys();
 
     IntStream.range(0, 25_000)
-        .forEach(key -> store.take("key-" + key, limit, 1, CallKind.INSTANT, 0));
+        .forEach(key -> store.takeRates("key-" + key, limit, 1, CallKind.INSTANT, 0));
 
     assertThat(store.keys()).isEqualTo(foretold).isEqualTo(roomBytes / (ownLimits ? 256 : 128));
     assertThat(store.holds("key-0")).isTrue();
@@ -106,13 +108,13 @@ class MemoryBudgetTest {
     MemoryStore store = new MemoryStore("p", Integer.MAX_VALUE, budget.newAccount(), time);
     Limit limit = AlgorithmSettings.of(Algorithm.SLIDING_WINDOW).limit("p", "3 concurrent");
 
-    StoreDecision call = store.take("k", limit, 1, CallKind.OPEN, 0);
+    StoreDecision call = store.decide(StoreRequest.take("k", limit, 1, CallKind.OPEN, 0));
 
     assertThat(budget.usedBytes()).isPositive();
     assertThat(call.remaining()).isEqualTo(2);
     assertThat(store.probe("k", limit, 0, 1).remaining()).isEqualTo(2);
     assertThat(store.usage("k", limit).join().rates().get(0).remaining()).isEqualTo(2);
-    call.releasePlace();
+    call.openCall().end(false);
     assertThat(budget.usedBytes()).isZero();
   }
 

@@ -7,6 +7,7 @@ import dev.slidegate.internal.admission.Await;
 import dev.slidegate.internal.admission.Charge;
 import dev.slidegate.internal.admission.Limiter;
 import dev.slidegate.internal.admission.Registry;
+import dev.slidegate.internal.fleet.Fleets;
 import dev.slidegate.internal.limit.Algorithm;
 import dev.slidegate.internal.limit.AlgorithmSettings;
 import dev.slidegate.internal.limit.BillingCalendar;
@@ -54,8 +55,7 @@ class SmallHeapTest {
 
   static final class Load {
     private final ManualTimeSource time = new ManualTimeSource();
-    private final Registry registry =
-        Rig.registry(time, (limit, onFailure, local, counts) -> local, MemoryBudget.defaultBytes());
+    private final Registry registry = Rig.registry(time, Fleets.NONE, MemoryBudget.defaultBytes());
 
     public static void main(String[] arguments) {
       Load load = new Load();
@@ -100,7 +100,7 @@ class SmallHeapTest {
 
       assertThat(limiters)
           .allMatch(limiter -> Rig.admitted(limiter, 1) == 0)
-          .allMatch(limiter -> limiter.policy().statistics().overflows() > 0);
+          .allMatch(limiter -> limiter.policy().local().overflows() > 0);
     }
 
     /** Unmerged, these entries would take more than the budget. */

@@ -21,13 +21,13 @@ class LimitTest {
   @CsvSource(
       delimiter = ';',
       value = {
-        "1/1s, 9/1h; true; false",
+        "1/1s, 9/1h; false; false",
         "1/1s, 9/month; false; true",
-        "1/1s, 9 concurrent; false; false",
+        "1/1s, 9 concurrent; true; false",
         "unlimited; false; false"
       })
-  void itKnowsTheKindsOfItsParts(String text, boolean rolling, boolean calendar) {
-    assertThat(limit(text).isRolling()).isEqualTo(rolling);
+  void itKnowsTheKindsOfItsParts(String text, boolean places, boolean calendar) {
+    assertThat(limit(text).hasPlaces()).isEqualTo(places);
     assertThat(limit(text).hasCalendar()).isEqualTo(calendar);
   }
 

@@ -108,7 +108,7 @@ class RateParserTest {
 
   @Test
   void refusesTextPastItsLimit() {
-    assertThat(RateParser.parse(" ".repeat(997) + "1/s")).hasSize(1);
+    assertThat(RateParser.parse(" ".repeat(997) + "1/s").rates()).hasSize(1);
     assertThatThrownBy(() -> RateParser.parse("1".repeat(1001)))
         .hasMessageContaining("longer than 1000");
   }
@@ -157,7 +157,7 @@ class RateParserTest {
               .mapToObj(index -> pieces[index])
               .collect(Collectors.joining());
       List<Rate> rates = new ArrayList<>();
-      Throwable thrown = catchThrowable(() -> rates.addAll(RateParser.parse(text)));
+      Throwable thrown = catchThrowable(() -> rates.addAll(RateParser.parse(text).rates()));
       if (thrown != null) {
         assertThat(thrown).as(text).isInstanceOf(SettingException.class);
         continue;
@@ -172,8 +172,8 @@ class RateParserTest {
                       && rate.windowNanos() >= 1_000_000
                       && rate.windowNanos() <= Rate.MAX_WINDOW_NANOS);
       assertThat(
-              RateParser.parse(
-                  rates.stream().map(Rate::toString).collect(Collectors.joining(", "))))
+              RateParser.parse(rates.stream().map(Rate::toString).collect(Collectors.joining(", ")))
+                  .rates())
           .as(text)
           .isEqualTo(rates);
     }

@@ -46,13 +46,12 @@ class FloodTest {
           limiter.tryAcquire(key % 1000 == 0 ? padding + key : "key-" + key);
         }
         boolean after = Rig.admitted(limiter, 1) == 0;
-        boolean bounded =
-            limiter.policy().statistics().keys() == limiter.policy().statistics().maxKeys();
+        boolean bounded = limiter.policy().local().keys() == limiter.policy().local().maxKeys();
         rig.advance("1h");
         limiter.policy().store().sweep();
         System.out.printf(
             "limited before: %s, limited after: %s, bounded: %s, keys after the window: %d%n",
-            before, after, bounded, limiter.policy().statistics().snapshot().keys());
+            before, after, bounded, limiter.policy().local().snapshot().keys());
       }
     }
 

@@ -27,6 +27,7 @@ class KeyTableTest {
   private StoreDecision take(long whose, long catchUpNanos) {
     return table.enter(
         whose,
+        limit,
         catchUpNanos,
         true,
         (entry, nowNanos) ->

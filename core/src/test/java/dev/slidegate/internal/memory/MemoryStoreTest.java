@@ -12,8 +12,8 @@ import dev.slidegate.internal.limit.BillingCalendar;
 import dev.slidegate.internal.limit.Limit;
 import dev.slidegate.internal.store.CallKind;
 import dev.slidegate.internal.store.KeyStatistics;
-import dev.slidegate.internal.store.Store;
 import dev.slidegate.internal.store.StoreDecision;
+import dev.slidegate.internal.store.StoreRequest;
 import dev.slidegate.support.Ledger;
 import dev.slidegate.support.Race;
 import dev.slidegate.support.Rig;
@@ -48,9 +48,9 @@ class MemoryStoreTest {
     return new MemoryStore("p", maxKeys, MemoryAccount.UNBOUNDED, time);
   }
 
-  private long admitted(Store store, String key, int calls) {
+  private long admitted(MemoryStore store, String key, int calls) {
     return IntStream.range(0, calls)
-        .filter(unused -> store.take(key, limit, 1, CallKind.INSTANT, 0).allowed())
+        .filter(unused -> store.takeRates(key, limit, 1, CallKind.INSTANT, 0).allowed())
         .count();
   }
 
@@ -114,7 +114,7 @@ class MemoryStoreTest {
       limiter.tryAcquire("k");
       rig.advance("1s");
 
-      await().until(() -> limiter.policy().statistics().keys() == 0);
+      await().until(() -> limiter.policy().local().keys() == 0);
     }
   }
 
@@ -217,7 +217,7 @@ class MemoryStoreTest {
     MemoryStore store = store(1000);
     Limit rates = limit("200/1s, 1000/1d");
     IntStream.rangeClosed(1, 200)
-        .forEach(key -> store.take("key-" + key, rates, key, CallKind.INSTANT, 0));
+        .forEach(key -> store.takeRates("key-" + key, rates, key, CallKind.INSTANT, 0));
 
     assertThat(store.snapshot()).isEqualTo(new KeyStatistics(200, 20_100, 200, 0.5, 0.99, 1));
     time.advance(Duration.ofSeconds(1));
@@ -229,8 +229,8 @@ class MemoryStoreTest {
   @Test
   void mirroredPermitsCountEvenPastTheLimit() {
     MemoryStore store = store(10);
-    store.mirror("k", limit, 4, CallKind.INSTANT);
-    StoreDecision extra = store.mirror("k", limit, 2, CallKind.INSTANT);
+    store.mirror(StoreRequest.take("k", limit, 4, CallKind.INSTANT, 0));
+    StoreDecision extra = store.mirror(StoreRequest.take("k", limit, 2, CallKind.INSTANT, 0));
 
     assertThat(store.snapshot().queueLength()).isEqualTo(6);
     extra.giveBack(2);
@@ -248,7 +248,7 @@ class MemoryStoreTest {
       store.charge("k", hourly, Long.MAX_VALUE / 8);
       time.advance(Duration.ofMinutes(5));
 
-      assertThat(store.take("k", hourly, 1, CallKind.INSTANT, 0).allowed()).isFalse();
+      assertThat(store.takeRates("k", hourly, 1, CallKind.INSTANT, 0).allowed()).isFalse();
     }
   }
 
@@ -256,7 +256,7 @@ class MemoryStoreTest {
   void aMirroredFloodIsBoundedToo() {
     MemoryStore store = store(1);
     for (int key = 0; key < 100_000; key++) {
-      store.mirror("key-" + key, limit, 1, CallKind.INSTANT);
+      store.mirror(StoreRequest.take("key-" + key, limit, 1, CallKind.INSTANT, 0));
     }
 
     assertThat(store.snapshot().queueLength()).isEqualTo(1 + 1024 * 8);
@@ -269,12 +269,12 @@ class MemoryStoreTest {
     Limit fifteenth = first.in(new BillingCalendar(ZoneOffset.UTC, 15, 0));
     time.advanceTo(Instant.parse("2027-01-20T00:00:00Z"));
     IntStream.range(0, 20_000)
-        .forEach(key -> store.take("key-" + key, first, 1, CallKind.INSTANT, 0));
+        .forEach(key -> store.takeRates("key-" + key, first, 1, CallKind.INSTANT, 0));
 
-    assertThat(store.take("late", fifteenth, 5, CallKind.INSTANT, 0).allowed()).isTrue();
+    assertThat(store.takeRates("late", fifteenth, 5, CallKind.INSTANT, 0).allowed()).isTrue();
     time.advanceTo(Instant.parse("2027-02-01T00:00:00Z"));
 
-    assertThat(store.take("late", fifteenth, 1, CallKind.INSTANT, 0).retryAfter()).hasDays(14);
+    assertThat(store.takeRates("late", fifteenth, 1, CallKind.INSTANT, 0).retryAfter()).hasDays(14);
   }
 
   @Test
@@ -283,12 +283,12 @@ class MemoryStoreTest {
     Limit second = AlgorithmSettings.of(Algorithm.SLIDING_WINDOW).limit("p", "1/1s");
     Limit hour = AlgorithmSettings.of(Algorithm.SLIDING_WINDOW).limit("p", "1/1h");
     IntStream.range(0, 8000)
-        .forEach(key -> store.take("stays" + key, hour, 1, CallKind.INSTANT, 0));
+        .forEach(key -> store.takeRates("stays" + key, hour, 1, CallKind.INSTANT, 0));
     store.sweep();
     IntToLongFunction leftOf =
         count -> {
           IntStream.range(0, count)
-              .forEach(key -> store.take("goes" + key, second, 1, CallKind.INSTANT, 0));
+              .forEach(key -> store.takeRates("goes" + key, second, 1, CallKind.INSTANT, 0));
           time.advance(Duration.ofSeconds(1));
           store.sweep();
           return store.keys() - 8000;

@@ -39,7 +39,7 @@ class RaiseTest {
 
   @Test
   void ownPermitsAreNotCountedTwiceOrLoweredOrKeptLonger() {
-    store.take("k", limit, 5, CallKind.INSTANT, 0);
+    store.takeRates("k", limit, 5, CallKind.INSTANT, 0);
     time.advance(Duration.ofSeconds(30));
 
     store.raise("k", limit, new long[] {5, 40}, 0, new long[] {0, 0});

@@ -3,7 +3,6 @@ package dev.slidegate.internal.store;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slidegate.Decision;
-import dev.slidegate.Reason;
 import dev.slidegate.internal.limit.Algorithm;
 import dev.slidegate.internal.limit.AlgorithmSettings;
 import dev.slidegate.internal.limit.Limit;
@@ -55,7 +54,7 @@ class StoreDecisionTest {
   @Test
   void itReadsWellInALog() {
     assertThat(StoreDecision.unused(limit)).hasToString("p: allowed, 10 remaining");
-    assertThat(StoreDecision.unused(limit).refusedFor(Reason.QUEUE, 1_500_000_000))
+    assertThat(StoreDecision.unused(limit).refusedFor(Cause.QUEUE, 1_500_000_000))
         .hasToString("p: refused (QUEUE), retry after PT1.5S");
   }
 }

@@ -1,0 +1,434 @@
+package dev.slidegate.internal.fleet;
+
+import dev.slidegate.internal.limit.Limit;
+import dev.slidegate.internal.memory.MemoryStore;
+import dev.slidegate.internal.store.CallKind;
+import dev.slidegate.internal.store.KeyUsage;
+import dev.slidegate.internal.store.OpenCall;
+import dev.slidegate.internal.store.Reading;
+import dev.slidegate.internal.store.Receipt;
+import dev.slidegate.internal.store.RoundTrip;
+import dev.slidegate.internal.store.Storage;
+import dev.slidegate.internal.store.Store;
+import dev.slidegate.internal.store.StoreCounts;
+import dev.slidegate.internal.store.StoreDecision;
+import dev.slidegate.internal.store.StoreRequest;
+import dev.slidegate.internal.store.StoreWriteException;
+import dev.slidegate.internal.text.KeyDigests;
+import dev.slidegate.internal.window.Mark;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One policy's windows in a shared store. Every admission is also counted in this instance's own
+ * table, which feeds the gauges and is what {@code on-store-failure} decides on.
+ */
+final class FleetStore implements Store {
+  /**
+   * How long an instance takes a claim for settled, so that a key above a threshold costs next to
+   * nothing.
+   */
+  private static final long CLAIMED_NANOS = TimeUnit.MINUTES.toNanos(1);
+
+  /** How often a flood's refusals have the key's settled usage read. */
+  private static final long REREAD_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+  private static final long REREAD = Mark.id("reread");
+
+  private final Fleet fleet;
+  private final Connection connection;
+  private final Limit none;
+  private final Sender sender;
+  private final MemoryStore local;
+  private final Leases leases;
+  private final StoreFallback fallback;
+  private final RefusalCache refusals;
+  private final @Nullable Prefetch prefetch;
+  private volatile boolean countsEstimates;
+
+  /** A request that has yet to be sent, and the decision that it will bring. */
+  record Pending(
+      FleetStore store, StoreRequest request, CompletableFuture<StoreDecision> decision) {}
+
+  FleetStore(
+      Fleet fleet, Limit configured, Storage storage, MemoryStore local, StoreCounts counts) {
+    this.fleet = fleet;
+    this.connection = fleet.connection();
+    this.none = configured.with(List.of(), null);
+    this.sender = new Sender(fleet, configured, counts, local.memory());
+    this.local = local;
+    this.leases = new Leases(fleet, sender, local.openCalls());
+    this.fallback = new StoreFallback(storage.onFailure(), fleet, sender, local, counts, leases);
+    this.refusals = new RefusalCache(fleet.clock().local());
+    this.prefetch =
+        storage.prefetch() == 0
+            ? null
+            : new Prefetch(
+                storage.prefetch(),
+                fleet,
+                sender,
+                fallback,
+                (key, digest, taken, permits) -> refund(key, digest, taken, permits, false));
+  }
+
+  @Override
+  public CompletableFuture<StoreDecision> decide(StoreRequest request, RoundTrip trip) {
+    StoreDecision here = request.kind() == null ? probeHere(request) : takeHere(request);
+    if (here != null) {
+      return CompletableFuture.completedFuture(here);
+    }
+    Pending pending = new Pending(this, request, new CompletableFuture<>());
+    trip.add(fleet.destination(), pending);
+    return pending.decision;
+  }
+
+  @Override
+  public @Nullable StoreDecision knownRefusal(StoreRequest request) {
+    StoreDecision here = probeHere(request.asProbe());
+    return here == null || here.allowed() ? null : here;
+  }
+
+  private @Nullable StoreDecision probeHere(StoreRequest probe) {
+    StoreDecision known = refusals.recall(probe.key(), probe.limit(), probe.ahead(), probe.cost());
+    return known != null || isAvailable() ? known : fallback.decide(probe);
+  }
+
+  private @Nullable StoreDecision takeHere(StoreRequest take) {
+    Prefetch.Spent spent =
+        prefetch == null || isEstimate(take)
+            ? null
+            : prefetch.take(take.key(), take.limit(), take.cost());
+    if (spent != null) {
+      StoreDecision own = local.mirror(take);
+      return spent
+          .block()
+          .taken(
+              receipt(take.key(), spent.digest(), own, spent.block(), false),
+              spent.spare(),
+              own.openCall());
+    }
+    StoreDecision known =
+        take.needed() == 0 ? null : refusals.recall(take.key(), take.limit(), 0, take.needed());
+    if (known != null) {
+      return known;
+    }
+    return isAvailable() ? fallback.refusalUntilCharged(take) : fallback.decide(take);
+  }
+
+  /**
+   * The request that the caller must submit for a pending decision.
+   *
+   * @param mayBeUndone whether another policy can still refuse the call afterwards
+   */
+  Request prepare(Pending pending, boolean mayBeUndone) {
+    StoreRequest call = pending.request;
+    String digest = KeyDigests.of(call.key());
+    RefusalCache.Question question = refusals.ask(call.key(), call.ahead(), call.needed());
+    OpenCall.Lease lease = call.wantsPlace() ? leases.create(digest, call.limit()) : null;
+    boolean refundable = mayBeUndone || call.kind() != CallKind.INSTANT;
+    Operation own =
+        sender.operation(
+            digest,
+            "",
+            call.limit(),
+            call.kind() == null
+                ? new Action.Probe(call.ahead(), call.cost())
+                : new Action.Take(
+                    call.cost(),
+                    call.needed(),
+                    call.catchUpNanos(),
+                    refundable,
+                    lease == null ? null : lease.id));
+    Request request =
+        new Request(
+            isEstimate(call)
+                ? List.of(
+                    own,
+                    onEstimates(
+                        digest, call.limit(), new Action.Take(call.cost(), 0, 0, true, null)))
+                : List.of(own));
+    var unused =
+        sender
+            .expect(request)
+            .thenApply(
+                result -> {
+                  Reply reply = result.reply();
+                  if (reply == null) {
+                    undo(result, lease);
+                    return fallback.decide(call);
+                  }
+                  return reply.isTaken()
+                      ? taken(call, digest, result.replies(), refundable, lease)
+                      : untaken(call, digest, question, reply);
+                })
+            .whenComplete(
+                (decision, failure) ->
+                    pending.decision.complete(failure == null ? decision : fallback.decide(call)));
+    return request;
+  }
+
+  private boolean isEstimate(StoreRequest call) {
+    return countsEstimates && call.unsettled() && call.cost() > 0 && call.limit().hasRates();
+  }
+
+  private Operation onEstimates(String digest, Limit limit, Action action) {
+    return sender.operation(
+        digest,
+        Operation.ESTIMATES,
+        limit.with(List.of(limit.rate(limit.rateCount() - 1)), null),
+        action);
+  }
+
+  /**
+   * The call is decided here instead, so whatever the store turns out to have taken for it goes
+   * back.
+   */
+  private void undo(Sender.Result undecided, OpenCall.@Nullable Lease lease) {
+    if (lease != null && !undecided.notApplied()) {
+      leases.release(lease);
+    }
+    var unused =
+        undecided
+            .request()
+            .outcome
+            .thenAccept(
+                replies -> {
+                  for (int index = 0; index < replies.size(); index++) {
+                    Operation late = undecided.request().operations.get(index);
+                    if (late.action() instanceof Action.Take take && take.cost() > 0) {
+                      var unusedToo =
+                          sendRefund(
+                              late.digest(),
+                              late.part(),
+                              replies.get(index),
+                              take.cost(),
+                              take.refundable());
+                    }
+                  }
+                });
+  }
+
+  private StoreDecision taken(
+      StoreRequest call,
+      String digest,
+      List<Reply> replies,
+      boolean refundable,
+      OpenCall.@Nullable Lease lease) {
+    Reply reply = replies.get(0);
+    refusals.outdate(call.key());
+    StoreDecision own = local.mirror(call);
+    fallback.heard(digest, reply, own);
+    OpenCall open = own.openCall();
+    if (open != null && lease != null) {
+      leases.hold(open, lease, true);
+    }
+    if (open != null && replies.size() > 1) {
+      open.atEnd(
+          () -> {
+            var unused = sendRefund(digest, Operation.ESTIMATES, replies.get(1), call.cost(), true);
+          });
+    }
+    return reply.taken(receipt(call.key(), digest, own, reply, refundable), 0, open);
+  }
+
+  /** The call counts both in this instance's table and for the fleet. */
+  private Receipt receipt(
+      String key, String digest, StoreDecision own, Reply taken, boolean refundable) {
+    return (limit, permits, takenNanos) -> {
+      own.giveBack(permits);
+      refund(key, digest, taken, permits, refundable);
+    };
+  }
+
+  private void refund(String key, String digest, Reply taken, long permits, boolean refundable) {
+    var unused =
+        sendRefund(digest, "", taken, permits, refundable)
+            .thenAccept(reply -> reply.ifPresent(after -> fallback.heard(key, digest, after)));
+    refusals.forget(key);
+  }
+
+  private CompletableFuture<Optional<Reply>> sendRefund(
+      String digest, String part, Reply taken, long permits, boolean refundable) {
+    if (!taken.isTaken() || !taken.limit().hasRates()) {
+      return CompletableFuture.completedFuture(Optional.empty());
+    }
+    return sender
+        .deliver(
+            sender.operation(
+                digest,
+                part,
+                taken.limit().withoutPlaces(),
+                new Action.Refund(taken, permits, refundable)))
+        .thenApply(result -> Optional.ofNullable(result.reply()));
+  }
+
+  /** Nobody knows when a place comes free, so a refusal for want of one is not remembered. */
+  private StoreDecision untaken(
+      StoreRequest call, String digest, RefusalCache.Question question, Reply reply) {
+    // With no cost or with callers ahead, the decision is already made and only wants readings.
+    boolean forReadings =
+        call.kind() == null
+            && (call.ahead() > 0 || (call.cost() == 0 && !call.limit().hasPlaces()));
+    if (reply.waitNanos() > 0 || forReadings) {
+      refusals.remember(question, reply);
+    }
+    fallback.heard(call.key(), digest, reply);
+    return reply.untaken(0);
+  }
+
+  @Override
+  public void charge(String key, Limit limit, long cost) {
+    Limit rates = limit.withoutPlaces();
+    if (!rates.counts()) {
+      return;
+    }
+    String digest = KeyDigests.of(key);
+    if (!isAvailable()) {
+      fallback.adopt(key, digest, rates);
+    }
+    local.charge(key, rates, cost);
+    var unused =
+        ask(key, digest, rates, new Action.Charge(cost))
+            .thenAccept(
+                result -> result.ifNotApplied(() -> fallback.chargeLater(digest, rates, cost)));
+    refusals.forget(key);
+  }
+
+  @Override
+  public CompletableFuture<KeyUsage> usage(String key, Limit limit) {
+    String digest = KeyDigests.of(key);
+    return ask(key, digest, limit, Action.Probe.READ)
+        .thenApply(
+            result ->
+                result.replies().isEmpty()
+                    ? fallback.usage(key, digest, limit)
+                    : result.replies().get(0).usage());
+  }
+
+  private CompletableFuture<Sender.Result> ask(
+      String key, String digest, Limit limit, Action action) {
+    return sender
+        .send(digest, limit, action)
+        .thenApply(
+            result -> {
+              if (!result.replies().isEmpty()) {
+                fallback.heard(key, digest, result.replies().get(0));
+              }
+              return result;
+            });
+  }
+
+  @Override
+  public void expectThresholds() {
+    countsEstimates = true;
+  }
+
+  @Override
+  public CompletableFuture<Settled> settled(String key, Limit limit, boolean afterRefusal) {
+    if (afterRefusal && !(local.mark(key, REREAD, REREAD_NANOS) && local.holds(key))) {
+      return CompletableFuture.completedFuture(Settled.NOTHING);
+    }
+    String digest = KeyDigests.of(key);
+    Operation estimates = onEstimates(digest, limit, Action.Probe.READ);
+    return sender
+        .send(
+            List.of(sender.operation(digest, "", estimates.limit(), Action.Probe.READ), estimates))
+        .thenApply(
+            result -> {
+              if (result.reply() == null) {
+                return Settled.NOTHING;
+              }
+              Reading all = result.replies().get(0).readings().get(0);
+              return new Settled(
+                  all.used()
+                      - result.replies().get(1).readings().stream().mapToLong(Reading::used).sum(),
+                  all.clearNanos());
+            });
+  }
+
+  @Override
+  public CompletableFuture<Boolean> claim(String key, String name, long durationNanos) {
+    long id = Mark.id(name);
+    if (!local.mark(key, id, Math.min(durationNanos, CLAIMED_NANOS))) {
+      return CompletableFuture.completedFuture(false);
+    }
+    return sender
+        .send(
+            List.of(
+                sender.operation(
+                    KeyDigests.of(key),
+                    Operation.CLAIMS,
+                    none,
+                    new Action.Claim(name, durationNanos))))
+        .thenApply(
+            result -> {
+              Reply reply = result.reply();
+              if (reply == null) {
+                local.unmark(key, id);
+              }
+              return reply != null && reply.isTaken();
+            });
+  }
+
+  @Override
+  public boolean isAvailable() {
+    return connection.isAvailable();
+  }
+
+  @Override
+  public void reset(String key) {
+    List<String> parts =
+        countsEstimates ? List.of("", Operation.ESTIMATES, Operation.CLAIMS) : List.of("");
+    StoreWriteException.inSteps(
+        parts.stream().<Runnable>map(part -> () -> reset(key, part)).toList());
+  }
+
+  private void reset(String key, String part) {
+    String digest = KeyDigests.of(key);
+    Sender.Result result =
+        sender
+            .send(
+                List.of(
+                    sender.operation(digest, part, none, new Action.Reset(sender.reachNanos()))))
+            .join();
+    if (part.isEmpty() && !result.notApplied()) {
+      fallback.reset(key, digest);
+      refusals.forget(key);
+      if (prefetch != null) {
+        prefetch.forget(key);
+      }
+    }
+    if (result.reply() == null) {
+      throw new StoreWriteException(
+          connection.backend().kind().title(), !result.notApplied(), null);
+    }
+  }
+
+  @Override
+  public void resetAll() {
+    boolean touched = true;
+    try {
+      connection.link().resetAll(sender.storedName(), fleet.clock().micros(), sender.reachNanos());
+    } catch (RuntimeException e) {
+      touched = !NotAppliedException.isCauseOf(e);
+      throw connection.unconfirmed(e);
+    } finally {
+      if (touched) {
+        fallback.resetAll();
+        refusals.forgetAll();
+        if (prefetch != null) {
+          prefetch.forgetAll();
+        }
+      }
+    }
+  }
+
+  @Override
+  public void sweep() {
+    refusals.sweep();
+    fallback.sweep();
+  }
+}
