@@ -1,6 +1,8 @@
 package dev.slidegate;
 
 import java.time.Duration;
+import java.time.LocalDate;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -8,8 +10,8 @@ import org.jspecify.annotations.Nullable;
  * One policy, applied from code. The caller supplies the key and the cost, and every admission
  * counts: the policy's {@code key}, {@code cost}, {@code condition} and {@code count} are not used.
  * Its {@code mode} applies, and the key's limit is looked up by {@code limit-from}, {@code tier}
- * and overrides. Inside a request that look-up sees the request's variables. Blank keys share one
- * window.
+ * and overrides. That look-up sees the variables of a request whose own key it is. Inside another's
+ * request, the key keeps its last known limit. Blank keys share one window.
  *
  * <p>Every way to acquire throws {@link IllegalArgumentException} for a negative cost. Acquiring,
  * reserving, charging and {@link #usage} throw {@link IllegalStateException} if the look-up needs a
@@ -28,7 +30,7 @@ public interface RateLimiter {
 
   /**
    * Takes {@code cost} permits if there is room now and nobody is waiting for this key. It never
-   * waits for a turn, though on Redis it blocks for a round trip. A refusal takes nothing.
+   * waits for a turn, though on a shared store it blocks for a round trip. A refusal takes nothing.
    */
   Decision tryAcquire(String key, long cost);
 
@@ -56,14 +58,14 @@ public interface RateLimiter {
   /**
    * Does what {@link #acquire(String, long)} does without holding a thread. A refusal or a shutdown
    * fails the future. Cancelling it gives the place in the queue back. It blocks only while 10,000
-   * earlier calls under this policy are on their way to Redis.
+   * earlier calls under this policy are on their way to a shared store.
    */
   CompletableFuture<Decision> acquireAsync(String key, long cost);
 
   /**
    * Tells whether a call of cost 1 would pass now, and how many permits remain before it. It spends
    * nothing, creates nothing and counts as no admission or rejection. A shadow policy always
-   * allows. On Redis it blocks for a round trip.
+   * allows. On a shared store it blocks for a round trip.
    */
   Decision peek(String key);
 
@@ -72,7 +74,8 @@ public interface RateLimiter {
    * Under a policy keyed by {@code ip}, an IPv6 address means its subnet. What the key used in an
    * overflow window stays counted.
    *
-   * @throws IllegalStateException if Redis does not confirm the reset
+   * @throws IllegalStateException if the shared store does not confirm it; the message starts with
+   *     "Not done" or "Not known"
    */
   void reset(String key);
 
@@ -107,43 +110,71 @@ public interface RateLimiter {
   void charge(String key, long cost);
 
   /**
-   * Tells what a key has used. It spends and creates nothing. On Redis it blocks for a round trip.
+   * Tells what a key has used. It spends and creates nothing. On a shared store it blocks for a
+   * round trip.
    */
   Usage usage(String key);
 
   /**
-   * Closes a key for a time, on Redis for every instance. A closed key refuses every call. This
-   * never shortens a pause or a ban.
+   * Closes a key for a time, on a shared store for every instance. A closed key refuses every call.
+   * This never shortens a pause or a ban.
    *
    * @throws IllegalArgumentException if the duration is negative or over 366 days, or the policy
    *     already has 10,000 paused keys
-   * @throws IllegalStateException if Redis does not confirm it
+   * @throws IllegalStateException if the shared store does not confirm it; the message starts with
+   *     "Not done" or "Not known"
    */
   void pause(String key, Duration duration);
 
   /**
    * Lifts a key's pause or ban, and keeps its counts.
    *
-   * @throws IllegalStateException if Redis does not confirm it
+   * @throws IllegalStateException if the shared store does not confirm it; the message starts with
+   *     "Not done" or "Not known"
    */
   void resume(String key);
 
   /**
-   * Gives one key another limit, on Redis for every instance. It replaces the parts of the key's
-   * limit that have the same window and keeps the rest. {@code unlimited} replaces all. The counts
-   * stay.
+   * Gives one key another limit, on a shared store for every instance. It replaces the parts of the
+   * key's limit that have the same window and keeps the rest. {@code unlimited} replaces all. The
+   * counts stay.
    *
    * @param duration how long it lasts, or null for until it is cleared
    * @throws IllegalArgumentException if the text is no limit, the duration is negative or over 366
    *     days, or the policy already has 10,000 overrides
-   * @throws IllegalStateException if Redis does not confirm it
+   * @throws IllegalStateException if the shared store does not confirm it; the message starts with
+   *     "Not done" or "Not known"
    */
   void override(String key, String limit, @Nullable Duration duration);
 
   /**
    * Removes a key's override, if it has one.
    *
-   * @throws IllegalStateException if Redis does not confirm it
+   * @throws IllegalStateException if the shared store does not confirm it; the message starts with
+   *     "Not done" or "Not known"
    */
   void clearOverride(String key);
+
+  /**
+   * Adds to a key's prepaid balance, and returns that balance. A negative amount takes credits
+   * back, down to 0. It blocks for a transaction.
+   *
+   * @param id such as a payment's, of up to 200 characters. It is applied once for ever, so a call
+   *     may be repeated.
+   * @throws IllegalArgumentException if the id has been used with another key or amount, or the
+   *     amount is beyond 10^12 either way
+   * @throws IllegalStateException if the policy has no {@code credits}, or the database does not
+   *     confirm it
+   */
+  long topUp(String key, long amount, String id);
+
+  /**
+   * Tells what a key used on each day from one to another, both included. Days without use are left
+   * out. It blocks for a query.
+   *
+   * @throws IllegalArgumentException if the last day is before the first
+   * @throws IllegalStateException if the policy has no {@code history}, or the database does not
+   *     answer
+   */
+  List<DailyUsage> history(String key, LocalDate from, LocalDate to);
 }

@@ -16,8 +16,14 @@ public interface Usage {
   /** The end of the key's pause or ban, or null if it is open. */
   @Nullable Instant closedUntil();
 
-  /** Whether Redis did not answer, so that the figures are this instance's own. */
+  /**
+   * Whether the shared store did not answer, so that the figures are this instance's own, or the
+   * key's limit could not be looked up.
+   */
   boolean degraded();
+
+  /** The key's prepaid balance, which is 0 unless the policy has {@code credits}. */
+  long credits();
 
   /** One part of a limit. */
   interface Rate {
@@ -27,13 +33,25 @@ public interface Usage {
     /** The count that the window allows. */
     long limit();
 
-    /** What counts now. An overdrawn key has more than its limit. */
+    /** What counts now, credits and overage included. An overdrawn key has more than its limit. */
     long used();
 
-    /** What is left, never negative. */
+    /** What is left of {@link #limit}, never negative. */
     long remaining();
 
     /** How long until nothing is counted. It is zero for {@code concurrent}. */
     Duration resetAfter();
+
+    /**
+     * What a calendar rate's period has used beyond its limit and the key's credits. It is 0 for
+     * other parts.
+     */
+    long overage();
+
+    /** When a calendar rate's present period began, or null for other parts. */
+    @Nullable Instant periodStart();
+
+    /** When that period ends, or null for other parts. */
+    @Nullable Instant periodEnd();
   }
 }

@@ -1,5 +1,7 @@
 package dev.slidegate;
 
+import java.util.Set;
+
 /**
  * Every policy of the application, by name. Inject this bean to limit or pace work from code. It is
  * safe for any number of threads. It is for calling, not for implementing: later releases add
@@ -15,11 +17,15 @@ public interface WindowRegistry {
    */
   RateLimiter limiter(String policy);
 
+  /** Returns the names of all policies, in the order in which they were declared. */
+  Set<String> policies();
+
   /**
-   * Forgets the usage, the overrides and the pauses and bans of every key under every policy, as
-   * between two tests.
+   * Forgets the usage, the overrides, the pauses and bans, the credits and the history of every key
+   * under every policy, as between two tests.
    *
-   * @throws RuntimeException if Redis does not confirm it; policies in memory are reset even then
+   * @throws RuntimeException if a shared store does not confirm it; policies in memory are reset
+   *     even then
    */
   void resetAll();
 }

@@ -61,7 +61,7 @@ final class ServerForwarding {
         rules.usesAddresses()
             || !settings.trustedProxies().isEmpty()
             || !settings.exemptIps().isEmpty();
-    if (!active || !matters || !rules.registry().policies().isEnabled()) {
+    if (!active || !matters || !rules.registry().catalogue().isEnabled()) {
       return;
     }
     String remedy =

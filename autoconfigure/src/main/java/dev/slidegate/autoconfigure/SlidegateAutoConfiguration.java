@@ -18,6 +18,7 @@ import dev.slidegate.internal.fleet.Fleets;
 import dev.slidegate.internal.fleet.StoreClock;
 import dev.slidegate.internal.policy.Policies;
 import dev.slidegate.internal.rule.Rules;
+import dev.slidegate.internal.store.StoreKind;
 import dev.slidegate.internal.text.SettingException;
 import dev.slidegate.internal.time.Clocks;
 import dev.slidegate.internal.waiting.Caller;
@@ -57,6 +58,9 @@ public final class SlidegateAutoConfiguration {
   /** The lazy bean of the connection to Redis. */
   static final String REDIS = "slidegateRedis";
 
+  /** The same for the database. */
+  static final String JDBC = "slidegateJdbc";
+
   private static final String EXECUTOR = "slidegateExecutor";
 
   SlidegateAutoConfiguration() {}
@@ -85,7 +89,7 @@ public final class SlidegateAutoConfiguration {
             fleets.getIfAvailable(
                 () ->
                     (kind, policy, clock) ->
-                        Fleet.join(connection(policy, context), StoreClock.OWN, clock)),
+                        Fleet.join(connection(kind, policy, context), StoreClock.OWN, clock)),
             context::publishEvent,
             new MemoryBudget(settings.maxMemoryBytes()),
             requestThreads(settings, context),
@@ -157,9 +161,17 @@ public final class SlidegateAutoConfiguration {
     return rules;
   }
 
-  private static Connection connection(String policy, ApplicationContext context) {
-    if (context.containsBean(REDIS)) {
-      return context.getBean(REDIS, Connection.class);
+  private static Connection connection(StoreKind kind, String policy, ApplicationContext context) {
+    String bean = kind == StoreKind.JDBC ? JDBC : REDIS;
+    if (context.containsBean(bean)) {
+      return context.getBean(bean, Connection.class);
+    }
+    if (kind == StoreKind.JDBC) {
+      throw new SettingException(
+          "Policy "
+              + policy
+              + " has store: jdbc, but the SQL store's auto-configuration is excluded",
+          "Include it, or set another store.");
     }
     throw new SettingException(
         "Policy " + policy + " has store: redis, but the application has no Redis connection",

@@ -75,7 +75,7 @@ class WaitingRequestsTest {
   }
 
   private static int waiting() {
-    return APP.bean(Registry.class).policies().all().stream().mapToInt(Policy::waiting).sum();
+    return APP.bean(Registry.class).catalogue().all().stream().mapToInt(Policy::waiting).sum();
   }
 
   @Test

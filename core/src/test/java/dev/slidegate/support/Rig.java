@@ -185,7 +185,7 @@ public final class Rig implements AutoCloseable {
 
   /** The local table keeps the laws too, and would hide a store that fails. */
   public void assertNoFailures() {
-    assertThat(registry.policies().all())
+    assertThat(registry.catalogue().all())
         .allSatisfy(
             policy -> {
               assertThat(policy.counts().fallbacks()).isZero();

@@ -112,8 +112,8 @@ final class Controls {
     }
     if (!policy.isRemote()) {
       throw new SettingException(
-              "needs Redis, but policy " + policy.name() + " is kept in memory",
-              "Leave scope out and send the change to each instance, or set store: redis.")
+              "needs a shared store, but policy " + policy.name() + " is kept in memory",
+              "Leave scope out and send the change to each instance, or set store to redis or jdbc.")
           .at("scope", scope);
     }
     return true;
@@ -128,7 +128,7 @@ final class Controls {
       return null;
     }
     Mode mode = Mode.valueOf(name.toUpperCase(Locale.ROOT));
-    if (mode != Mode.OFF && !registry.policies().isEnabled()) {
+    if (mode != Mode.OFF && !registry.catalogue().isEnabled()) {
       throw new SettingException(
               "would turn a policy on although slidegate.enabled is false",
               "Restart with slidegate.enabled=true.")

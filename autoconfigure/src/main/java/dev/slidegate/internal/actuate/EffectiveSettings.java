@@ -72,6 +72,12 @@ final class EffectiveSettings {
     }
     if (spec.storage().kind() != StoreKind.MEMORY) {
       settings.put("on-store-failure", Names.of(spec.storage().onFailure()));
+      if (spec.storage().credits()) {
+        settings.put("credits", "true");
+      }
+      if (spec.storage().historyDays() > 0) {
+        settings.put("history", spec.storage().historyDays() + "d");
+      }
       if (spec.storage().prefetch() > 0) {
         settings.put("prefetch", Integer.toString(spec.storage().prefetch()));
       }

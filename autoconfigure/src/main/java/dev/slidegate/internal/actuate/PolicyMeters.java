@@ -26,7 +26,7 @@ public final class PolicyMeters implements MeterBinder {
   @Override
   public void bindTo(MeterRegistry meters) {
     registry
-        .policies()
+        .catalogue()
         .observe(
             policy ->
                 new Meters(
@@ -76,7 +76,7 @@ public final class PolicyMeters implements MeterBinder {
       for (StoreCounts.StoreCall outcome : StoreCounts.StoreCall.values()) {
         timer(
             "store.calls",
-            "Requests to Redis",
+            "Requests to the shared store",
             policy.counts().storeCalls(outcome),
             "outcome",
             Names.of(outcome));

@@ -55,11 +55,11 @@ public final class SlidegateEndpoint {
   @ReadOperation
   Overview overview() {
     Map<String, PolicyReport> policies = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-    for (Policy policy : registry.policies().all()) {
+    for (Policy policy : registry.catalogue().all()) {
       policy.whenFresh().join();
       policies.put(policy.name(), PolicyReport.of(policy, rules, null, null));
     }
-    return new Overview(registry.policies().isEnabled(), writable, policies);
+    return new Overview(registry.catalogue().isEnabled(), writable, policies);
   }
 
   /** Spring prefers the JSON above unless a client names HTML, as a browser does. */

@@ -60,7 +60,10 @@ final class PolicyReader {
             Objects.requireNonNullElse(typed.store(), defaultStore),
             number("max-keys", typed.maxKeys(), 1, Integer.MAX_VALUE, Integer.MAX_VALUE),
             typed.onStoreFailure(),
-            prefetch());
+            prefetch(),
+            typed.credits(),
+            BillingReader.historyDays(setting("history", typed.history())));
+    BillingReader.check(storage, typed, limits, this::where);
     OutboundSettings outbound = outbound();
     RuleSettings rule = rule();
     return new PolicyDefinition(
@@ -155,7 +158,7 @@ final class PolicyReader {
   private void warnOfLargeBurst(List<Limit> limits) {
     limits.stream()
         .flatMap(limit -> limit.rates().stream())
-        .filter(rate -> rate.capacity() > 2 * rate.count())
+        .filter(rate -> rate.quota() > 2 * rate.count())
         .findFirst()
         .ifPresent(
             rate ->

@@ -41,7 +41,7 @@ public final class Refresh {
 
   /** Checks everything before it changes anything. */
   public synchronized void run() {
-    Policies policies = rules.registry().policies();
+    Policies policies = rules.registry().catalogue();
     SlidegateProperties fresh;
     Map<Policy, PolicySettings> refreshed = new LinkedHashMap<>();
     try {

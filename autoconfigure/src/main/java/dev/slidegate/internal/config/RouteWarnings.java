@@ -33,7 +33,7 @@ public final class RouteWarnings {
   }
 
   public void log(Rules rules, SlidegateProperties properties) {
-    for (Policy policy : rules.registry().policies().all()) {
+    for (Policy policy : rules.registry().catalogue().all()) {
       PolicyDefinition definition = rules.definition(policy);
       Route route = definition.route();
       SlidegateProperties.Policy typed = properties.policies().get(policy.name());

@@ -37,7 +37,8 @@ public record Settings(
     List<PolicyDefinition> policies,
     HttpSettings http,
     Duration redisTimeout,
-    @Nullable String redisPrefix) {
+    @Nullable String redisPrefix,
+    JdbcSettings jdbc) {
 
   public static Settings read(Environment environment) {
     return of(PropertyReader.read(environment), environment);
@@ -62,7 +63,18 @@ public record Settings(
         policies,
         http(typed.http()),
         new Setting("slidegate.redis.timeout", typed.redis().timeout()).read(Settings::timeout),
-        prefix(typed.redis(), environment));
+        prefix(typed.redis(), environment),
+        jdbc(typed.jdbc(), environment));
+  }
+
+  private static JdbcSettings jdbc(SlidegateProperties.Jdbc typed, Environment environment) {
+    String application = environment.getProperty("spring.application.name", "").strip();
+    return new JdbcSettings(
+        new Setting("slidegate.jdbc.timeout", typed.timeout()).read(Settings::timeout),
+        typed.prefix() != null || application.isEmpty() ? typed.prefix() : application,
+        new Setting("slidegate.jdbc.table-prefix", typed.tablePrefix())
+            .read(JdbcSettings::tablePrefix),
+        typed.initializeSchema());
   }
 
   private static HttpSettings http(SlidegateProperties.Http typed) {

@@ -31,7 +31,8 @@ public record SlidegateProperties(
     @Nullable String maxBlockedThreads,
     @DefaultValue Map<String, Policy> policies,
     @DefaultValue Http http,
-    @DefaultValue Redis redis) {
+    @DefaultValue Redis redis,
+    @DefaultValue Jdbc jdbc) {
 
   /**
    * One policy.
@@ -71,8 +72,13 @@ public record SlidegateProperties(
    * @param mode Whether the policy refuses, only counts, or does nothing.
    * @param maxKeys The most keys that are kept apart, if slidegate.max-memory allows so many.
    * @param store Where this policy's windows are kept.
-   * @param onStoreFailure How calls are decided while Redis is slow or gone.
-   * @param prefetch How many permits an instance may take from Redis in advance for a busy key.
+   * @param onStoreFailure How calls are decided while the shared store is slow or gone.
+   * @param prefetch How many permits an instance may take from the shared store in advance for a
+   *     busy key.
+   * @param credits Whether a call past the quota spends the key's prepaid balance. It needs store:
+   *     jdbc.
+   * @param history How long each key's usage is kept by day, such as 400d. It needs store: jdbc and
+   *     show-keys.
    * @param status The HTTP status of a refusal, from 400 to 599. The default is 429.
    * @param message What a refused client is told, in the problem details or on the page.
    */
@@ -111,6 +117,8 @@ public record SlidegateProperties(
       @Nullable StoreKind store,
       @DefaultValue("share") OnStoreFailure onStoreFailure,
       @Nullable String prefetch,
+      @DefaultValue("false") boolean credits,
+      @Nullable String history,
       @Nullable String status,
       @Nullable String message) {}
 
@@ -137,4 +145,19 @@ public record SlidegateProperties(
    * @param prefix Start of every Redis key. The default is "slidegate:" and the application's name.
    */
   public record Redis(@DefaultValue("100ms") String timeout, @Nullable String prefix) {}
+
+  /**
+   * Settings for the SQL store. The connection comes from the bean slidegateDataSource, or else the
+   * application's DataSource.
+   *
+   * @param timeout All the time that one policy's decision may spend on the database.
+   * @param prefix Instances with the same one share limits. The default is the application's name.
+   * @param tablePrefix Start of the tables' names, which may name a schema.
+   * @param initializeSchema Whether missing tables are created.
+   */
+  public record Jdbc(
+      @DefaultValue("500ms") String timeout,
+      @Nullable String prefix,
+      @DefaultValue("slidegate_") String tablePrefix,
+      @DefaultValue("true") boolean initializeSchema) {}
 }

@@ -21,8 +21,8 @@ public final class StartupSummary {
   private StartupSummary() {}
 
   public static void log(Rules rules) {
-    List<Policy> policies = rules.registry().policies().all();
-    if (!rules.registry().policies().isEnabled()) {
+    List<Policy> policies = rules.registry().catalogue().all();
+    if (!rules.registry().catalogue().isEnabled()) {
       LOG.info("Slidegate limits nothing, because slidegate.enabled is false");
     } else if (policies.isEmpty()) {
       LOG.info("Slidegate limits nothing, because there is no policy and no @RateLimited");

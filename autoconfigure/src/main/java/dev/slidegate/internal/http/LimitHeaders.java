@@ -225,7 +225,7 @@ final class LimitHeaders {
     String name = policyName(limit);
     List<String> items = new ArrayList<>();
     for (int index = 0; index < limit.rateCount(); index++) {
-      if (refusal.remaining(index) < Math.max(1, cost)
+      if (refusal.room(index) < Math.max(1, cost)
           || (!refusal.isAboutPlaces() && index == refusal.fullestRate())) {
         items.add(itemName(name, limit, limit.rate(index)));
       }

@@ -52,7 +52,7 @@ final class Batch {
   private static final long SEEDS = 1L << 52;
 
   /** Longer waits are cut to this, which leaves room to add a time to one. */
-  private static final double MAX_MICROS = 0x1p61 / 1000;
+  private static final double MAX_MICROS = 0x1p60 / 1000;
 
   private final RedisBackend redis;
   private final List<byte[]> keys = new ArrayList<>();
@@ -344,6 +344,7 @@ final class Batch {
         placesHeld,
         granted,
         operation.clockMicros() == StoreClock.OWN_MICROS ? serverMicros : operation.clockMicros(),
+        null,
         null);
   }
 

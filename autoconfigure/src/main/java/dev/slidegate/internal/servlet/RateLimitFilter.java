@@ -47,7 +47,7 @@ public final class RateLimitFilter implements Filter {
     this.stage = stage;
     this.pass = pass;
     this.admitter = registry.admitter();
-    this.timer = registry.policies().timer();
+    this.timer = registry.catalogue().timer();
     this.refusals = refusals;
     this.forms = forms;
   }

@@ -82,7 +82,7 @@ class EndpointTest {
     app.time.advance(Duration.ofHours(1));
     app.bean(Rules.class)
         .registry()
-        .policies()
+        .catalogue()
         .all()
         .forEach(policy -> policy.live().changeInstance(change -> LiveSettings.Change.NONE));
   }

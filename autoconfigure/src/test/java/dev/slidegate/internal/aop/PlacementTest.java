@@ -174,7 +174,7 @@ class PlacementTest {
                               () -> assertThat(whole).hasToString("whole"))
                           .map(call -> passing(5, call)))
                   .containsExactly(1L, 1L, 3L, 5L);
-              assertThat(context.getBean(Registry.class).policies().all())
+              assertThat(context.getBean(Registry.class).catalogue().all())
                   .extracting(Policy::name)
                   .containsExactlyInAnyOrder(
                       "whole.first", "whole.second", "Whole.own", "Pages.page");
@@ -219,7 +219,7 @@ class PlacementTest {
     Contexts.with("", Sleeper.class, Scoped.class, LazyKeys.class)
         .run(
             context -> {
-              assertThat(context.getBean(Registry.class).policies().all())
+              assertThat(context.getBean(Registry.class).catalogue().all())
                   .extracting(Policy::name)
                   .containsExactlyInAnyOrder("Sleeper.call", "Scoped.call");
               assertThat(created).hasValue(0);
@@ -239,7 +239,7 @@ class PlacementTest {
             context -> {
               assertThat(passing(5, () -> context.getBean(OnMethod.class).onMethod("a")))
                   .isEqualTo(2);
-              assertThat(context.getBean(Registry.class).policies().all())
+              assertThat(context.getBean(Registry.class).catalogue().all())
                   .extracting(Policy::name)
                   .containsExactly("OnMethod.onMethod");
             });

@@ -35,7 +35,7 @@ class RepositoriesTest {
             context -> {
               Books books = context.getBean(Books.class);
               Registry registry = context.getBean(Registry.class);
-              List<Policy> atStart = List.copyOf(registry.policies().all());
+              List<Policy> atStart = List.copyOf(registry.catalogue().all());
 
               assertThat(Contexts.passing(1, books::findAll)).isOne();
               assertThat(Contexts.passing(5, () -> books.findAll(Sort.unsorted()))).isOne();
@@ -44,7 +44,7 @@ class RepositoriesTest {
               assertThat(Contexts.passing(5, context.getBean(Archive.class)::findAll)).isEqualTo(3);
               assertThat(registry.limiter("Books.findAll").peek("global").remaining()).isZero();
               assertThat(registry.limiter("old.findAll").peek("global").remaining()).isZero();
-              assertThat(registry.policies().all()).isEqualTo(atStart);
+              assertThat(registry.catalogue().all()).isEqualTo(atStart);
             });
   }
 }

@@ -123,7 +123,7 @@ class FleetTest {
       rig.registry.resetAll();
 
       assertThat(nodes).allSatisfy(node -> assertThat(node.keys(pattern)).isEmpty());
-      assertThat(rig.registry.policies().all())
+      assertThat(rig.registry.catalogue().all())
           .allMatch(policy -> policy.counts().fallbacks() == 0);
     }
   }

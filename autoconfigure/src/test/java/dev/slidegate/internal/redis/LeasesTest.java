@@ -117,7 +117,7 @@ class LeasesTest {
       soon()
           .atMost(Backend.LEASE.minusSeconds(4))
           .until(() -> SERVER.keys("ends|*|places|*").isEmpty());
-      assertThat(rig.registry.policies().all())
+      assertThat(rig.registry.catalogue().all())
           .allMatch(policy -> policy.local().openCalls().inFlight() == 0);
       rig.assertNoFailures();
     }

@@ -99,7 +99,7 @@ class RedisStoreTest {
 
   @AfterEach
   void closeRig() {
-    assertThat(rig.registry.policies().all())
+    assertThat(rig.registry.catalogue().all())
         .as("the shared instance would go on renewing an open call's place in later tests")
         .allMatch(policy -> policy.local().openCalls().inFlight() == 0);
     rig.close();

@@ -180,7 +180,10 @@ final class Attempt {
       decision.giveBack(charge.cost() - finalCost);
     } else if (finalCost > charge.cost()) {
       // Under the limit that it began with, a bucket would drain at a pace that no longer holds.
-      charge.refreshed().overdraw(finalCost - charge.cost());
+      Charge now = charge.refreshed();
+      if (!decision.addSurplus(now.limit(), finalCost - charge.cost())) {
+        now.overdraw(finalCost - charge.cost());
+      }
     }
     OpenCall call = decision.openCall();
     if (call != null) {
@@ -251,11 +254,13 @@ final class Attempt {
       StoreDecision refusal = decisions[i];
       if (refusal != null
           && charges.get(i).choice().guessed()
-          && (refusal.cause() == Cause.LIMIT || refusal.cause() == Cause.CONCURRENT)) {
+          && (refusal.cause() == Cause.LIMIT
+              || refusal.cause() == Cause.CONCURRENT
+              || refusal.cause() == Cause.COST)) {
         replaceRefusal(
             i,
             refusal.refusedFor(
-                Cause.STORE, Math.min(refusal.retryAfterNanos(), Charge.GUESS_RETRY_NANOS)));
+                Cause.STORE, Math.min(holdNanos(refusal), Charge.GUESS_RETRY_NANOS)));
       }
     }
     return this;

@@ -141,7 +141,9 @@ public record Charge(
       return CompletableFuture.completedFuture(moot);
     }
     if (mayTake && !isFree() && !isBlocked(ahead)) {
-      boolean unsettled = isProvisional() || (policy.outcomes().hasThresholds() && !isFinal());
+      boolean unsettled =
+          isProvisional()
+              || ((policy.outcomes().hasThresholds() || limit.billing() != null) && !isFinal());
       return policy
           .store()
           .decide(
@@ -240,11 +242,12 @@ public record Charge(
       return reading.letThrough();
     }
     if (isTooCostly()) {
-      return choice.guessed()
-          ? reading.refusedFor(Cause.STORE, GUESS_RETRY_NANOS)
-          : reading.refusedFor(Cause.COST, 0);
+      return reading.refusedFor(Cause.COST, 0);
     }
-    return ahead == 0 || reading.cause() == Cause.STORE || reading.cause() == Cause.CONCURRENT
+    return ahead == 0
+            || reading.cause() == Cause.COST
+            || reading.cause() == Cause.STORE
+            || reading.cause() == Cause.CONCURRENT
         ? reading
         : reading.refusedFor(Cause.QUEUE, Math.max(1, reading.retryAfterNanos()));
   }
@@ -273,7 +276,7 @@ public record Charge(
     return (needed() == 0 && !limit.hasPlaces()) || mode == Mode.OFF || !limit.counts();
   }
 
-  private boolean isTooCostly() {
+  boolean isTooCostly() {
     return mode != Mode.OFF && needed() > limit.capacity();
   }
 

@@ -1,9 +1,12 @@
 package dev.slidegate.internal.admission;
 
+import dev.slidegate.DailyUsage;
 import dev.slidegate.Decision;
 import dev.slidegate.Permit;
 import dev.slidegate.RateLimiter;
 import dev.slidegate.Usage;
+import dev.slidegate.internal.fleet.Accounts;
+import dev.slidegate.internal.fleet.Ledger;
 import dev.slidegate.internal.limit.Limit;
 import dev.slidegate.internal.limit.Rate;
 import dev.slidegate.internal.policy.AuditNote;
@@ -17,6 +20,7 @@ import dev.slidegate.internal.store.StoreDecision;
 import dev.slidegate.internal.table.Row;
 import dev.slidegate.internal.waiting.Waiter;
 import java.time.Duration;
+import java.time.LocalDate;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -273,5 +277,39 @@ public final class Limiter implements RateLimiter {
               + " Make its tier and limit-from depend on #key alone.");
     }
     return Charge.of(policy, counted, secretKeys, orNone(choice), cost);
+  }
+
+  @Override
+  public long topUp(String key, long amount, String id) {
+    if (isMissing(key)) {
+      throw new IllegalArgumentException("A top-up needs a key");
+    }
+    long balance =
+        accounts("credits", policy.settings().storage().credits()).topUp(counted(key), amount, id);
+    policy.queues().wake(counted(key));
+    return balance;
+  }
+
+  @Override
+  public List<DailyUsage> history(String key, LocalDate from, LocalDate to) {
+    return accounts("history", policy.settings().storage().historyDays() > 0)
+        .days(counted(key), from, to)
+        .<DailyUsage>map(Ledger.Day::usage)
+        .toList();
+  }
+
+  /** Throws unless the policy has a setting, and a store that keeps it. */
+  public Accounts accounts(String setting, boolean isSet) {
+    Accounts accounts = policy.accounts();
+    if (accounts == null || !isSet) {
+      throw new IllegalStateException(
+          "Policy "
+              + policy.name()
+              + (isSet
+                  ? " keeps no " + setting + " while it counts in memory"
+                  : " has no " + setting + ". Set it, with store: jdbc."));
+    }
+    policy.whenFresh().join();
+    return accounts;
   }
 }

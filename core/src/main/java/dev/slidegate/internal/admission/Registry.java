@@ -8,7 +8,10 @@ import dev.slidegate.internal.text.Names;
 import dev.slidegate.internal.text.SettingException;
 import dev.slidegate.internal.waiting.Caller;
 import dev.slidegate.internal.waiting.Continuations;
+import java.util.Collections;
+import java.util.LinkedHashSet;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -61,7 +64,13 @@ public final class Registry implements WindowRegistry, AutoCloseable {
     return limiter;
   }
 
-  public Policies policies() {
+  @Override
+  public Set<String> policies() {
+    return Collections.unmodifiableSet(
+        new LinkedHashSet<>(policies.all().stream().map(Policy::name).toList()));
+  }
+
+  public Policies catalogue() {
     return policies;
   }
 

@@ -65,9 +65,9 @@ final class WaitRules {
   private static long untilTurn(Attempt attempt, int index, boolean listener, long waitedNanos) {
     StoreDecision refusal = Objects.requireNonNull(attempt.decision(index));
     if (listener) {
-      return refusal.cause() == Cause.COST
-          ? NEVER
-          : Math.min(refusal.retryAfterNanos(), MAX_REST_NANOS);
+      return refusal.cause() != Cause.COST
+          ? Math.min(refusal.retryAfterNanos(), MAX_REST_NANOS)
+          : mayEverFit(attempt.charges.get(index)) ? MAX_REST_NANOS : NEVER;
     }
     boolean passes = refusal.reason() == Reason.LIMIT || refusal.reason() == Reason.QUEUE;
     long leftNanos = configuredNanos(attempt.charges.get(index)) - waitedNanos;
@@ -84,5 +84,10 @@ final class WaitRules {
 
   private static long configuredNanos(Charge charge) {
     return charge.policy().settings().waiting().maxWaitNanos();
+  }
+
+  /** A top-up may pay for the cost, or a look-up that answers again make room for it. */
+  private static boolean mayEverFit(Charge charge) {
+    return !charge.isTooCostly() || charge.choice().guessed();
   }
 }

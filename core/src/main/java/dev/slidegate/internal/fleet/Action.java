@@ -13,9 +13,21 @@ public sealed interface Action {
    * @param catchUpNanos as in a {@code StoreRequest}
    * @param refundable whether a bucket keeps the record that makes a later refund whole
    * @param lease the id of the place to hold, or null if the call only needs a free one
+   * @param key the key itself if the limit is billed
    */
-  record Take(long cost, long needed, long catchUpNanos, boolean refundable, @Nullable UUID lease)
-      implements Action {}
+  record Take(
+      long cost,
+      long needed,
+      long catchUpNanos,
+      boolean refundable,
+      @Nullable UUID lease,
+      @Nullable String key)
+      implements Action {
+    public Take(
+        long cost, long needed, long catchUpNanos, boolean refundable, @Nullable UUID lease) {
+      this(cost, needed, catchUpNanos, refundable, lease, null);
+    }
+  }
 
   /** Tells what a cost would meet behind so many permits. */
   record Probe(long ahead, long cost) implements Action {
@@ -44,6 +56,17 @@ public sealed interface Action {
    * @param policyResetMicros from {@link Link#resetMicros}
    */
   record WriteBack(List<Admitted> admissions, long policyResetMicros) implements Action {}
+
+  /**
+   * Counts permits under a billed limit's calendar rates and in the key's account, whether or not
+   * there is room.
+   *
+   * @param permits below zero to take some back
+   * @param admission the reply to the call that they belong to, which gives their day
+   * @param ageNanos how long ago they were admitted, if there is no such reply
+   */
+  record Book(String key, long permits, @Nullable Reply admission, long ageNanos)
+      implements Action {}
 
   /** Permits that were admitted so long ago. */
   record Admitted(long ageNanos, long permits) {}

@@ -2,6 +2,7 @@ package dev.slidegate.internal.fleet;
 
 import dev.slidegate.internal.store.StoreKind;
 import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A kind of shared store, such as Redis. It knows how to connect, and nothing of the rules above.
@@ -21,6 +22,11 @@ public interface Backend {
   /** False while the application's client is stopped. Its silence is then no fault of the store. */
   default boolean isRunning() {
     return true;
+  }
+
+  /** Null if it keeps no credits and no history. */
+  default @Nullable Ledger ledger() {
+    return null;
   }
 
   /** How long a place is held unless it is renewed. */

@@ -12,6 +12,8 @@ import dev.slidegate.internal.text.Names;
 import dev.slidegate.internal.time.Daemons;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -23,6 +25,7 @@ public final class Fleet implements AutoCloseable {
   private final Connection connection;
   private final StoreClock clock;
   private final SharedState state;
+  private final List<FleetStore> stores = new CopyOnWriteArrayList<>();
   private final ScheduledExecutorService thread;
   private final RoundTrip.Destination<FleetStore.Pending> destination = this::send;
 
@@ -44,7 +47,20 @@ public final class Fleet implements AutoCloseable {
   }
 
   public Store store(Limit configured, Storage storage, MemoryStore local, StoreCounts counts) {
-    return new FleetStore(this, configured, storage, local, counts);
+    FleetStore store = new FleetStore(this, configured, storage, local, counts);
+    stores.add(store);
+    return store;
+  }
+
+  /** Takes the policy's {@link #store}. */
+  public Accounts accounts(String policy, Storage storage, Store store) {
+    Ledger ledger =
+        Objects.requireNonNull(
+            connection.backend().ledger(), "This store keeps no credits and no history");
+    if (storage.historyDays() > 0) {
+      ledger.keep(policy, storage.historyDays());
+    }
+    return new Accounts(this, ledger, policy, (FleetStore) store);
   }
 
   public SharedState state() {
@@ -92,6 +108,7 @@ public final class Fleet implements AutoCloseable {
   @Override
   public void close() {
     thread.shutdownNow();
+    stores.forEach(FleetStore::close);
     state.close();
   }
 }

@@ -1,5 +1,6 @@
 package dev.slidegate.internal.fleet;
 
+import dev.slidegate.internal.limit.Billing;
 import dev.slidegate.internal.limit.Limit;
 import dev.slidegate.internal.memory.MemoryStore;
 import dev.slidegate.internal.store.CallKind;
@@ -17,7 +18,6 @@ import dev.slidegate.internal.store.StoreWriteException;
 import dev.slidegate.internal.text.KeyDigests;
 import dev.slidegate.internal.window.Mark;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -98,7 +98,7 @@ final class FleetStore implements Store {
 
   private @Nullable StoreDecision takeHere(StoreRequest take) {
     Prefetch.Spent spent =
-        prefetch == null || isEstimate(take)
+        prefetch == null || isEstimate(take) || take.limit().billing() != null
             ? null
             : prefetch.take(take.key(), take.limit(), take.cost());
     if (spent != null) {
@@ -141,7 +141,8 @@ final class FleetStore implements Store {
                     call.needed(),
                     call.catchUpNanos(),
                     refundable,
-                    lease == null ? null : lease.id));
+                    lease == null ? null : lease.id,
+                    call.limit().billing() == null ? null : call.key()));
     Request request =
         new Request(
             isEstimate(call)
@@ -178,7 +179,7 @@ final class FleetStore implements Store {
     return sender.operation(
         digest,
         Operation.ESTIMATES,
-        limit.with(List.of(limit.rate(limit.rateCount() - 1)), null),
+        limit.with(List.of(limit.rate(limit.rateCount() - 1)), null).with(null),
         action);
   }
 
@@ -199,13 +200,12 @@ final class FleetStore implements Store {
                   for (int index = 0; index < replies.size(); index++) {
                     Operation late = undecided.request().operations.get(index);
                     if (late.action() instanceof Action.Take take && take.cost() > 0) {
-                      var unusedToo =
-                          sendRefund(
-                              late.digest(),
-                              late.part(),
-                              replies.get(index),
-                              take.cost(),
-                              take.refundable());
+                      refundPart(
+                          late.digest(),
+                          late.part(),
+                          replies.get(index),
+                          take.cost(),
+                          take.refundable());
                     }
                   }
                 });
@@ -226,10 +226,7 @@ final class FleetStore implements Store {
       leases.hold(open, lease, true);
     }
     if (open != null && replies.size() > 1) {
-      open.atEnd(
-          () -> {
-            var unused = sendRefund(digest, Operation.ESTIMATES, replies.get(1), call.cost(), true);
-          });
+      open.atEnd(() -> refundPart(digest, Operation.ESTIMATES, replies.get(1), call.cost(), true));
     }
     return reply.taken(receipt(call.key(), digest, own, reply, refundable), 0, open);
   }
@@ -237,32 +234,54 @@ final class FleetStore implements Store {
   /** The call counts both in this instance's table and for the fleet. */
   private Receipt receipt(
       String key, String digest, StoreDecision own, Reply taken, boolean refundable) {
-    return (limit, permits, takenNanos) -> {
-      own.giveBack(permits);
-      refund(key, digest, taken, permits, refundable);
+    return new Receipt() {
+      @Override
+      public void giveBack(Limit limit, long permits, long takenNanos) {
+        own.giveBack(permits);
+        refund(key, digest, taken, permits, refundable);
+      }
+
+      @Override
+      public boolean addSurplus(Limit limit, long permits) {
+        if (limit.billing() == null) {
+          return false;
+        }
+        local.charge(key, limit, permits);
+        deliver(key, digest, limit.withoutPlaces(), new Action.Book(key, permits, taken, 0));
+        return true;
+      }
     };
   }
 
   private void refund(String key, String digest, Reply taken, long permits, boolean refundable) {
+    if (taken.limit().withoutPlaces().counts()) {
+      deliver(
+          key,
+          digest,
+          taken.limit().withoutPlaces(),
+          new Action.Refund(taken, permits, refundable));
+    }
+  }
+
+  private void deliver(String key, String digest, Limit limit, Action action) {
     var unused =
-        sendRefund(digest, "", taken, permits, refundable)
-            .thenAccept(reply -> reply.ifPresent(after -> fallback.heard(key, digest, after)));
+        sender
+            .deliver(sender.operation(digest, "", limit, action))
+            .thenAccept(result -> heard(key, digest, result));
     refusals.forget(key);
   }
 
-  private CompletableFuture<Optional<Reply>> sendRefund(
+  private void refundPart(
       String digest, String part, Reply taken, long permits, boolean refundable) {
-    if (!taken.isTaken() || !taken.limit().hasRates()) {
-      return CompletableFuture.completedFuture(Optional.empty());
+    if (taken.isTaken() && taken.limit().withoutPlaces().counts()) {
+      var unused =
+          sender.deliver(
+              sender.operation(
+                  digest,
+                  part,
+                  taken.limit().withoutPlaces(),
+                  new Action.Refund(taken, permits, refundable)));
     }
-    return sender
-        .deliver(
-            sender.operation(
-                digest,
-                part,
-                taken.limit().withoutPlaces(),
-                new Action.Refund(taken, permits, refundable)))
-        .thenApply(result -> Optional.ofNullable(result.reply()));
   }
 
   /** Nobody knows when a place comes free, so a refusal for want of one is not remembered. */
@@ -290,10 +309,18 @@ final class FleetStore implements Store {
       fallback.adopt(key, digest, rates);
     }
     local.charge(key, rates, cost);
+    Billing billing = rates.billing();
+    Runnable later =
+        billing == null
+            ? () -> fallback.chargeLater(digest, rates, cost)
+            : fallback.bookLater(key, rates, billing, cost);
     var unused =
-        ask(key, digest, rates, new Action.Charge(cost))
-            .thenAccept(
-                result -> result.ifNotApplied(() -> fallback.chargeLater(digest, rates, cost)));
+        ask(
+                key,
+                digest,
+                rates,
+                billing == null ? new Action.Charge(cost) : new Action.Book(key, cost, null, 0))
+            .thenAccept(result -> result.ifNotApplied(later));
     refusals.forget(key);
   }
 
@@ -310,15 +337,24 @@ final class FleetStore implements Store {
 
   private CompletableFuture<Sender.Result> ask(
       String key, String digest, Limit limit, Action action) {
-    return sender
-        .send(digest, limit, action)
-        .thenApply(
-            result -> {
-              if (!result.replies().isEmpty()) {
-                fallback.heard(key, digest, result.replies().get(0));
-              }
-              return result;
-            });
+    return sender.send(digest, limit, action).thenApply(result -> heard(key, digest, result));
+  }
+
+  private Sender.Result heard(String key, String digest, Sender.Result result) {
+    Reply reply = result.reply();
+    if (reply != null) {
+      fallback.heard(key, digest, reply);
+    }
+    return result;
+  }
+
+  /** After something else than a call has made room for a key. */
+  void forgetRefusals(String key) {
+    refusals.forget(key);
+  }
+
+  void close() {
+    fallback.close();
   }
 
   @Override

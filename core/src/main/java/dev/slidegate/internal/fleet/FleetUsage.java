@@ -5,6 +5,7 @@ import dev.slidegate.internal.limit.Limit;
 import dev.slidegate.internal.limit.Places;
 import dev.slidegate.internal.limit.Rate;
 import dev.slidegate.internal.memory.MemoryStore;
+import dev.slidegate.internal.store.KeyUsage;
 import dev.slidegate.internal.store.Reading;
 import dev.slidegate.internal.store.StoreDecision;
 import java.util.ArrayList;
@@ -49,12 +50,18 @@ final class FleetUsage {
     }
 
     long used(Rate rate, long nowNanos) {
-      int index =
-          reply.limit().rates().stream()
-              .map(Rate::windowNanos)
-              .toList()
-              .indexOf(rate.windowNanos());
-      return index < 0 ? 0 : used(index, nowNanos);
+      return indexOf(rate) < 0 ? 0 : used(indexOf(rate), nowNanos);
+    }
+
+    long room(Rate rate) {
+      return reply.readings().get(indexOf(rate)).remaining();
+    }
+
+    private int indexOf(Rate rate) {
+      return reply.limit().rates().stream()
+          .map(Rate::windowNanos)
+          .toList()
+          .indexOf(rate.windowNanos());
     }
 
     double part(double least) {
@@ -124,20 +131,28 @@ final class FleetUsage {
             (unused, known) ->
                 known.adopted ? known : raise(key, known, known.part(leastPart), mayLower));
     double part = last == null ? leastPart : last.part(leastPart);
-    if (part >= 1 || limit.isUnlimited()) {
+    if ((part >= 1 && limit.billing() == null) || limit.isUnlimited()) {
       return limit;
     }
     List<Rate> rates = new ArrayList<>();
     for (Rate rate : limit.rates()) {
       if (rate.kind().isCalendar()) {
-        long used = last == null ? 0 : Math.min(rate.capacity(), last.used(rate, time.nanos()));
-        long capacity = used + of(rate.capacity() - used, part);
+        long used = last == null ? 0 : last.used(rate, time.nanos());
+        long left = Math.max(0, rate.capacity() - used);
+        KeyUsage.Balance balance =
+            last == null || !rate.equals(limit.quota()) ? null : last.reply.balance();
+        if (last != null && balance != null) {
+          left = balance.credits() + (used == 0 ? rate.capacity() : last.room(rate));
+        }
+        long capacity = rate.capacity() == Rate.ENDLESS ? Rate.ENDLESS : used + of(left, part);
         rates.add(rate.resized(Math.min(rate.count(), capacity), capacity));
       } else {
         rates.add(rate.resized(of(rate.count(), part), of(rate.capacity(), part)));
       }
     }
-    return limit.with(rates, limit.hasPlaces() ? new Places(of(limit.places(), part)) : null);
+    return limit
+        .with(rates, limit.hasPlaces() ? new Places(of(limit.places(), part)) : null)
+        .with(null);
   }
 
   /** Rounds up, but not for the noise of a division. */
@@ -173,6 +188,13 @@ final class FleetUsage {
     return new Seen(last.reply, last.nanos, last.ownLevel, last.own, last.all, true);
   }
 
+  /** The balance that was last seen. */
+  long credits(String digest) {
+    Seen last = seen.get(digest);
+    KeyUsage.Balance balance = last == null ? null : last.reply.balance();
+    return balance == null ? 0 : balance.credits();
+  }
+
   void forget(String digest) {
     if (seen.remove(digest) != null) {
       local.memory().add(-KEY_BYTES);
@@ -191,7 +213,7 @@ final class FleetUsage {
             && local.memory().freeBytes() > 2 * local.memory().heldBytes();
     seen.forEach(
         (digest, last) -> {
-          if ((!roomy || nowNanos - last.nanos > MEMORY_NANOS)
+          if ((!roomy || (nowNanos - last.nanos > MEMORY_NANOS && credits(digest) == 0))
               && last.reply.readings().stream()
                   .allMatch(reading -> nowNanos - last.nanos >= reading.clearNanos())
               && seen.remove(digest, last)) {

@@ -54,7 +54,7 @@ final class Leases {
     return new OpenCall.Lease(
         new UUID(JVM_ID, LAST_ID.incrementAndGet()),
         digest,
-        limit.with(List.of(), limit.concurrent()));
+        limit.with(List.of(), limit.concurrent()).with(null));
   }
 
   /**

@@ -1,6 +1,8 @@
 package dev.slidegate.internal.fleet;
 
 import dev.slidegate.internal.limit.Limit;
+import dev.slidegate.internal.limit.WideMath;
+import dev.slidegate.internal.store.Cause;
 import dev.slidegate.internal.store.KeyUsage;
 import dev.slidegate.internal.store.OpenCall;
 import dev.slidegate.internal.store.Reading;
@@ -13,11 +15,13 @@ import org.jspecify.annotations.Nullable;
  * How an {@link Operation} ended, and how its key stands afterwards.
  *
  * @param stamp null unless something was taken. It tells the backend where a refund goes.
- * @param waitNanos how long the rates hold the call back
+ * @param waitNanos how long the rates hold the call back, or {@link WideMath#HUGE} if no time would
+ *     help
  * @param granted how many permits a prefetch took
  * @param nowMicros the store's time
  * @param trouble null, or why this one key could not be decided. Nothing was then changed, and the
  *     reply says nothing else. It is a warning with a place for the policy's name.
+ * @param balance null unless the limit is billed
  */
 public record Reply(
     Limit limit,
@@ -27,10 +31,11 @@ public record Reply(
     long placesHeld,
     long granted,
     long nowMicros,
-    @Nullable String trouble) {
+    @Nullable String trouble,
+    KeyUsage.@Nullable Balance balance) {
 
   public static Reply undecided(Limit limit, String trouble) {
-    return new Reply(limit, null, 0, List.of(), 0, 0, 0, trouble);
+    return new Reply(limit, null, 0, List.of(), 0, 0, 0, trouble, null);
   }
 
   public boolean isTaken() {
@@ -56,11 +61,14 @@ public record Reply(
             resetNanos(0, ageNanos),
             more(ageNanos, 0),
             Math.max(0, waitNanos - ageNanos));
+    if (waitNanos >= WideMath.HUGE) {
+      byRates = byRates.refusedFor(Cause.COST, 0);
+    }
     return limit.hasPlaces() ? byRates.withFreePlaces(freePlaces()) : byRates;
   }
 
   KeyUsage usage() {
-    return KeyUsage.of(limit, readings, placesHeld);
+    return KeyUsage.of(limit, readings, placesHeld, balance, 1000 * nowMicros);
   }
 
   private long freePlaces() {

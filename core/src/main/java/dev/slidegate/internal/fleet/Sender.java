@@ -116,13 +116,22 @@ final class Sender {
             result -> {
               result.ifNotApplied(
                   () -> {
-                    if (untilNanos - System.nanoTime() > 0 && memory.tryReserve(KEPT_BYTES)) {
+                    if (keeps(operation, untilNanos)) {
                       kept.add(new Kept(operation, untilNanos));
                       resending.start();
                     }
                   });
               return result;
             });
+  }
+
+  /** What is billed is always kept. It belongs to a call that was open, and so was paid for. */
+  private boolean keeps(Operation operation, long untilNanos) {
+    if (operation.limit().billing() != null) {
+      memory.add(KEPT_BYTES);
+      return true;
+    }
+    return untilNanos - System.nanoTime() > 0 && memory.tryReserve(KEPT_BYTES);
   }
 
   private boolean resend() {

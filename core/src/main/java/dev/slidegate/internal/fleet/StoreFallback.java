@@ -1,16 +1,20 @@
 package dev.slidegate.internal.fleet;
 
+import dev.slidegate.internal.limit.Billing;
 import dev.slidegate.internal.limit.Limit;
 import dev.slidegate.internal.memory.MemoryStore;
 import dev.slidegate.internal.store.Cause;
 import dev.slidegate.internal.store.KeyUsage;
 import dev.slidegate.internal.store.OnStoreFailure;
 import dev.slidegate.internal.store.OpenCall;
+import dev.slidegate.internal.store.Receipt;
 import dev.slidegate.internal.store.StoreCounts;
 import dev.slidegate.internal.store.StoreDecision;
 import dev.slidegate.internal.store.StoreRequest;
 import dev.slidegate.internal.text.KeyDigests;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,6 +38,7 @@ final class StoreFallback {
   private final Leases leases;
   private final FleetUsage usage;
   private final WriteBack writeBack;
+  private final Bookings bookings;
 
   StoreFallback(
       OnStoreFailure choice,
@@ -48,6 +53,7 @@ final class StoreFallback {
     this.counts = counts;
     this.leases = leases;
     this.usage = new FleetUsage(local, fleet.clock().local());
+    this.bookings = new Bookings(fleet, sender, local.memory());
     this.writeBack = new WriteBack(fleet, sender, local);
   }
 
@@ -70,15 +76,26 @@ final class StoreFallback {
     }
     String digest = KeyDigests.of(request.key());
     Limit part = adopt(request.key(), digest, limit);
-    if (request.needed() > part.capacity()) {
+    Billing billing = limit.billing();
+    Bookings.Moment moment =
+        billing == null || request.kind() == null ? null : bookings.now(billing);
+    if (moment != null && !bookings.hasRoom(request.key(), moment)) {
       return denied(limit);
+    }
+    if (choice == OnStoreFailure.ALLOW && moment != null) {
+      return booked(request, moment, local.mirror(request));
+    }
+    if (request.needed() > part.capacity()) {
+      return choice == OnStoreFailure.ALLOW ? StoreDecision.unused(limit) : denied(limit);
     }
     StoreDecision own = local.decide(request.under(part));
     if (choice == OnStoreFailure.ALLOW) {
       return own.allowed() ? own : own.letThrough();
     }
-    if (own.tookPermits()) {
-      return owe(digest, request, own);
+    if (own.allowed() && request.kind() != null) {
+      return moment == null
+          ? owe(digest, request, own)
+          : booked(request, moment, owe(digest, request, own));
     }
     boolean onlyPartRefuses =
         own.retryAfterNanos() > MAX_PART_RETRY_NANOS
@@ -90,13 +107,17 @@ final class StoreFallback {
 
   /** Until the store has been charged for a key, it would hand out the same permits again. */
   @Nullable StoreDecision refusalUntilCharged(StoreRequest request) {
+    bookings.sendNow(request.key());
     if (choice == OnStoreFailure.DENY
         || writeBack.isEmpty()
         || !writeBack.owes(KeyDigests.of(request.key()))) {
       return null;
     }
-    adopt(request.key(), KeyDigests.of(request.key()), request.limit());
-    StoreDecision own = local.decide(request.asProbe());
+    Limit rates = writtenBack(request.limit());
+    adopt(request.key(), KeyDigests.of(request.key()), rates);
+    StoreDecision own =
+        local.decide(
+            request.asProbe().under(request.limit().billing() == null ? request.limit() : rates));
     if (own.cause() != Cause.LIMIT) {
       return null;
     }
@@ -111,13 +132,13 @@ final class StoreFallback {
   /** Has the store charged later for permits that the table has counted already. */
   void chargeLater(String digest, Limit rates, long cost) {
     if (choice != OnStoreFailure.ALLOW) {
-      writeBack.add(digest, rates, cost);
+      writeBack(digest, rates, cost);
     }
   }
 
   KeyUsage usage(String key, String digest, Limit limit) {
     adopt(key, digest, limit);
-    return local.usage(key, limit).join().asDegraded();
+    return local.usage(key, limit).join().withCredits(usage.credits(digest)).asDegraded();
   }
 
   /**
@@ -135,10 +156,7 @@ final class StoreFallback {
 
   private StoreDecision owe(String digest, StoreRequest request, StoreDecision own) {
     Limit limit = request.limit();
-    long addedNanos =
-        request.cost() > 0 && limit.hasRates()
-            ? writeBack.add(digest, limit, request.cost())
-            : Long.MIN_VALUE;
+    long addedNanos = writeBack(digest, limit, request.cost());
     OpenCall call = own.openCall();
     if (call != null && request.wantsPlace()) {
       leases.hold(call, leases.create(digest, limit), false);
@@ -149,6 +167,73 @@ final class StoreFallback {
           own.giveBack(permits);
           writeBack.giveBack(digest, permits, addedNanos);
         });
+  }
+
+  private long writeBack(String digest, Limit limit, long permits) {
+    Limit rates = writtenBack(limit);
+    return permits > 0 && rates.hasRates() ? writeBack.add(digest, rates, permits) : Long.MIN_VALUE;
+  }
+
+  /** A billed limit's calendar rates are booked instead. */
+  private static Limit writtenBack(Limit limit) {
+    return limit.billing() == null
+        ? limit
+        : limit
+            .with(limit.rates().stream().filter(rate -> !rate.kind().isCalendar()).toList(), null)
+            .with(null);
+  }
+
+  /**
+   * An open call is booked when it ends, so that its estimate never has to be taken back from a
+   * later balance.
+   */
+  private StoreDecision booked(StoreRequest request, Bookings.Moment moment, StoreDecision own) {
+    AtomicLong unbooked = new AtomicLong(request.cost());
+    OpenCall call = own.openCall();
+    LongConsumer change =
+        permits -> {
+          unbooked.addAndGet(permits);
+          Runnable book =
+              () -> bookings.add(request.key(), request.limit(), unbooked.getAndSet(0), moment);
+          if (call == null) {
+            book.run();
+          } else {
+            call.atEnd(book);
+          }
+        };
+    change.accept(0);
+    return own.under(
+        request.limit(),
+        new Receipt() {
+          @Override
+          public void giveBack(Limit limit, long permits, long takenNanos) {
+            own.giveBack(permits);
+            change.accept(-permits);
+          }
+
+          @Override
+          public boolean addSurplus(Limit limit, long permits) {
+            local.charge(request.key(), limit, permits);
+            writeBack(KeyDigests.of(request.key()), limit, permits);
+            change.accept(permits);
+            return true;
+          }
+        });
+  }
+
+  /**
+   * Has permits that the table has counted already booked later, as of a moment that is taken now.
+   */
+  Runnable bookLater(String key, Limit limit, Billing billing, long permits) {
+    Bookings.Moment moment = bookings.now(billing);
+    return () -> {
+      writeBack(KeyDigests.of(key), limit, permits);
+      bookings.add(key, limit, permits, moment);
+    };
+  }
+
+  void close() {
+    bookings.close();
   }
 
   private static StoreDecision denied(Limit limit) {
@@ -164,6 +249,7 @@ final class StoreFallback {
   void resetAll() {
     usage.forgetAll();
     writeBack.forgetAll();
+    bookings.forgetAll();
     local.resetAll();
   }
 

@@ -28,7 +28,8 @@ public record AlgorithmSettings(Algorithm algorithm, int subWindows, Burst burst
           "has several rates, so a burst given as a count is ambiguous",
           "Give the burst as a time, such as 2s.");
     }
-    return new Limit(policy, algorithm, rates.stream().map(this::counted).toList(), parts.places());
+    return new Limit(
+        policy, algorithm, rates.stream().map(this::counted).toList(), parts.places(), null);
   }
 
   /** The limit with another count for its one rate, or for {@code concurrent} if that is alone. */
@@ -42,8 +43,7 @@ public record AlgorithmSettings(Algorithm algorithm, int subWindows, Burst burst
           "Give limit text, such as \"" + count + "/1m\".");
     }
     Rate only = limit.rate(0);
-    return limit.with(
-        List.of(counted(new Rate(count, only.windowNanos(), only.kind()))), limit.concurrent());
+    return limit.with(List.of(counted(only.withCount(count))), limit.concurrent());
   }
 
   /**

@@ -36,6 +36,11 @@ public record BillingCalendar(ZoneId zone, int billingDay, long driftNanos, bool
     return boundary(kind, epochNanos, 1);
   }
 
+  /** The start of the period that a time lies in. */
+  public long periodStart(Rate.Kind kind, long epochNanos) {
+    return boundary(kind, epochNanos, 0);
+  }
+
   /** The length of the period that a time lies in. */
   public long periodNanos(Rate.Kind kind, long epochNanos) {
     return boundary(kind, epochNanos, 1) - boundary(kind, epochNanos, 0);

@@ -13,18 +13,30 @@ public final class Limit {
   private final Algorithm algorithm;
   private final Rate[] rates;
   private final @Nullable Places places;
+  private final @Nullable Billing billing;
   private final long capacity;
   private final boolean calendar;
 
   /** The latest result of {@link #in}, which most policies ask for with one calendar only. */
   private volatile @Nullable Limit latestIn;
 
-  Limit(String policy, Algorithm algorithm, List<Rate> rates, @Nullable Places places) {
+  Limit(
+      String policy,
+      Algorithm algorithm,
+      List<Rate> rates,
+      @Nullable Places places,
+      @Nullable Billing billing) {
     this.policy = policy;
     this.algorithm = algorithm;
     this.rates = rates.toArray(Rate[]::new);
     this.places = places;
-    this.capacity = rates.stream().mapToLong(Rate::capacity).min().orElse(Long.MAX_VALUE);
+    this.billing = billing;
+    Rate prepaid = billing != null && billing.credits() ? quota() : null;
+    this.capacity =
+        rates.stream()
+            .mapToLong(rate -> rate.equals(prepaid) ? Rate.ENDLESS : rate.capacity())
+            .min()
+            .orElse(Long.MAX_VALUE);
     this.calendar = rates.stream().anyMatch(rate -> rate.kind().isCalendar());
   }
 
@@ -69,6 +81,27 @@ public final class Limit {
     return places;
   }
 
+  /** Its longest calendar rate, which is the one that is billed. */
+  public @Nullable Rate quota() {
+    for (int index = rates.length - 1; index >= 0; index--) {
+      if (rates[index].kind().isCalendar()) {
+        return rates[index];
+      }
+    }
+    return null;
+  }
+
+  /** Null unless its policy has {@code credits} or {@code history}. */
+  public @Nullable Billing billing() {
+    return billing;
+  }
+
+  public Limit with(@Nullable Billing other) {
+    return Objects.equals(billing, other)
+        ? this
+        : new Limit(policy, algorithm, rates(), places, other);
+  }
+
   /** Whether it refuses nothing. It may still count, in rates without end. */
   public boolean isUnlimited() {
     return places == null
@@ -78,7 +111,7 @@ public final class Limit {
 
   /** Whether a store has anything to count. */
   public boolean counts() {
-    return rates.length > 0 || places != null;
+    return rates.length > 0 || places != null || (billing != null && billing.history());
   }
 
   /** The highest cost that can ever pass. */
@@ -88,7 +121,7 @@ public final class Limit {
 
   /** Other parts under the same policy and algorithm. */
   public Limit with(List<Rate> newRates, @Nullable Places newPlaces) {
-    return new Limit(policy, algorithm, newRates, newPlaces);
+    return new Limit(policy, algorithm, newRates, newPlaces, billing);
   }
 
   public Limit withoutPlaces() {
@@ -121,7 +154,8 @@ public final class Limit {
             && policy.equals(limit.policy)
             && algorithm == limit.algorithm
             && Arrays.equals(rates, limit.rates)
-            && Objects.equals(places, limit.places));
+            && Objects.equals(places, limit.places)
+            && Objects.equals(billing, limit.billing));
   }
 
   @Override

@@ -8,11 +8,13 @@ import java.util.concurrent.TimeUnit;
  *
  * @param windowNanos a whole number of milliseconds for a rolling rate. For the other kinds it only
  *     tells windows apart and puts them in order.
- * @param capacity the most permits that can pass at once: the count, or a token bucket's burst
+ * @param capacity the most permits that can pass at once: the count, a token bucket's burst, or a
+ *     quota with its overage
  * @param slotNanos calls less than this after a slot's first share that slot; 1 merges only calls
  *     of the same instant
  * @param maxSlots the most slots that a key's window needs; 1 for algorithms that have none
  * @param calendar when a calendar rate turns; a rolling one ignores it
+ * @param overagePercent 0 unless the overage was given as a share of the count
  */
 public record Rate(
     long count,
@@ -21,7 +23,8 @@ public record Rate(
     long capacity,
     long slotNanos,
     int maxSlots,
-    BillingCalendar calendar) {
+    BillingCalendar calendar,
+    int overagePercent) {
   public static final long MAX_COUNT = 1_000_000_000_000L;
   public static final long MAX_WINDOW_NANOS = TimeUnit.DAYS.toNanos(366);
 
@@ -56,7 +59,7 @@ public record Rate(
   }
 
   public Rate(long count, long windowNanos, Kind kind) {
-    this(count, windowNanos, kind, count, 1, 1, BillingCalendar.UTC);
+    this(count, windowNanos, kind, count, 1, 1, BillingCalendar.UTC, 0);
   }
 
   static Rate of(long count, Kind kind) {
@@ -64,15 +67,47 @@ public record Rate(
   }
 
   Rate counted(long newCapacity, long newSlotNanos, int newMaxSlots) {
-    return new Rate(count, windowNanos, kind, newCapacity, newSlotNanos, newMaxSlots, calendar);
+    return new Rate(
+        count, windowNanos, kind, newCapacity, newSlotNanos, newMaxSlots, calendar, overagePercent);
   }
 
   /** The same window with room for another number of permits. */
   public Rate resized(long newCount, long newCapacity) {
-    return new Rate(newCount, windowNanos, kind, newCapacity, slotNanos, maxSlots, calendar);
+    return new Rate(newCount, windowNanos, kind, newCapacity, slotNanos, maxSlots, calendar, 0);
   }
 
-  /** What {@code notify-at} takes its shares of. */
+  /** A calendar rate that lets a share of its count pass on top. */
+  Rate withOveragePercent(int percent) {
+    return new Rate(
+        count,
+        windowNanos,
+        kind,
+        count + count * percent / 100,
+        slotNanos,
+        maxSlots,
+        calendar,
+        percent);
+  }
+
+  /** A calendar rate that lets so many permits pass on top, or any number for {@link #ENDLESS}. */
+  Rate withOverage(long permits) {
+    return resized(count, Math.min(ENDLESS, count + permits));
+  }
+
+  /** The same rate for another count, with the same overage. */
+  Rate withCount(long other) {
+    Rate plain = new Rate(other, windowNanos, kind);
+    return overagePercent > 0
+        ? plain.withOveragePercent(overagePercent)
+        : plain.withOverage(capacity == ENDLESS ? ENDLESS : overage());
+  }
+
+  /** How many permits may pass beyond the quota. */
+  public long overage() {
+    return capacity - quota();
+  }
+
+  /** What headers and {@code notify-at} go by. */
   public long quota() {
     return kind.isCalendar() ? count : capacity;
   }
@@ -84,7 +119,7 @@ public record Rate(
 
   public Rate in(BillingCalendar other) {
     return kind.isCalendar()
-        ? new Rate(count, windowNanos, kind, capacity, slotNanos, maxSlots, other)
+        ? new Rate(count, windowNanos, kind, capacity, slotNanos, maxSlots, other, overagePercent)
         : this;
   }
 
@@ -96,9 +131,15 @@ public record Rate(
   /** Text that the parser reads back. */
   @Override
   public String toString() {
-    return switch (kind) {
-      case ROLLING, MONTH -> count + "/" + window();
-      case DAY, WEEK -> count + " per calendar " + window();
-    };
+    String rate =
+        kind == Kind.ROLLING || kind == Kind.MONTH
+            ? count + "/" + window()
+            : count + " per calendar " + window();
+    if (overagePercent > 0) {
+      return rate + " + " + overagePercent + "% overage";
+    }
+    return overage() == 0
+        ? rate
+        : rate + (capacity == ENDLESS ? " + overage" : " + " + overage() + " overage");
   }
 }

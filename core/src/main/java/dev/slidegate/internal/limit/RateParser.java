@@ -24,6 +24,10 @@ public final class RateParser {
   private static final Pattern CALENDAR =
       Pattern.compile("(?i)(?:1 ?)?(?:calendar[ -]?(day|week|month)|months?)");
 
+  private static final Pattern OVERAGE =
+      Pattern.compile("(?i)(.*\\p{L}) ?\\+ ?(?:(.+?) ?(%|percent)? ?)?overage");
+  private static final int MAX_OVERAGE_PERCENT = 100_000;
+
   private RateParser() {}
 
   /** A limit as its text gives it, shortest window first. {@code unlimited} has no parts. */
@@ -44,13 +48,45 @@ public final class RateParser {
         }
         places = new Places(Numbers.parse(concurrent.group(1), 0, Rate.MAX_COUNT));
       } else {
-        Rate rate = rate(part.strip());
+        Rate rate = withOverage(part.strip());
         if (byWindow.put(rate.windowNanos(), rate) != null) {
           throw twice(rate.window());
         }
       }
     }
+    List<Rate> calendars =
+        byWindow.values().stream().filter(rate -> rate.kind().isCalendar()).toList();
+    for (Rate rate : calendars.subList(0, Math.max(0, calendars.size() - 1))) {
+      if (rate.overage() > 0 || rate.overagePercent() > 0) {
+        throw new SettingException(
+            "has overage on " + rate.window() + ", which is not its longest calendar rate",
+            "Put it on the longest, which is the one that is billed.");
+      }
+    }
     return new Parts(List.copyOf(byWindow.values()), places);
+  }
+
+  private static Rate withOverage(String text) {
+    Matcher parts = OVERAGE.matcher(text);
+    if (!parts.matches()) {
+      if (text.toLowerCase(Locale.ROOT).contains("overage") || text.matches(".*\\p{L} ?\\+.*")) {
+        throw new SettingException(
+            "has an overage that cannot be read",
+            "Write it like \"1000/month + 500 overage\", with a percentage for the 500, or with no number.");
+      }
+      return rate(text);
+    }
+    Rate rate = rate(parts.group(1));
+    if (!rate.kind().isCalendar()) {
+      throw new SettingException(
+          "has overage on the rolling rate " + rate,
+          "Put it on a calendar rate, such as 1000/month or 100 per calendar day.");
+    }
+    if (parts.group(3) != null) {
+      return rate.withOveragePercent((int) Numbers.parse(parts.group(2), 0, MAX_OVERAGE_PERCENT));
+    }
+    return rate.withOverage(
+        parts.group(2) == null ? Rate.ENDLESS : Numbers.parse(parts.group(2), 0, Rate.MAX_COUNT));
   }
 
   private static SettingException twice(String window) {

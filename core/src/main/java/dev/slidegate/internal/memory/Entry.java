@@ -235,7 +235,7 @@ final class Entry extends SeqLock implements Receipt {
       for (int index = 0; index < limit.rateCount(); index++) {
         Rate rate = limit.rate(index);
         used = window(limit, index).used(rate, nowNanos);
-        fullness = Math.max(fullness, (double) used / Math.max(1, rate.capacity()));
+        fullness = Math.max(fullness, (double) used / Math.max(1, rate.quota()));
       }
       if (isCurrent(stamp)) {
         statistics.count(used, fullness);

@@ -214,8 +214,10 @@ public final class MemoryStore implements Store {
 
   @Override
   public CompletableFuture<KeyUsage> usage(String key, Limit limit) {
+    Rate quota = limit.quota();
+    long epochNanos = time.nanos() + (quota == null ? 0 : quota.calendar().driftNanos());
     return CompletableFuture.completedFuture(
-        KeyUsage.of(limit, readings(key, limit), openCalls.places(key)));
+        KeyUsage.of(limit, readings(key, limit), openCalls.places(key), null, epochNanos));
   }
 
   @Override

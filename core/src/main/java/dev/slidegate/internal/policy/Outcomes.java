@@ -50,7 +50,8 @@ public final class Outcomes {
         refusals.count(),
         1,
         (int) Math.min(refusals.count(), Rate.MAX_SLOTS),
-        BillingCalendar.UTC);
+        BillingCalendar.UTC,
+        0);
   }
 
   /** Counts a call's final decision. */

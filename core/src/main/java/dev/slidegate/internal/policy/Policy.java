@@ -1,10 +1,14 @@
 package dev.slidegate.internal.policy;
 
 import dev.slidegate.TimeSource;
+import dev.slidegate.internal.fleet.Accounts;
 import dev.slidegate.internal.fleet.Fleet;
+import dev.slidegate.internal.limit.Billing;
+import dev.slidegate.internal.limit.BillingCalendar;
 import dev.slidegate.internal.limit.Limit;
 import dev.slidegate.internal.memory.MemoryStore;
 import dev.slidegate.internal.store.KeyUsage;
+import dev.slidegate.internal.store.Storage;
 import dev.slidegate.internal.store.Store;
 import dev.slidegate.internal.store.StoreWriteException;
 import dev.slidegate.internal.table.Row;
@@ -33,6 +37,7 @@ public final class Policy {
   private final Store store;
   private final MemoryStore local;
   private final SharedState state;
+  private final @Nullable Accounts accounts;
   private final Timer timer;
   private final Counts counts = new Counts();
   private final WaitQueues queues;
@@ -68,6 +73,10 @@ public final class Policy {
         fleet == null
             ? local
             : fleet.store(configured.limit(), configured.storage(), local, counts);
+    this.accounts =
+        fleet == null || !configured.storage().isBilled()
+            ? null
+            : fleet.accounts(configured.name(), configured.storage(), store);
     this.local = local;
     this.state = state;
     this.timer = timer;
@@ -148,9 +157,17 @@ public final class Policy {
     if (hasExceptions) {
       limit = Objects.requireNonNullElse(overrides.apply(key, limit), limit);
     }
-    return limit.hasCalendar()
-        ? limit.in(choice.calendar().withDrift(wallClock().driftNanos()))
-        : limit;
+    Storage storage = now.storage();
+    boolean billed = storage.isBilled() && isRemote();
+    if (!billed && !limit.hasCalendar()) {
+      return limit;
+    }
+    BillingCalendar calendar = choice.calendar().withDrift(wallClock().driftNanos());
+    return billed
+        ? limit
+            .in(calendar)
+            .with(new Billing(storage.credits(), storage.historyDays() > 0, calendar))
+        : limit.in(calendar);
   }
 
   /**
@@ -207,7 +224,10 @@ public final class Policy {
 
   /** Blocks for a round trip, if the store is remote. */
   public KeyUsage usage(String key, Limit limit) {
-    KeyUsage usage = limit.counts() ? store.usage(key, limit).join() : KeyUsage.NOTHING;
+    KeyUsage usage =
+        limit.counts() || limit.billing() != null
+            ? store.usage(key, limit).join()
+            : KeyUsage.NOTHING;
     Row closure = closure(key);
     return usage.closedUntil(closure == null ? null : wallClock().instant(closure.untilNanos()));
   }
@@ -270,6 +290,11 @@ public final class Policy {
   /** This instance's table, which is the store unless the policy {@link #isRemote}. */
   public MemoryStore local() {
     return local;
+  }
+
+  /** Null unless it has {@code credits} or {@code history}, and is kept where they are. */
+  public @Nullable Accounts accounts() {
+    return accounts;
   }
 
   public Outcomes outcomes() {

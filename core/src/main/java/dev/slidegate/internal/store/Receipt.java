@@ -9,4 +9,12 @@ public interface Receipt {
    * called at most once for each admission, and does not throw when a store fails.
    */
   void giveBack(Limit limit, long cost, long takenNanos);
+
+  /**
+   * Books what the call cost beyond its estimate on the day of its admission, or says false if days
+   * do not matter here.
+   */
+  default boolean addSurplus(Limit limit, long permits) {
+    return false;
+  }
 }

@@ -159,6 +159,11 @@ public final class StoreDecision implements Decision {
     }
   }
 
+  /** As {@link Receipt#addSurplus}, under the limit that applies now. */
+  public boolean addSurplus(Limit present, long permits) {
+    return receipt != null && receipt.addSurplus(present, permits);
+  }
+
   /** Null unless the call holds a place, or was asked to be kept as unsettled. */
   public @Nullable OpenCall openCall() {
     return occupancy.call;
@@ -193,7 +198,7 @@ public final class StoreDecision implements Decision {
 
   /** What is left of a rate's quota. */
   public long remaining(int index) {
-    return room(index);
+    return Math.max(0, room(index) - limit.rate(index).overage());
   }
 
   @Override

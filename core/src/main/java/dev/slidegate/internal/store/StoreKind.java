@@ -3,7 +3,8 @@ package dev.slidegate.internal.store;
 /** Where a policy's windows are kept. */
 public enum StoreKind {
   MEMORY("Memory"),
-  REDIS("Redis");
+  REDIS("Redis"),
+  JDBC("The database");
 
   private final String title;
 

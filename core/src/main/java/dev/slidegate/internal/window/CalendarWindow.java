@@ -63,7 +63,7 @@ final class CalendarWindow extends Window {
     if (excess <= 0) {
       return 0;
     }
-    long wholePeriods = (excess - 1) / rate.capacity();
+    long wholePeriods = (excess - 1) / Math.max(1, rate.capacity());
     return WideMath.mulAddDiv(wholePeriods, rate.windowNanos(), resetNanos(rate, nowNanos), 1);
   }
 

@@ -65,7 +65,7 @@ class SmallHeapTest {
         case "limits" -> load.aHundredThousandOwnLimitsAndTenThousandOverrides();
         default -> load.waitersOnManyKeys();
       }
-      assertThat(load.registry.policies().memory().usedBytes())
+      assertThat(load.registry.catalogue().memory().usedBytes())
           .isBetween(MemoryBudget.defaultBytes() / 2, MemoryBudget.defaultBytes() * 11 / 10);
     }
 

@@ -54,6 +54,6 @@ class RefusalCacheTest {
 
   private Reply refusal(long millis) {
     return new Reply(
-        limit, null, millis * 1_000_000, List.of(new Reading(0, 0, 1, 0)), 0, 0, 0, null);
+        limit, null, millis * 1_000_000, List.of(new Reading(0, 0, 1, 0)), 0, 0, 0, null, null);
   }
 }

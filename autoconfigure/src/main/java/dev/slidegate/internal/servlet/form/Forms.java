@@ -65,7 +65,7 @@ public final class Forms {
   /** Wraps a form that one of these policies may read, or an annotation further on. */
   public HttpServletRequest keep(HttpServletRequest request, List<RouteMatch> matches) {
     return isUnwrappedForm(request)
-            && rules.registry().policies().isEnabled()
+            && rules.registry().catalogue().isEnabled()
             && (readOnAnyPath.obtain()
                 || matches.stream().anyMatch(match -> readsFields(match.rule().policy())))
         ? new FormRequest(request, maxBytes, maxFields)
@@ -81,7 +81,7 @@ public final class Forms {
 
   /** An annotation that names a policy may give it a key of its own. */
   private boolean isReadOnAnyPath() {
-    return rules.registry().policies().all().stream()
+    return rules.registry().catalogue().all().stream()
         .filter(policy -> rules.definition(policy).route() == null)
         .filter(
             policy ->
