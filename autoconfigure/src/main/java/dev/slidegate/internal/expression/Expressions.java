@@ -61,8 +61,10 @@ public final class Expressions {
     if (expression.getAST() instanceof VariableReference) {
       return new ParsedExpression(readers.keySet(), readers.values().iterator().next());
     }
+    Variables.Reader interpreted =
+        call -> expression.getValue(new CallContext(shared, readers, call));
     return new ParsedExpression(
-        readers.keySet(), call -> expression.getValue(new CallContext(shared, readers, call)));
+        readers.keySet(), BeanCall.of(expression.getAST(), readers, beans, interpreted));
   }
 
   /**
