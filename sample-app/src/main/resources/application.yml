@@ -53,6 +53,7 @@ slidegate:
       key: claim:tenant
       cost: "#prompt.length() / 4 + 1000"
       final-cost: "#result.totalTokens"
+      count: "#result != null or #exception instanceof T(java.util.concurrent.CancellationException)"
       show-keys: true
 
     search-trial:

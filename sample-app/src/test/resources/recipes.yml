@@ -24,6 +24,7 @@ slidegate:
       key: "#tenant"
       cost: "#prompt.length() / 4 + 1000"
       final-cost: "#result.metadata.usage.totalTokens > 0 ? #result.metadata.usage.totalTokens : null"
+      count: "#result != null or #exception instanceof T(java.util.concurrent.CancellationException)"
 
     sign-up:
       paths: /sign-up

@@ -51,6 +51,11 @@ class LayersTest {
               ".internal.servlet",
               ".internal.reactive",
               ".internal.client",
+              ".internal.messaging",
+              ".internal.grpc",
+              ".internal.graphql",
+              ".internal.stomp",
+              ".internal.openapi",
               ".internal.actuate"),
           List.of(".internal.config"),
           List.of(".autoconfigure"));

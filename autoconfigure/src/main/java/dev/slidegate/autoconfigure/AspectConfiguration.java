@@ -3,8 +3,10 @@ package dev.slidegate.autoconfigure;
 import dev.slidegate.internal.aop.InstantiatedBeans;
 import dev.slidegate.internal.aop.LimitedMethods;
 import dev.slidegate.internal.aop.RateLimitAdvisor;
+import dev.slidegate.internal.call.CurrentExchange;
 import dev.slidegate.internal.call.Exchange;
 import dev.slidegate.internal.config.Settings;
+import dev.slidegate.internal.http.RemoteCalls;
 import dev.slidegate.internal.rule.Rules;
 import org.springframework.aop.Advisor;
 import org.springframework.aop.config.AopConfigUtils;
@@ -12,6 +14,7 @@ import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.beans.factory.support.BeanDefinitionRegistry;
+import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Import;
@@ -19,11 +22,16 @@ import org.springframework.context.annotation.ImportBeanDefinitionRegistrar;
 import org.springframework.context.annotation.Role;
 import org.springframework.core.env.Environment;
 import org.springframework.core.type.AnnotationMetadata;
+import org.springframework.scheduling.annotation.AsyncAnnotationBeanPostProcessor;
 
 /** The beans behind {@code @RateLimited}. */
 @Configuration(proxyBeanMethods = false)
 @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
-@Import(AspectConfiguration.ProxyCreator.class)
+@Import({
+  AspectConfiguration.ProxyCreator.class,
+  ListenersConfiguration.class,
+  ProtocolsConfiguration.class
+})
 final class AspectConfiguration {
 
   /** Without AspectJ, Spring applies only advisors that have the infrastructure role. */
@@ -33,18 +41,26 @@ final class AspectConfiguration {
     return RateLimitAdvisor.inbound(methods::getObject);
   }
 
-  /**
-   * It creates no settings, which an ahead-of-time build may lack. By the first call they exist.
-   */
   @Bean
   @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
   static Advisor slidegateOutboundAdvisor(
       ObjectProvider<LimitedMethods> methods, ConfigurableListableBeanFactory beans) {
-    return RateLimitAdvisor.outbound(
-        methods::getObject,
-        () ->
-            !(beans.getSingleton("slidegateSettings") instanceof Settings settings)
-                || settings.policies().stream().anyMatch(policy -> policy.outbound() != null));
+    return RateLimitAdvisor.outbound(methods::getObject, () -> mayHaveOutbound(beans), false);
+  }
+
+  @Bean
+  @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+  static Advisor slidegateTransactionalOutboundAdvisor(
+      ObjectProvider<LimitedMethods> methods, ConfigurableListableBeanFactory beans) {
+    return RateLimitAdvisor.outbound(methods::getObject, () -> mayHaveOutbound(beans), true);
+  }
+
+  /**
+   * It creates no settings, which an ahead-of-time build may lack. By the first call they exist.
+   */
+  private static boolean mayHaveOutbound(ConfigurableListableBeanFactory beans) {
+    return !(beans.getSingleton("slidegateSettings") instanceof Settings settings)
+        || settings.policies().stream().anyMatch(policy -> policy.outbound() != null);
   }
 
   @Bean
@@ -54,10 +70,22 @@ final class AspectConfiguration {
   }
 
   @Bean
+  CurrentExchange slidegateCurrentExchange(ObjectProvider<Exchange.Finder> web) {
+    return new CurrentExchange(web.getIfAvailable(() -> Exchange.Finder.NONE));
+  }
+
+  @Bean
+  RemoteCalls slidegateRemoteCalls(Settings settings, Rules rules) {
+    return new RemoteCalls(settings.http(), rules);
+  }
+
+  @Bean
   LimitedMethods slidegateLimitedMethods(
-      Rules rules, ObjectProvider<Exchange.Finder> exchanges, Environment environment) {
-    return new LimitedMethods(
-        rules, exchanges.getIfAvailable(() -> Exchange.Finder.NONE), environment);
+      Rules rules, CurrentExchange exchanges, RemoteCalls remote, ApplicationContext context) {
+    boolean asyncEnabled =
+        context.getBeanNamesForType(AsyncAnnotationBeanPostProcessor.class, false, false).length
+            > 0;
+    return new LimitedMethods(rules, exchanges, remote, asyncEnabled, context.getEnvironment());
   }
 
   /** Boot registers none in a test slice or under {@code spring.aop.auto=false}. */

@@ -10,11 +10,14 @@ import dev.slidegate.RateLimiter;
 import dev.slidegate.Reason;
 import dev.slidegate.internal.admission.Admission;
 import dev.slidegate.internal.admission.Await;
+import dev.slidegate.internal.admission.Charge;
 import dev.slidegate.internal.admission.Limiter;
+import dev.slidegate.internal.admission.Settlement;
 import dev.slidegate.internal.limit.Algorithm;
 import dev.slidegate.internal.limit.BillingCalendar;
 import dev.slidegate.internal.limit.Rate;
 import dev.slidegate.internal.policy.LimitChoice;
+import dev.slidegate.internal.store.CallKind;
 import dev.slidegate.internal.store.Cause;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -352,6 +355,21 @@ public abstract class MeteredLaws {
 
     assertThat(limiter.policy().local().openCalls().inFlight()).isOne();
     assertThat(Rig.admitted(limiter, 1)).isZero();
+  }
+
+  @Test
+  void aCountedCallWhoseEndIsNeverReportedIsFinalAtMaxHold() {
+    Limiter limiter = rig.limiter(Algorithm.SLIDING_WINDOW, "1/1d");
+    List<Charge> counted =
+        List.of(
+            Rig.charges(1, limiter).get(0).until(CallKind.OPEN, new Settlement(ending -> 0, true)));
+    rig.admit(counted);
+    assertThat(limiter.policy().local().openCalls().unsettled("k")).isOne();
+
+    rig.advance("1h");
+
+    assertThat(limiter.policy().local().openCalls().all()).isEmpty();
+    assertThat(rig.admit(counted).reason()).isEqualTo(Reason.LIMIT);
   }
 
   /** The figures are those of a separate brute-force script. */

@@ -7,7 +7,7 @@ import org.springframework.stereotype.Component;
 
 /**
  * Hands orders to a warehouse that takes five a second. The listener's thread waits for its turn,
- * so the backlog stays in the broker. A refusal or a shutdown rolls the message back.
+ * so the backlog stays in the broker. A shutdown gives the waiting message back.
  */
 @Component
 @Profile("orders")

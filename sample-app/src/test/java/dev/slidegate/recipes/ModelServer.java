@@ -17,6 +17,9 @@ final class ModelServer implements AutoCloseable {
   /** A prompt with this in it gets an answer that does not say what it cost. */
   static final String NO_USAGE = "(no usage)";
 
+  /** A prompt with this in it gets a 500. */
+  static final String FAILS = "(fails)";
+
   private static final String HEAD = "{\"id\":\"1\",\"created\":1,\"model\":\"stand-in\",";
 
   private final HttpServer server =
@@ -34,6 +37,11 @@ final class ModelServer implements AutoCloseable {
   private static void answer(HttpExchange exchange) throws IOException {
     String request = new String(exchange.getRequestBody().readAllBytes(), StandardCharsets.UTF_8);
     String prompt = JsonPath.read(request, "$.messages[0].content");
+    if (prompt.contains(FAILS)) {
+      exchange.sendResponseHeaders(500, -1);
+      exchange.close();
+      return;
+    }
     boolean stream = request.contains("\"stream\":true");
     List<StandInModel.Piece> pieces = new StandInModel().answer(prompt).collectList().block();
     List<String> words = pieces.stream().map(StandInModel.Piece::text).toList();

@@ -1,6 +1,7 @@
 package dev.slidegate.recipes;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import com.jayway.jsonpath.JsonPath;
@@ -26,6 +27,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.ai.chat.client.ChatClient;
 import org.springframework.ai.openai.OpenAiChatModel;
 import org.springframework.ai.openai.OpenAiChatOptions;
@@ -88,6 +90,7 @@ class RecipesTest {
               .baseUrl(server.url())
               .apiKey("none")
               .model("stand-in")
+              .maxRetries(0)
               .build();
       return ChatClient.builder(OpenAiChatModel.builder().options(options).build());
     }
@@ -225,5 +228,19 @@ class RecipesTest {
 
     assertThat(answer).isEqualTo("You might enjoy Middlemarch.");
     awaitUsed("assistant", "acme", cost, cost, 0L);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aProvidersFailureCostsNothing(boolean stream) {
+    String prompt = PROMPT + ModelServer.FAILS;
+
+    assertThatThrownBy(
+            stream
+                ? assistant.stream("acme", prompt)::blockLast
+                : () -> assistant.ask("acme", prompt))
+        .hasStackTraceContaining("500");
+
+    awaitUsed("assistant", "acme", 0L, 0L, 0L);
   }
 }

@@ -30,8 +30,10 @@ class ManualTest {
   @MethodSource("pages")
   void everySnippetIsTakenFromAFileThatRuns(Path page) throws IOException {
     List<List<String>> sources = new ArrayList<>();
-    for (Path file : files("sample-app/src")) {
-      sources.add(lines(Files.readString(file)));
+    for (String folder : List.of("sample-app/src", "ways-in/src")) {
+      for (Path file : files(folder)) {
+        sources.add(lines(Files.readString(file)));
+      }
     }
 
     assertThat(

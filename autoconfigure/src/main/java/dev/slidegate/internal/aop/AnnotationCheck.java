@@ -1,13 +1,16 @@
 package dev.slidegate.internal.aop;
 
 import dev.slidegate.RateLimited;
+import dev.slidegate.internal.call.CurrentExchange;
 import dev.slidegate.internal.call.CurrentUser;
 import dev.slidegate.internal.call.KeySource;
+import dev.slidegate.internal.call.WayIn;
 import dev.slidegate.internal.rule.Rule;
 import dev.slidegate.internal.text.SettingException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.Arrays;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -18,6 +21,7 @@ import org.springframework.aop.scope.ScopedProxyUtils;
 import org.springframework.aop.support.AopUtils;
 import org.springframework.beans.factory.FactoryBean;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.core.env.Environment;
 import org.springframework.util.ClassUtils;
 
 /**
@@ -73,7 +77,7 @@ public final class AnnotationCheck {
                   || annotations.stream().allMatch(annotation -> annotation.limit().isEmpty());
           LimitedMethod read = named ? methods.of(method, type) : null;
           if (read != null) {
-            read.rules().forEach(rule -> requireKeyAtHand(rule, method, type));
+            read.rules().forEach(rule -> requireKeyAtHand(rule, read.way(), method, type));
           }
           if (bean != null && !isAdvised(bean) && instantiated.contains(name)) {
             throw new SettingException(
@@ -86,13 +90,20 @@ public final class AnnotationCheck {
   /**
    * Such a key would always be missing, so that all callers shared one window or went by address.
    */
-  private void requireKeyAtHand(Rule rule, Method method, Class<?> type) {
-    if (!rule.key().isSuppliedBy(CurrentUser.SUPPORTED ? Set.of(KeySource.USER) : Set.of())
-        && Annotations.isAsync(method, type)) {
-      throw new SettingException(
-          on(method, type)
-              + "has a key from the request, but runs where there is no servlet request",
-          "Pass the value in as an argument, and use an expression such as key = \"#client\".");
+  private void requireKeyAtHand(Rule rule, WayIn way, Method method, Class<?> type) {
+    for (KeySource lacking : EnumSet.complementOf(sources(way, method))) {
+      if (!rule.key().isSuppliedBy(EnumSet.complementOf(EnumSet.of(lacking)))) {
+        throw new SettingException(
+            on(method, type)
+                + "has a key that needs "
+                + lacking.description()
+                + ", but "
+                + (way.isListener() && Ways.takesBatch(method)
+                    ? "takes a batch"
+                    : way.description())
+                + " and never has one",
+            "Pass the value in as an argument, and use an expression such as key = \"#client\".");
+      }
     }
     String absent =
         Annotations.isHandler(method)
@@ -108,6 +119,29 @@ public final class AnnotationCheck {
               + "} in its mapping",
           "Correct the name, or use an expression over the method's arguments.");
     }
+  }
+
+  private EnumSet<KeySource> sources(WayIn way, Method method) {
+    EnumSet<KeySource> sources = EnumSet.copyOf(way.sources());
+    if (way.isListener() && Ways.takesBatch(method)) {
+      sources.clear();
+    } else if (way == WayIn.MCP_TOOL && !seesRequest(method)) {
+      sources.retainAll(Set.of(KeySource.USER));
+    }
+    // Where there is no request, a user can come only from Spring Security's context.
+    if (!CurrentUser.SUPPORTED && !sources.contains(KeySource.ADDRESS)) {
+      sources.remove(KeySource.USER);
+    }
+    return sources;
+  }
+
+  /** On WebFlux a tool gets its request through the Reactor context alone, and over stdio none. */
+  private boolean seesRequest(Method tool) {
+    return !beans
+            .getBean(Environment.class)
+            .getProperty("spring.ai.mcp.server.stdio", Boolean.class, false)
+        && (!beans.getBean(CurrentExchange.class).usesReactorContext()
+            || Calls.of(tool) instanceof ReactiveCalls);
   }
 
   private static String on(Method method, Class<?> type) {

@@ -29,6 +29,8 @@ public final class Annotations {
   private static final String ASYNC = "org.springframework.scheduling.annotation.Async";
   private static final String CONTROLLER = "org.springframework.stereotype.Controller";
 
+  static final String GRPC_SERVICE = "io.grpc.BindableService";
+
   private Annotations() {}
 
   /** A method's annotations, and the class or interface that they stand on, if they do. */
@@ -79,6 +81,18 @@ public final class Annotations {
 
   static boolean isHandler(Method method) {
     return search(method).isPresent(REQUEST_MAPPING);
+  }
+
+  static boolean isTransactional(Method method, Class<?> beanClass) {
+    return Stream.of(search(AopUtils.getMostSpecificMethod(method, beanClass)), search(beanClass))
+        .flatMap(MergedAnnotations::stream)
+        .anyMatch(
+            found ->
+                found
+                    .getType()
+                    .getName()
+                    .matches(
+                        "(org\\.springframework|jakarta)\\.transaction\\.(annotation\\.)?Transactional"));
   }
 
   static boolean isOnClass(Class<?> beanClass) {
@@ -154,6 +168,7 @@ public final class Annotations {
     Class<?> type = method.getDeclaringClass();
     return type == Object.class
         || type == AutoCloseable.class
+        || type.getName().equals(GRPC_SERVICE)
         || type.getName().matches("org\\.springframework\\.(aop|beans|context|core)\\..*");
   }
 

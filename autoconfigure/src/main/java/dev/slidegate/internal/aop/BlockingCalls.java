@@ -3,10 +3,8 @@ package dev.slidegate.internal.aop;
 import dev.slidegate.internal.admission.Admission;
 import dev.slidegate.internal.admission.Admitter;
 import dev.slidegate.internal.admission.Await;
-import dev.slidegate.internal.admission.Ending;
 import dev.slidegate.internal.call.EventLoops;
 import dev.slidegate.internal.call.Exchange;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.ProxyMethodInvocation;
 
@@ -23,21 +21,22 @@ final class BlockingCalls implements Calls {
       throw method.wouldBlock("A limit is looked up asynchronously");
     }
 
-    Admission admission =
-        Admitter.join(call.admit(mayBlock ? Await.BLOCKING : Await.NO_TURN, null));
-    Consumer<Ending> end = call.beginBlocking(admission);
+    return answer(call, Admitter.join(call.admit(mayBlock ? Await.BLOCKING : Await.NO_TURN, null)));
+  }
+
+  @Override
+  public @Nullable Object answer(LimitedCall call, Admission admission) throws Throwable {
+    OpenCall open = call.begin(admission);
     if (!admission.allowed()) {
       return call.answerRefusal(admission);
     }
-    if (!admission.isOpen()) {
-      return invocation.proceed();
+    if (open == null) {
+      return call.proceed();
     }
     try {
-      Object result = invocation.proceed();
-      end.accept(Ending.of(result, null));
-      return result;
+      return open.returned(call.proceed());
     } catch (Throwable thrown) {
-      end.accept(Ending.of(null, thrown));
+      open.failed(thrown);
       throw thrown;
     }
   }

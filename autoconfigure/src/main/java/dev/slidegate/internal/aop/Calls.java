@@ -1,5 +1,6 @@
 package dev.slidegate.internal.aop;
 
+import dev.slidegate.internal.admission.Admission;
 import dev.slidegate.internal.call.EventLoops;
 import java.lang.reflect.Method;
 import java.util.concurrent.CompletableFuture;
@@ -9,8 +10,10 @@ import org.springframework.aop.ProxyMethodInvocation;
 
 /** The way of waiting, and of learning that a call has ended, that suits a method's return type. */
 interface Calls {
-
   @Nullable Object invoke(LimitedMethod method, ProxyMethodInvocation invocation) throws Throwable;
+
+  /** Runs or refuses a call whose answer is there. */
+  @Nullable Object answer(LimitedCall call, Admission admission) throws Throwable;
 
   static Calls of(Method method) {
     Class<?> type = method.getReturnType();

@@ -7,13 +7,13 @@ import dev.slidegate.internal.call.EventLoops;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Future;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.ProxyMethodInvocation;
 
 /**
  * Limits a method that returns a {@link CompletionStage}. Every failure goes through the result. A
- * caller who cancels the result, or lets it time out, no longer wants the call.
+ * caller who cancels the result, or lets it time out, no longer wants the call. Work that has begun
+ * and holds a place is left to end.
  */
 final class FutureCalls implements Calls {
 
@@ -56,24 +56,43 @@ final class FutureCalls implements Calls {
             });
   }
 
+  @Override
+  public CompletableFuture<?> answer(LimitedCall call, Admission admission) {
+    CompletableFuture<@Nullable Object> result = new CompletableFuture<>();
+    run(call, admission, result);
+    return result;
+  }
+
   private static void run(
       LimitedCall call, Admission admission, CompletableFuture<@Nullable Object> result) {
     try {
-      Consumer<Ending> end = call.begin(admission);
+      OpenCall open = call.begin(admission);
       CompletionStage<?> work = work(call, admission);
       var unused =
           work.whenComplete(
               (value, thrown) -> {
-                end.accept(Ending.of(value, thrown));
                 if (thrown == null) {
-                  result.complete(value);
-                } else {
-                  result.completeExceptionally(thrown);
+                  result.complete(open == null ? value : open.returned(value));
+                  return;
                 }
+                if (open != null) {
+                  open.failed(thrown);
+                }
+                result.completeExceptionally(thrown);
               });
-      if (admission.isOpen()) {
+      if (open != null && holdsPlace(admission)) {
+        return; // A cancelled future looks done while its task goes on, so it would free the place.
+      }
+      if (open != null) {
         // Not every stage can be cancelled, and this one may never complete.
-        var unusedToo = result.whenComplete((value, thrown) -> end.accept(Ending.cancelled()));
+        open.endsWithCaller();
+        var unusedToo =
+            result.whenComplete(
+                (value, thrown) -> {
+                  if (thrown != null) {
+                    open.cutOff();
+                  }
+                });
       }
       if (work instanceof Future<?> task) {
         cancelWith(result, task);
@@ -82,6 +101,11 @@ final class FutureCalls implements Calls {
       admission.end(Ending.of(null, e));
       result.completeExceptionally(e);
     }
+  }
+
+  private static boolean holdsPlace(Admission admission) {
+    return admission.charges().stream()
+        .anyMatch(charge -> charge.isEnforced() && charge.limit().hasPlaces());
   }
 
   private static CompletionStage<?> work(LimitedCall call, Admission admission) {

@@ -1,9 +1,11 @@
 package dev.slidegate.internal.aop;
 
 import dev.slidegate.RateLimited;
-import dev.slidegate.internal.call.Exchange;
+import dev.slidegate.internal.call.CurrentExchange;
+import dev.slidegate.internal.call.WayIn;
 import dev.slidegate.internal.expression.Placeholders;
 import dev.slidegate.internal.expression.Variables;
+import dev.slidegate.internal.http.RemoteCalls;
 import dev.slidegate.internal.policy.Policy;
 import dev.slidegate.internal.rule.Rule;
 import dev.slidegate.internal.rule.RuleSettings;
@@ -19,6 +21,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -30,15 +33,40 @@ import org.springframework.util.ClassUtils;
 /** Reads each method's annotations once, and turns them into rules. */
 public final class LimitedMethods {
   private final Rules allRules;
-  private final Exchange.Finder exchanges;
+  private final LimitedMethod.Shared shared;
+  private final Set<WayIn> ways = ConcurrentHashMap.newKeySet();
   private final PropertyResolver placeholders;
   private final Map<Class<?>, Map<Method, Optional<LimitedMethod>>> byClass =
       new ConcurrentHashMap<>();
 
-  public LimitedMethods(Rules allRules, Exchange.Finder exchanges, PropertyResolver placeholders) {
+  /**
+   * Creates the reader.
+   *
+   * @param asyncEnabled whether {@code @Async} has an effect
+   */
+  public LimitedMethods(
+      Rules allRules,
+      CurrentExchange exchanges,
+      RemoteCalls remote,
+      boolean asyncEnabled,
+      PropertyResolver placeholders) {
     this.allRules = allRules;
-    this.exchanges = exchanges;
+    this.shared =
+        new LimitedMethod.Shared(allRules.registry().admitter(), exchanges, remote, asyncEnabled);
     this.placeholders = placeholders;
+  }
+
+  /** Whether some method that was read so far is called in this way. */
+  public boolean anyIs(WayIn way) {
+    return ways.contains(way);
+  }
+
+  /** The rules whose refusals reach a method's caller, which those with a fallback do not. */
+  public List<Rule> refusing(Method method, Class<?> beanClass) {
+    LimitedMethod limited = of(method, beanClass);
+    return limited == null
+        ? List.of()
+        : limited.rules().stream().filter(rule -> !limited.fallbacks().containsKey(rule)).toList();
   }
 
   /** Null if the method has no limit. */
@@ -83,14 +111,10 @@ public final class LimitedMethods {
         fallbacks.put(rule, fallback.read(name -> Fallback.find(name, declared, owner)));
       }
     }
+    WayIn way = Ways.of(declared, owner);
+    ways.add(way);
     return Optional.of(
-        new LimitedMethod(
-            declared,
-            rules,
-            fallbacks,
-            allRules.registry().admitter(),
-            exchanges,
-            isOutbound(rules, site)));
+        new LimitedMethod(declared, way, rules, fallbacks, isOutbound(rules, site), shared));
   }
 
   /** The two kinds are applied at different depths of the proxy, so they cannot pass together. */

@@ -2,6 +2,7 @@ package dev.slidegate.internal.aop;
 
 import dev.slidegate.RateLimited;
 import java.lang.reflect.Method;
+import java.util.function.BiPredicate;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.aopalliance.aop.Advice;
@@ -23,25 +24,33 @@ public final class RateLimitAdvisor extends StaticMethodMatcherPointcut
    */
   private static final int ORDER = 1000;
 
-  /** Inside every retry, so that each attempt is charged. */
+  /**
+   * Inside every retry, so that each attempt is charged. A transactional method gets one less, so
+   * that a waiter holds no connection.
+   */
   private static final int OUTBOUND_ORDER = LOWEST_PRECEDENCE;
 
   private final Advice interceptor;
-  private final BooleanSupplier needed;
+  private final BiPredicate<Method, Class<?>> needed;
   private final int order;
 
   /** For the methods whose policies limit their callers. */
   public static RateLimitAdvisor inbound(Supplier<LimitedMethods> methods) {
-    return new RateLimitAdvisor(new RateLimitInterceptor(methods, false), () -> true, ORDER);
+    return new RateLimitAdvisor(
+        new RateLimitInterceptor(methods, false), (method, type) -> true, ORDER);
   }
 
   /** For the methods whose policies are outbound, in an application that may have such a policy. */
   public static RateLimitAdvisor outbound(
-      Supplier<LimitedMethods> methods, BooleanSupplier anyPolicy) {
-    return new RateLimitAdvisor(new RateLimitInterceptor(methods, true), anyPolicy, OUTBOUND_ORDER);
+      Supplier<LimitedMethods> methods, BooleanSupplier anyPolicy, boolean transactional) {
+    return new RateLimitAdvisor(
+        new RateLimitInterceptor(methods, true),
+        (method, type) ->
+            anyPolicy.getAsBoolean() && Annotations.isTransactional(method, type) == transactional,
+        transactional ? OUTBOUND_ORDER - 1 : OUTBOUND_ORDER);
   }
 
-  private RateLimitAdvisor(Advice interceptor, BooleanSupplier needed, int order) {
+  private RateLimitAdvisor(Advice interceptor, BiPredicate<Method, Class<?>> needed, int order) {
     this.interceptor = interceptor;
     this.needed = needed;
     this.order = order;
@@ -50,7 +59,7 @@ public final class RateLimitAdvisor extends StaticMethodMatcherPointcut
 
   @Override
   public boolean matches(Method method, Class<?> beanClass) {
-    return Annotations.isLimited(method, beanClass) && needed.getAsBoolean();
+    return Annotations.isLimited(method, beanClass) && needed.test(method, beanClass);
   }
 
   @Override

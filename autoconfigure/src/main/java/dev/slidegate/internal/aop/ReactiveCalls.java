@@ -2,15 +2,14 @@ package dev.slidegate.internal.aop;
 
 import dev.slidegate.internal.admission.Admission;
 import dev.slidegate.internal.admission.Await;
-import dev.slidegate.internal.admission.Ending;
 import dev.slidegate.internal.call.Exchange;
 import dev.slidegate.internal.call.ReactiveAdmission;
 import dev.slidegate.internal.rule.AsyncValues;
+import dev.slidegate.internal.rule.Rule;
 import dev.slidegate.internal.waiting.Caller;
 import java.lang.reflect.Method;
+import java.util.List;
 import java.util.Objects;
-import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
 import org.springframework.aop.ProxyMethodInvocation;
@@ -50,9 +49,22 @@ final class ReactiveCalls implements Calls {
         : null;
   }
 
+  /** What a {@code suspend} function gives for a call that is neither done nor failed. */
+  static Object never() {
+    return Mono.never();
+  }
+
   @Override
   public Object invoke(LimitedMethod method, ProxyMethodInvocation invocation) {
-    Flux<Object> results = limited(method, invocation);
+    return adapt(limited(method, invocation));
+  }
+
+  @Override
+  public Object answer(LimitedCall call, Admission admission) {
+    return adapt(Flux.defer(() -> run(call, admission)));
+  }
+
+  private Object adapt(Flux<Object> results) {
     return adapter.fromPublisher(adapter.isMultiValue() ? results : results.singleOrEmpty());
   }
 
@@ -72,38 +84,48 @@ final class ReactiveCalls implements Calls {
                               exchange
                                   .map(Exchange::request)
                                   .map(Caller::reactiveRequest)
-                                  .orElse(Caller.CODE))));
+                                  .orElse(Caller.CODE),
+                              false)));
     }
     try {
+      // The keys are read now, since the request is not on the subscriber's thread.
+      List<Rule> off = method.rulesThatAreOff();
       LimitedCall call = method.prepare(invocation, current);
-      return Flux.defer(() -> admit(call, null));
+      return Flux.defer(
+          () ->
+              admit(
+                  off.isEmpty() || method.rulesThatAreOff().containsAll(off)
+                      ? call
+                      : method.prepare(invocation, method.exchanges().current()),
+                  null,
+                  true));
     } catch (RuntimeException e) {
       return Flux.error(e);
     }
   }
 
-  private Flux<Object> admit(LimitedCall call, @Nullable Caller caller) {
+  private Flux<Object> admit(LimitedCall call, @Nullable Caller caller, boolean kept) {
     return AsyncValues.Reactive.complete(call.charges())
         .map(call::with)
         .flatMapMany(
             complete ->
                 ReactiveAdmission.when(
-                    complete.admit(Await.EVENT_LOOP, caller),
-                    admission -> answer(complete, admission)));
+                    kept
+                        ? complete.admitAfresh(Await.EVENT_LOOP, caller)
+                        : complete.admit(Await.EVENT_LOOP, caller),
+                    admission -> run(complete, admission)));
   }
 
-  private Publisher<Object> answer(LimitedCall call, Admission admission) {
-    Consumer<Ending> end = call.begin(admission);
+  private Publisher<Object> run(LimitedCall call, Admission admission) {
+    OpenCall open = call.begin(admission);
     Flux<Object> results = results(call, admission);
-    if (!admission.isOpen()) {
+    if (open == null) {
       return results;
     }
-    AtomicReference<@Nullable Object> last = new AtomicReference<>();
-    return results
-        .doOnNext(last::set)
-        .doOnComplete(() -> end.accept(Ending.of(last.get(), null)))
-        .doOnError(thrown -> end.accept(Ending.of(null, thrown)))
-        .doOnCancel(() -> end.accept(Ending.cancelled()));
+    open.endsWithCaller();
+    return adapter.isMultiValue()
+        ? Streams.watchMany(results, open)
+        : Streams.watchOne(results.singleOrEmpty(), open);
   }
 
   private Flux<Object> results(LimitedCall call, Admission admission) {

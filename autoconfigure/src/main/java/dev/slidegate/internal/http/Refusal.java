@@ -21,4 +21,17 @@ public record Refusal(
     String text,
     long retryAfterSeconds,
     List<String> policies,
-    @Nullable RateLimitExceededException exception) {}
+    @Nullable RateLimitExceededException exception) {
+
+  /** The text and the advice, for a protocol whose clients may never see a header. */
+  public String inWords() {
+    return (text + " " + advice()).strip();
+  }
+
+  /** How long to wait, as a sentence. Empty if waiting does not help. */
+  public String advice() {
+    return retryAfterSeconds == 0
+        ? ""
+        : "Please try again in " + RefusalPage.inWords(retryAfterSeconds) + ".";
+  }
+}

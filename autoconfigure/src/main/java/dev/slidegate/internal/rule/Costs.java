@@ -8,6 +8,7 @@ import dev.slidegate.internal.expression.WholeNumbers;
 import dev.slidegate.internal.limit.Rate;
 import dev.slidegate.internal.text.Numbers;
 import java.util.function.ToLongFunction;
+import org.springframework.util.ObjectUtils;
 
 /** What a call costs: a fixed number, or the value of an expression. */
 final class Costs {
@@ -22,7 +23,12 @@ final class Costs {
     }
     ParsedExpression expression = expressions.parse(text, variables);
     return call -> {
-      long cost = WholeNumbers.orNegative(expression.value(call));
+      Object value = ObjectUtils.unwrapOptional(expression.value(call));
+      // Text is what a client sent, and a fraction there is its mistake.
+      long cost =
+          value instanceof String
+              ? WholeNumbers.orNegative(value)
+              : WholeNumbers.roundedUpOrNegative(value);
       if (cost < 0) {
         throw new InvalidCostException(policy);
       }

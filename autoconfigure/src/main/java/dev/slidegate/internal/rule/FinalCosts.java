@@ -80,27 +80,57 @@ final class FinalCosts {
             ending ->
                 onlyFailedSignIn && ending.outcome() != Ending.Outcome.FAILED_SIGN_IN
                     ? 0
-                    : cost(call.endedBy(ending), ending, estimate),
+                    : cost(call, ending, estimate),
             keeps != null));
   }
 
+  boolean readsResult() {
+    return finalCost != null && finalCost.variables().contains("result");
+  }
+
+  /** For a stream's element or an unfinished response, which need not have what is asked for. */
+  @Nullable Object answerOrNull(Call call) {
+    try {
+      return answer(call);
+    } catch (RuntimeException e) {
+      return null;
+    }
+  }
+
+  private @Nullable Object answer(Call call) {
+    return finalCost == null ? null : ObjectUtils.unwrapOptional(finalCost.value(call));
+  }
+
+  /** Such a response is whole. It tells of the exception, and was not cut off by it. */
+  private static boolean isAnsweredAsFailure(Ending ending) {
+    return ending.status() != null && ending.outcome() != Ending.Outcome.SUCCESS;
+  }
+
   /** What fails here keeps the estimate, since the call has already been answered. */
-  private long cost(Call ended, Ending ending, long estimate) {
+  private long cost(Call call, Ending ending, long estimate) {
+    StreamCosts stream = ending.result() instanceof StreamCosts costs ? costs : null;
+    Call ended = call.endedBy(stream == null ? ending : ending.withResult(stream.last()));
     String setting = "count";
     try {
       if (keeps != null && (ending.outcome() == Ending.Outcome.REFUSED || !keeps.test(ended))) {
         return 0;
       }
       setting = "final-cost";
-      Object value =
-          finalCost == null || ending.exception() != null
-              ? null
-              : ObjectUtils.unwrapOptional(finalCost.value(ended));
-      long cost = value == null ? estimate : WholeNumbers.orNegative(value);
-      if (cost < 0 || cost > Rate.MAX_COUNT) {
-        throw new IllegalStateException("It gave no whole number from 0 to " + Rate.MAX_COUNT);
+      boolean cutOff = ending.exception() != null;
+      Object value = stream == null ? null : stream.lastAnswer(this);
+      if (value == null && !cutOff) {
+        value = answer(ended);
+      } else if (value == null
+          && !readsResult()
+          && call.exchange() != null
+          && !isAnsweredAsFailure(ending)) {
+        value = answerOrNull(ended);
       }
-      return cost;
+      long cost = value == null ? estimate : WholeNumbers.roundedUpOrNegative(value);
+      if (cost < 0 || cost > Rate.MAX_COUNT) {
+        throw new IllegalStateException("It gave no number from 0 to " + Rate.MAX_COUNT);
+      }
+      return cutOff ? Math.max(estimate, cost) : cost;
     } catch (RuntimeException e) {
       failed.log(Rule.failed(policy, setting) + ". Such calls stay counted at their cost.", e);
       return estimate;

@@ -68,6 +68,10 @@ public final class Rule {
     return key;
   }
 
+  FinalCosts finalCosts() {
+    return finalCosts;
+  }
+
   /** Hands over what the call owes, or nothing if the policy does not apply to it. */
   void charge(Call call, boolean onlyFailedSignIn, Collector charges) {
     if (policy.isOff() || call.isExempt()) {

@@ -11,6 +11,7 @@ import dev.slidegate.Decision;
 import dev.slidegate.ManualTimeSource;
 import dev.slidegate.RateLimitExceededException;
 import dev.slidegate.RateLimited;
+import dev.slidegate.Reason;
 import dev.slidegate.internal.admission.Limiter;
 import dev.slidegate.internal.admission.Registry;
 import dev.slidegate.internal.policy.Mode;
@@ -379,7 +380,7 @@ class AnnotatedCallsTest {
   }
 
   @Test
-  void aFailingTierFailsCodeOnlyWhenEnforced() {
+  void aFailingTierRefusesCodeOnlyWhenEnforced() {
     with(
         """
     slidegate.policies.tiered.limit=1/1m
@@ -394,7 +395,7 @@ class AnnotatedCallsTest {
           assertThat(limiter.policy().counts().shadowRejections()).isOne();
 
           limiter.policy().live().changeInstance(change -> change.withMode(Mode.ENFORCE));
-          assertThatIllegalStateException().isThrownBy(() -> limiter.tryAcquire("k"));
+          assertThat(limiter.tryAcquire("k").reason()).isEqualTo(Reason.STORE);
         });
   }
 }

@@ -193,7 +193,7 @@ class AnnotationErrorsTest {
       Overloads         | Give it a name of its own
       Filtered          | would count twice
           Sent              | replace hosts with outbound: true
-      Detached          | no servlet request
+      Detached          | runs on an executor
           BadVariable       | no {ID} in its mapping
           NoFallback        | Did you mean queued? Declare queud(int)
       WrongFallback     | Make it return java.util.List<java.lang.String>

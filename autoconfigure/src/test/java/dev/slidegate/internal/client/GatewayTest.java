@@ -144,6 +144,12 @@ class GatewayTest {
   }
 
   @Test
+  void andSoItDoesIfTheClientLeavesInTheMiddleOfTheBody() throws IOException {
+    midBody("/metered/endless").close();
+    await().untilAsserted(() -> assertThat(used("metered", "global")).isEqualTo(70));
+  }
+
+  @Test
   void hostsCoversABackendByThePathThatItGets() {
     assertThat(APP.statuses(3, "/public/books")).containsOnly(200);
     HttpResponse<String> refused = APP.get("/public/books");

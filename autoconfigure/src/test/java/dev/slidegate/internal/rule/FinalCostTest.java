@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.awaitility.Awaitility.await;
 
 import dev.slidegate.Permit;
+import dev.slidegate.RateLimitExceededException;
 import dev.slidegate.RateLimited;
 import dev.slidegate.RateLimiter;
 import dev.slidegate.WindowRegistry;
@@ -13,10 +14,13 @@ import dev.slidegate.internal.admission.Registry;
 import dev.slidegate.support.Contexts;
 import dev.slidegate.support.Race;
 import java.io.IOException;
+import java.math.BigDecimal;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.LongAccumulator;
@@ -50,6 +54,19 @@ class FinalCostTest {
       return answer;
     }
 
+    @RateLimited(value = "chat", cost = "100", finalCost = "#result.tokens")
+    public Flux<Object> chunks(Flux<Object> answer) {
+      return answer;
+    }
+
+    @RateLimited(value = "chat", cost = "#amount")
+    public void spend(double amount) {}
+
+    @RateLimited("chat")
+    public CompletableFuture<Object> supply(Supplier<Object> job) {
+      return CompletableFuture.supplyAsync(job, task -> new Thread(task).start());
+    }
+
     @RateLimited("chat")
     public CompletableFuture<Object> plain(CompletableFuture<Object> answer) {
       return answer;
@@ -68,6 +85,13 @@ class FinalCostTest {
     return limiter.usage("global").rates().get(0).used();
   }
 
+  /** The caller gives up, and the work ends later. */
+  private static void abandon(Model model, Consumer<CompletableFuture<Object>> giveUp) {
+    CompletableFuture<Object> work = new CompletableFuture<>();
+    giveUp.accept(model.later(work));
+    work.complete(1);
+  }
+
   private static Object fail() {
     throw new IllegalStateException("No answer");
   }
@@ -78,11 +102,21 @@ class FinalCostTest {
         .run(
             context -> {
               assertThat(
-                      Stream.of(0, 30, 250L, "40")
+                      Stream.of(
+                              0,
+                              30,
+                              250L,
+                              "40",
+                              2.5,
+                              "0.01",
+                              0.000123 * 1_000_000,
+                              0.1 + 0.2 - 0.3,
+                              123.00001f,
+                              new BigDecimal("7.000001"))
                           .map(real -> costOf(context, model -> model.ask(() -> real))))
-                  .containsExactly(0L, 30L, 250L, 40L);
+                  .containsExactly(0L, 30L, 250L, 40L, 3L, 1L, 123L, 0L, 123L, 8L);
               assertThat(
-                      Stream.of(null, -5, 2.5, Double.NaN, 1e13, "many", List.of())
+                      Stream.of(null, -5, -0.5, Double.NaN, 1e13, "many", List.of())
                           .map(real -> costOf(context, model -> model.ask(() -> real))))
                   .containsOnly(100L);
               assertThat(costOf(context, model -> model.ask(FinalCostTest::fail))).isEqualTo(100);
@@ -91,9 +125,6 @@ class FinalCostTest {
               assertThat(costOf(context, model -> model.stream(Flux.just(5, 7, 12)).blockFirst()))
                   .isEqualTo(100);
               assertThat(costOf(context, model -> model.stream(Flux.empty()).blockLast()))
-                  .isEqualTo(100);
-              assertThat(
-                      costOf(context, model -> model.later(new CompletableFuture<>()).cancel(true)))
                   .isEqualTo(100);
             });
   }
@@ -135,11 +166,11 @@ class FinalCostTest {
                           model
                               .later(CompletableFuture.failedFuture(new IOException()))
                               .cancel(false),
-                      () -> model.later(new CompletableFuture<>()).cancel(true),
+                      () -> abandon(model, result -> result.cancel(true)),
                       () ->
-                          model
-                              .later(new CompletableFuture<>())
-                              .completeExceptionally(new TimeoutException()),
+                          abandon(
+                              model,
+                              result -> result.completeExceptionally(new TimeoutException())),
                       () -> model.stream(Flux.never()).subscribe(null, refusal -> {}).dispose(),
                       () ->
                           model.stream(Flux.error(new IOException()))
@@ -203,6 +234,71 @@ class FinalCostTest {
                       () ->
                           limiter.policy().local().openCalls().inFlight() == 2
                               && limiter.policy().waiting() == 3);
+            });
+  }
+
+  public record Chunk(Integer tokens) {}
+
+  @Test
+  void aStreamCostsTheLastThatWasSaidAndIfCutOffAtLeastItsEstimate() {
+    Flux<Object> answer = Flux.just(new Chunk(null), new Chunk(5000), new Chunk(null), "[DONE]");
+    Flux<Object> cheap = Flux.just(new Chunk(7), "[DONE]");
+    Contexts.with(POLICY, Model.class)
+        .run(
+            context -> {
+              assertThat(costOf(context, model -> model.chunks(answer).blockLast()))
+                  .isEqualTo(5000);
+              assertThat(costOf(context, model -> model.chunks(answer).take(2).blockLast()))
+                  .isEqualTo(5000);
+              assertThat(
+                      costOf(
+                          context,
+                          model ->
+                              model
+                                  .chunks(answer.concatWith(Flux.error(new IOException())))
+                                  .blockLast()))
+                  .isEqualTo(5000);
+              assertThat(costOf(context, model -> model.chunks(answer).take(1).blockLast()))
+                  .isEqualTo(100);
+              assertThat(costOf(context, model -> model.chunks(cheap).blockLast())).isEqualTo(7);
+              assertThat(costOf(context, model -> model.chunks(cheap).blockFirst())).isEqualTo(100);
+            });
+  }
+
+  @Test
+  void anEstimateIsRoundedUpToo() {
+    Contexts.with(POLICY, Model.class)
+        .run(
+            context ->
+                assertThat(
+                        Stream.of(1.5, 0.000123 * 1_000_000)
+                            .map(amount -> costOf(context, model -> model.spend(amount))))
+                    .containsExactly(2L, 123L));
+  }
+
+  @Test
+  void aJobHoldsItsPlaceThoughItsCallerHasTimedOut() {
+    Contexts.with("slidegate.policies.chat.limit=1 concurrent", Model.class)
+        .run(
+            context -> {
+              Model model = context.getBean(Model.class);
+              CompletableFuture<Object> mayEnd = new CompletableFuture<>();
+
+              List<Class<?>> failures = new ArrayList<>();
+              for (int caller = 0; caller < 5; caller++) {
+                failures.add(
+                    catchThrowable(
+                            model.supply(mayEnd::join).orTimeout(10, TimeUnit.MILLISECONDS)::join)
+                        .getCause()
+                        .getClass());
+              }
+              assertThat(failures.get(0)).isEqualTo(TimeoutException.class);
+              assertThat(failures.subList(1, 5)).containsOnly(RateLimitExceededException.class);
+
+              mayEnd.complete("done");
+              await()
+                  .ignoreExceptions()
+                  .until(() -> model.supply(() -> "next").join().equals("next"));
             });
   }
 }

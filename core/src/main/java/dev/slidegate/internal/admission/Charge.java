@@ -64,7 +64,7 @@ public record Charge(
   }
 
   /** The same under the present settings, so that a live change reaches callers who wait. */
-  Charge refreshed() {
+  public Charge refreshed() {
     return refreshed(choice);
   }
 
