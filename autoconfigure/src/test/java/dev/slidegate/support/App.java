@@ -17,6 +17,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -93,6 +94,14 @@ public final class App implements AutoCloseable, BeforeEachCallback, AfterAllCal
   }
 
   public App(Server server, String properties, Class<?>... beans) {
+    this(server, properties, starting -> {}, beans);
+  }
+
+  public App(
+      Server server,
+      String properties,
+      Consumer<GenericApplicationContext> more,
+      Class<?>... beans) {
     context =
         new SpringApplicationBuilder(beans)
             .sources(Base.class)
@@ -115,6 +124,7 @@ public final class App implements AutoCloseable, BeforeEachCallback, AfterAllCal
             .initializers(
                 (GenericApplicationContext starting) ->
                     starting.registerBean(ManualTimeSource.class, () -> time))
+            .initializers((GenericApplicationContext starting) -> more.accept(starting))
             .run();
   }
 

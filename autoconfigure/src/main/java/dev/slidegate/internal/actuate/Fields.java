@@ -8,6 +8,8 @@ import dev.slidegate.internal.text.Names;
 import dev.slidegate.internal.text.Numbers;
 import dev.slidegate.internal.text.SettingException;
 import java.security.Principal;
+import java.time.LocalDate;
+import java.time.format.DateTimeParseException;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
@@ -51,11 +53,42 @@ final class Fields {
     return nanos;
   }
 
-  static AuditNote audit(@Nullable String note, @Nullable Principal operator) {
-    if (note != null && UNPRINTABLE.matcher(bounded("note", note)).find()) {
+  static LocalDate date(String field, @Nullable String text) {
+    if (text == null) {
       throw new SettingException(
-          "The note has a line break or a control character",
+          "The date " + field + " is missing", "Send both, as in ?from=2027-01-01&to=2027-01-31.");
+    }
+    try {
+      return LocalDate.parse(bounded(field, text).strip());
+    } catch (DateTimeParseException e) {
+      throw new SettingException("is no date", "Write year, month and day, as in 2027-01-31.")
+          .at(field, text);
+    }
+  }
+
+  /** A whole number, which may be negative. */
+  static long amount(String field, String text) {
+    try {
+      return Long.parseLong(bounded(field, text).strip());
+    } catch (NumberFormatException e) {
+      throw new SettingException(
+              "is no whole number in range",
+              "Write one such as 5000, or -5000 to take credits back.")
+          .at(field, text);
+    }
+  }
+
+  static void requireLine(String field, String text) {
+    if (UNPRINTABLE.matcher(bounded(field, text)).find()) {
+      throw new SettingException(
+          "The " + field + " has a line break or a control character",
           "Write it as one line of plain text.");
+    }
+  }
+
+  static AuditNote audit(@Nullable String note, @Nullable Principal operator) {
+    if (note != null) {
+      requireLine("note", note);
     }
     return new AuditNote(
         note == null || note.isBlank() ? null : note.strip(),

@@ -3,25 +3,42 @@ package dev.slidegate.internal.actuate;
 import dev.slidegate.Reason;
 import dev.slidegate.Usage;
 import dev.slidegate.internal.admission.Limiter;
+import dev.slidegate.internal.policy.LabelledKey;
 import dev.slidegate.internal.policy.LimitChoice;
+import dev.slidegate.internal.policy.Policy;
 import dev.slidegate.internal.text.Names;
 import java.time.Instant;
+import java.time.ZoneOffset;
 import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What the next call with one key would meet, and the label by which listings show that key. */
-record KeyReading(String label, Limiter.Inspection inspection) {
+record KeyReading(Policy policy, LabelledKey key, Limiter.Inspection inspection) {
   /** {@link Usage} in the endpoint's JSON, where times are seconds. */
-  record UsageReport(List<RateReport> rates, @Nullable String closedUntil, boolean degraded) {}
+  record UsageReport(
+      List<RateReport> rates,
+      @Nullable String closedUntil,
+      boolean degraded,
+      @Nullable Long credits) {}
 
-  record RateReport(String window, long limit, long used, long remaining, double resetAfter) {}
+  /** Only a calendar rate has the last four. */
+  record RateReport(
+      String window,
+      long limit,
+      long used,
+      long remaining,
+      double resetAfter,
+      @Nullable Long overage,
+      @Nullable String periodStart,
+      @Nullable String periodEnd,
+      @Nullable String zone) {}
 
   /** An address may have been counted in several forms. The fullest explains a refusal. */
   static KeyReading of(Limiter limiter, NamedKey named) {
     KeyReading fullest =
         named.forms().stream()
-            .map(form -> new KeyReading(form.label(), limiter.inspect(form.key())))
+            .map(form -> new KeyReading(limiter.policy(), form, limiter.inspect(form.key())))
             .min(
                 Comparator.comparing(KeyReading::isUntouched)
                     .thenComparingLong(reading -> reading.inspection.next().remaining()))
@@ -62,20 +79,33 @@ record KeyReading(String label, Limiter.Inspection inspection) {
 
   UsageReport usage() {
     Usage usage = inspection.usage();
-    Instant closedUntil = usage.closedUntil();
     return new UsageReport(
-        usage.rates().stream()
-            .map(
-                rate ->
-                    new RateReport(
-                        rate.window(),
-                        rate.limit(),
-                        rate.used(),
-                        rate.remaining(),
-                        seconds(rate.resetAfter().toNanos())))
-            .toList(),
-        closedUntil == null ? null : KeyListing.format(closedUntil),
-        usage.degraded());
+        usage.rates().stream().map(this::report).toList(),
+        format(usage.closedUntil()),
+        usage.degraded(),
+        KeyAccounts.hasCredits(policy) ? usage.credits() : null);
+  }
+
+  private RateReport report(Usage.Rate rate) {
+    boolean calendar = rate.periodEnd() != null;
+    return new RateReport(
+        rate.window(),
+        rate.limit(),
+        rate.used(),
+        rate.remaining(),
+        seconds(rate.resetAfter().toNanos()),
+        calendar ? rate.overage() : null,
+        format(rate.periodStart()),
+        format(rate.periodEnd()),
+        calendar ? zoneName() : null);
+  }
+
+  String zoneName() {
+    return inspection.zone().equals(ZoneOffset.UTC) ? "UTC" : inspection.zone().getId();
+  }
+
+  private static @Nullable String format(@Nullable Instant instant) {
+    return instant == null ? null : KeyListing.format(instant);
   }
 
   /** Rounded up to a millisecond. */

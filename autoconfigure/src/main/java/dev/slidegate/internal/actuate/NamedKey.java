@@ -3,6 +3,7 @@ package dev.slidegate.internal.actuate;
 import dev.slidegate.internal.admission.Limiter;
 import dev.slidegate.internal.policy.LabelledKey;
 import dev.slidegate.internal.policy.Policy;
+import dev.slidegate.internal.text.KeyDigests;
 import dev.slidegate.internal.text.SettingException;
 import java.util.List;
 import java.util.stream.Stream;
@@ -47,6 +48,15 @@ record NamedKey(LabelledKey key, List<LabelledKey> forms) {
           .at("label", label);
     }
     return new NamedKey(keys.get(0), keys);
+  }
+
+  /** The key's own text, which its account is kept under. */
+  String text() {
+    if (KeyDigests.isStandIn(key.key())) {
+      throw new SettingException("does not tell the key's text", "Send the key itself.")
+          .at("label", key.label());
+    }
+    return key.key();
   }
 
   @Override

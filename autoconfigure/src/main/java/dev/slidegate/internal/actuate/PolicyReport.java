@@ -30,7 +30,7 @@ import org.springframework.boot.actuate.endpoint.OperationResponseBody;
  *
  * @param configured the limit and mode at start-up, if a live change has replaced either
  * @param changes what has been changed live, by {@code instance} and {@code fleet}
- * @param label present, like the five after it, only when a key is inspected
+ * @param label present, like those up to {@code topUps}, only when a key is inspected
  * @param newWindows present only when a limit is tried
  */
 record PolicyReport(
@@ -59,6 +59,7 @@ record PolicyReport(
     @Nullable String keyLimit,
     @Nullable String limitSource,
     KeyReading.@Nullable UsageReport usage,
+    @Nullable List<KeyAccounts.TopUp> topUps,
     @Nullable List<String> newWindows)
     implements OperationResponseBody {
   private static final int LISTED_KEYS = 10;
@@ -112,12 +113,13 @@ record PolicyReport(
         policy.mostRefused().top(LISTED_KEYS),
         KeyListing.overrides(policy),
         KeyListing.closed(policy),
-        key == null ? null : key.label(),
+        key == null ? null : key.key().label(),
         key == null ? null : key.remaining(),
         key == null ? null : key.retryAfterSeconds(),
         key == null ? null : key.limit(),
         key == null ? null : key.source(),
         key == null ? null : key.usage(),
+        key == null ? null : KeyAccounts.topUps(policy, key.key().key()),
         newWindows);
   }
 

@@ -21,6 +21,7 @@ import org.springframework.boot.actuate.endpoint.annotation.WriteOperation;
 import org.springframework.boot.actuate.endpoint.web.WebEndpointResponse;
 import org.springframework.boot.actuate.endpoint.web.annotation.WebEndpoint;
 import org.springframework.lang.Nullable;
+import org.springframework.util.MimeTypeUtils;
 import org.springframework.util.StringUtils;
 
 /** The routes of {@code /actuator/slidegate}, and the status that each failure gets. */
@@ -69,7 +70,7 @@ public final class SlidegateEndpoint {
   }
 
   @ReadOperation
-  WebEndpointResponse<OperationResponseBody> inspect(
+  WebEndpointResponse<Object> inspect(
       @Selector String policy,
       @Nullable String key,
       @Nullable String label,
@@ -86,6 +87,46 @@ public final class SlidegateEndpoint {
                 limit == null ? null : newWindows(limiter.policy(), limit)));
   }
 
+  @ReadOperation
+  WebEndpointResponse<Object> part(
+      @Selector String policy,
+      @Selector String part,
+      @Nullable String key,
+      @Nullable String from,
+      @Nullable String to) {
+    return export(UsageExport.JSON, policy, part, key, from, to);
+  }
+
+  @ReadOperation(produces = "text/csv")
+  WebEndpointResponse<Object> csv(
+      @Selector String policy,
+      @Selector String part,
+      @Nullable String key,
+      @Nullable String from,
+      @Nullable String to) {
+    return export(UsageExport.CSV, policy, part, key, from, to);
+  }
+
+  private WebEndpointResponse<Object> export(
+      UsageExport format,
+      String policy,
+      String part,
+      @Nullable String key,
+      @Nullable String from,
+      @Nullable String to) {
+    if (!part.equals("usage")) {
+      return failure(
+          404,
+          "A policy has no "
+              + SettingException.quote(part)
+              + " in this format. Ask for its usage.");
+    }
+    return respond(
+        policy,
+        limiter ->
+            format.answer(limiter, key == null ? null : NamedKey.of(limiter, key, null), from, to));
+  }
+
   private static List<String> newWindows(Policy policy, String limit) {
     return Controls.newWindows(
         policy.settings().limit(),
@@ -94,7 +135,7 @@ public final class SlidegateEndpoint {
 
   /** A request that names a key in any way never reaches the change of the whole policy. */
   @WriteOperation
-  WebEndpointResponse<OperationResponseBody> change(
+  WebEndpointResponse<Object> change(
       SecurityContext caller,
       @Selector String policy,
       @Nullable String limit,
@@ -104,11 +145,24 @@ public final class SlidegateEndpoint {
       @Nullable String label,
       @Nullable String duration,
       @Nullable String pause,
+      @Nullable String credits,
+      @Nullable String id,
       @Nullable String note) {
     return write(
         policy,
         limiter -> {
           AuditNote audit = Fields.audit(note, caller.getPrincipal());
+          if (credits != null) {
+            if (limit != null
+                || mode != null
+                || scope != null
+                || duration != null
+                || pause != null) {
+              throw new SettingException(
+                  "The request has both credits and another change", "Send each by itself.");
+            }
+            return KeyAccounts.topUp(limiter, NamedKey.of(limiter, key, label), credits, id, audit);
+          }
           if (key == null && label == null) {
             String ignored =
                 ignoredWithoutKey("pause", pause) + ignoredWithoutKey("duration", duration);
@@ -134,7 +188,7 @@ public final class SlidegateEndpoint {
   }
 
   @DeleteOperation
-  WebEndpointResponse<OperationResponseBody> reset(
+  WebEndpointResponse<Object> reset(
       SecurityContext caller,
       @Selector String policy,
       @Nullable String key,
@@ -150,19 +204,23 @@ public final class SlidegateEndpoint {
                 .reset());
   }
 
-  private WebEndpointResponse<OperationResponseBody> write(
-      String policy, Function<Limiter, String> action) {
+  private WebEndpointResponse<Object> write(String policy, Function<Limiter, String> action) {
     return writable
         ? answer(policy, action.andThen(Message::new))
         : failure(403, "This endpoint is read-only. Set " + ACCESS_PROPERTY + "=unrestricted.");
   }
 
-  private WebEndpointResponse<OperationResponseBody> answer(
+  private WebEndpointResponse<Object> answer(
       String policy, Function<Limiter, OperationResponseBody> action) {
+    return respond(policy, limiter -> new WebEndpointResponse<>(action.apply(limiter)));
+  }
+
+  private WebEndpointResponse<Object> respond(
+      String policy, Function<Limiter, WebEndpointResponse<Object>> action) {
     try {
       Limiter limiter = registry.limiter(policy);
       limiter.policy().whenFresh().join();
-      return new WebEndpointResponse<>(action.apply(limiter));
+      return action.apply(limiter);
     } catch (SettingException e) {
       return failure(registry.find(policy) == null ? 404 : 400, e.problem() + " " + e.remedy());
     } catch (StoreFailure e) {
@@ -170,7 +228,7 @@ public final class SlidegateEndpoint {
     }
   }
 
-  private static WebEndpointResponse<OperationResponseBody> failure(int status, String cause) {
-    return new WebEndpointResponse<>(new Message(cause), status);
+  private static WebEndpointResponse<Object> failure(int status, String cause) {
+    return new WebEndpointResponse<>(new Message(cause), status, MimeTypeUtils.APPLICATION_JSON);
   }
 }

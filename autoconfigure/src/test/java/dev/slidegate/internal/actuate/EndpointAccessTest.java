@@ -85,6 +85,8 @@ class EndpointAccessTest {
                       null,
                       null,
                       null,
+                      null,
+                      null,
                       null);
 
               assertThat(answer.getStatus()).isEqualTo(400);

@@ -45,7 +45,7 @@ class EndpointHintsTest {
   void everyOperationCanBeCalled() {
     assertThat(SlidegateEndpoint.class.getDeclaredMethods())
         .filteredOn(method -> method.getAnnotations().length > 0)
-        .hasSize(5)
+        .hasSize(7)
         .allMatch(
             method -> RuntimeHintsPredicates.reflection().onMethodInvocation(method).test(hints));
   }

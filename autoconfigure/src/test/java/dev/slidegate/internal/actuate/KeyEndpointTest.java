@@ -243,10 +243,9 @@ class KeyEndpointTest {
   }
 
   @Test
-  void aReadingWhoseTierFailsSaysSoWithoutTheKey() {
-    assertThat(message(app.get(ROOT + "graded?key=no%20uri"), 400))
-        .contains("The tier of policy graded fails", "URISyntaxException")
-        .doesNotContain("no uri");
+  void aReadingWhoseTierFailsSaysThatItsLimitIsNotKnown() {
+    assertThat(read("graded?key=no%20uri", "$")).containsEntry("limitSource", "unknown");
+    assertThat(read("graded?key=no%20uri", "$.usage")).containsEntry("degraded", true);
   }
 
   @Test

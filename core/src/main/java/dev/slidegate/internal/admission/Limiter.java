@@ -21,6 +21,7 @@ import dev.slidegate.internal.table.Row;
 import dev.slidegate.internal.waiting.Waiter;
 import java.time.Duration;
 import java.time.LocalDate;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -39,7 +40,8 @@ public final class Limiter implements RateLimiter {
   private final AtomicBoolean warnedOfPlaces = new AtomicBoolean();
 
   /** What an operator learns of a key. Where the source is unknown, the limit is the policy's. */
-  public record Inspection(StoreDecision next, Usage usage, LimitChoice.Source source) {}
+  public record Inspection(
+      StoreDecision next, Usage usage, LimitChoice.Source source, ZoneId zone) {}
 
   Limiter(Policy policy, SuppliedKeys keys, Admitter admitter) {
     this.policy = policy;
@@ -169,7 +171,11 @@ public final class Limiter implements RateLimiter {
     policy.whenFresh().join();
     LimitChoice choice = keys.choose(counted, SuppliedKeys.Asker.OPERATOR);
     Charge charge = Charge.of(policy, counted, secretKeys, orNone(choice), 1).enforced();
-    return new Inspection(probe(charge), usage(charge), policy.source(counted, choice));
+    return new Inspection(
+        probe(charge),
+        usage(charge),
+        policy.source(counted, choice),
+        orNone(choice).calendar().zone());
   }
 
   private static LimitChoice orNone(@Nullable LimitChoice choice) {

@@ -56,8 +56,8 @@ public final class Accounts {
   }
 
   /**
-   * By key and date. The first page is read now, and the others as the stream gets to them. A null
-   * key means all.
+   * By key and date. The first page is read now, and the others as the stream gets to them, also
+   * through its iterator. A null key means all.
    */
   public Stream<Ledger.Day> days(@Nullable String key, LocalDate from, LocalDate to) {
     if (to.isBefore(from)) {

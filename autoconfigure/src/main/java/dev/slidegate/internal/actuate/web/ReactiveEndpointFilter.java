@@ -1,5 +1,6 @@
 package dev.slidegate.internal.actuate.web;
 
+import org.reactivestreams.Publisher;
 import org.springframework.core.io.buffer.DataBuffer;
 import org.springframework.core.io.buffer.DataBufferLimitException;
 import org.springframework.core.io.buffer.DataBufferUtils;
@@ -11,12 +12,14 @@ import org.springframework.http.server.PathContainer;
 import org.springframework.http.server.reactive.ServerHttpRequest;
 import org.springframework.http.server.reactive.ServerHttpRequestDecorator;
 import org.springframework.http.server.reactive.ServerHttpResponse;
+import org.springframework.http.server.reactive.ServerHttpResponseDecorator;
 import org.springframework.security.web.server.csrf.CsrfToken;
 import org.springframework.web.server.ServerWebExchange;
 import org.springframework.web.server.WebFilter;
 import org.springframework.web.server.WebFilterChain;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
 
 /** Applies {@link EndpointRequests} on WebFlux, after Spring Security. */
 public final class ReactiveEndpointFilter implements WebFilter {
@@ -78,7 +81,22 @@ public final class ReactiveEndpointFilter implements WebFilter {
           }
         };
     return offerCsrfToken(exchange)
-        .then(Mono.defer(() -> chain.filter(exchange.mutate().request(read).build())));
+        .then(
+            Mono.defer(
+                () ->
+                    chain.filter(
+                        exchange.mutate().request(read).response(offLoop(response)).build())));
+  }
+
+  /** An export reads its store as the client takes it, which no event loop may wait for. */
+  private static ServerHttpResponse offLoop(ServerHttpResponse response) {
+    return new ServerHttpResponseDecorator(response) {
+      @Override
+      public Mono<Void> writeWith(Publisher<? extends DataBuffer> body) {
+        return super.writeWith(
+            body instanceof Mono ? body : Flux.from(body).subscribeOn(Schedulers.boundedElastic()));
+      }
+    };
   }
 
   private static Mono<?> offerCsrfToken(ServerWebExchange exchange) {
