@@ -38,10 +38,11 @@ class LayersTest {
           List.of(".internal.time", ".internal.text", ".internal.budget"),
           List.of(".internal.limit"),
           List.of(".internal.window", ".internal.store", ".internal.table"),
-          List.of(".internal.memory", ".internal.redis", ".internal.waiting"),
+          List.of(".internal.memory", ".internal.waiting"),
+          List.of(".internal.fleet"),
           List.of(".internal.policy"),
           List.of(".internal.admission"),
-          List.of(".internal.call"),
+          List.of(".internal.call", ".internal.redis", ".internal.jdbc"),
           List.of(".internal.expression"),
           List.of(".internal.key"),
           List.of(".internal.rule"),
@@ -60,7 +61,7 @@ class LayersTest {
           List.of(".internal.config"),
           List.of(".autoconfigure"));
 
-  private static final int JDK_ONLY_FLOORS = 7;
+  private static final int JDK_ONLY_FLOORS = 8;
 
   @Test
   void importsPointDownOnly() {
@@ -75,7 +76,6 @@ class LayersTest {
                   return floorOf(target) < floor || roomOf(target).equals(roomOf(type));
                 }
                 return floor >= JDK_ONLY_FLOORS
-                    || roomOf(type).equals(".internal.redis")
                     || target.isPrimitive()
                     || target.getName().matches("(java|javax\\.crypto|org\\.jspecify)\\..*");
               });
@@ -146,6 +146,7 @@ class LayersTest {
             "ManualTimeSource",
             "Permit",
             "Usage",
+            "DailyUsage",
             "Rate",
             "ThresholdReachedEvent",
             "KeyBannedEvent",

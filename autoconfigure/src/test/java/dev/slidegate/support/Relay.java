@@ -14,7 +14,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.IntPredicate;
@@ -26,9 +26,10 @@ public final class Relay implements AutoCloseable {
   private final ServerSocket listener;
   private final ExecutorService threads = Executors.newCachedThreadPool();
   private final Set<Socket> sockets = ConcurrentHashMap.newKeySet();
-  private final AtomicBoolean dropping = new AtomicBoolean();
+  private final AtomicLong repliesUntilDrop = new AtomicLong(-1);
   private final LongAdder bytesToServer = new LongAdder();
   private volatile long oneWayNanos;
+  private volatile boolean cut;
 
   @SuppressWarnings("ArrayRecordComponent")
   private record Packet(byte[] bytes, long dueNanos) {}
@@ -54,7 +55,20 @@ public final class Relay implements AutoCloseable {
 
   /** The next reply closes its connection in place of arriving. */
   public void dropNextReply() {
-    dropping.set(true);
+    dropReply(0);
+  }
+
+  /** The same after so many further replies. */
+  public void dropReply(int after) {
+    repliesUntilDrop.set(after);
+  }
+
+  /** Ends every connection, and each new one until it is called with false. */
+  public void cut(boolean isCut) {
+    cut = isCut;
+    if (isCut) {
+      sockets.forEach(this::end);
+    }
   }
 
   public long bytesToServer() {
@@ -62,7 +76,7 @@ public final class Relay implements AutoCloseable {
   }
 
   public boolean hasDropped() {
-    return !dropping.get();
+    return repliesUntilDrop.get() < 0;
   }
 
   private void accept(int serverPort) {
@@ -70,15 +84,19 @@ public final class Relay implements AutoCloseable {
       Socket client = null;
       try {
         client = listener.accept();
+        if (cut) {
+          end(client);
+          continue;
+        }
         Socket server = new Socket(InetAddress.getLoopbackAddress(), serverPort);
         carry(
             client,
             server,
             count -> {
               bytesToServer.add(count);
-              return true;
+              return !cut;
             });
-        carry(server, client, count -> !dropping.getAndSet(false));
+        carry(server, client, count -> repliesUntilDrop.getAndDecrement() != 0);
       } catch (IOException closedOrRefused) {
         end(client);
       }

@@ -24,7 +24,8 @@ public abstract class BackendLaws {
     return Boolean.getBoolean("store.thorough");
   }
 
-  protected boolean replaysFirstTrace() {
+  /** Whether to replay the first trace, and to fill the shared tables. */
+  protected boolean runsLongTests() {
     return true;
   }
 
@@ -87,9 +88,7 @@ public abstract class BackendLaws {
               .getName()
               .matches("anHourOfRealCalls.*|noMinuteOfThoseCalls.*");
       assumeTrue(
-          !replay
-              || (replaysFirstTrace() && test.getDisplayName().startsWith("[1]"))
-              || isThorough(),
+          !replay || (runsLongTests() && test.getDisplayName().startsWith("[1]")) || isThorough(),
           "Set -Dstore.thorough=true for this replay");
     }
 
@@ -109,6 +108,13 @@ public abstract class BackendLaws {
     @Override
     protected int seeds() {
       return BackendLaws.this.seeds() + 1;
+    }
+
+    @BeforeEach
+    void skipFullTables(TestInfo test) {
+      assumeTrue(
+          runsLongTests() || !test.getDisplayName().startsWith("aPolicyHoldsTenThousand"),
+          "Set -Dstore.thorough=true for this test");
     }
 
     @AfterEach

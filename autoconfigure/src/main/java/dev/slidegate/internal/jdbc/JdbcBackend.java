@@ -9,6 +9,9 @@ import dev.slidegate.internal.text.Digests;
 import dev.slidegate.internal.text.KeyDigests;
 import dev.slidegate.internal.text.Names;
 import dev.slidegate.internal.text.SettingException;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.sql.SQLException;
@@ -38,7 +41,7 @@ public final class JdbcBackend implements Backend, AutoCloseable {
   private static final Pattern FOR_GOOD = Pattern.compile("42...|28...|3[DF]000|0A000|90040|90079");
 
   private final DataSource source;
-  private final @Nullable AutoCloseable ownPool;
+  private final @Nullable Closeable ownPool;
   private final Options options;
   private final Duration lease;
   private final Semaphore borrowed = new Semaphore(MAX_CONNECTIONS - 2);
@@ -58,7 +61,7 @@ public final class JdbcBackend implements Backend, AutoCloseable {
             ? HikariPools.like(given)
             : null;
     this.source = own != null ? own : given;
-    this.ownPool = (AutoCloseable) own;
+    this.ownPool = (Closeable) own;
     this.options = options;
     this.lease = lease;
   }
@@ -140,9 +143,13 @@ public final class JdbcBackend implements Backend, AutoCloseable {
   }
 
   @Override
-  public void close() throws Exception {
-    if (ownPool != null) {
-      ownPool.close();
+  public void close() {
+    try {
+      if (ownPool != null) {
+        ownPool.close();
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
   }
 }

@@ -14,23 +14,24 @@ import dev.slidegate.internal.text.Names;
 import dev.slidegate.internal.text.SettingException;
 import dev.slidegate.support.Race;
 import dev.slidegate.support.Rig;
+import dev.slidegate.support.Warnings;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletionException;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import org.springframework.boot.test.system.CapturedOutput;
-import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.data.redis.connection.RedisClusterConfiguration;
 
 /** Redis as managed services run it, and as other programs leave it. */
-@ExtendWith({NeedsRedis.class, OutputCaptureExtension.class})
+@ExtendWith(NeedsRedis.class)
 class DeploymentTest {
+  @AutoClose private final Warnings log = new Warnings();
 
   @ParameterizedTest
   @CsvSource({
@@ -39,8 +40,7 @@ class DeploymentTest {
     "SLIDING_LOG, SET NAME text",
     "TOKEN_BUCKET, LPUSH NAME x"
   })
-  void aKeyOfTheWrongTypeTouchesNoOtherAndAResetMendsIt(
-      Algorithm algorithm, String spoiling, CapturedOutput log) {
+  void aKeyOfTheWrongTypeTouchesNoOtherAndAResetMendsIt(Algorithm algorithm, String spoiling) {
     try (RedisServer server = new RedisServer().start();
         Instance instance = new Instance(server, "app")) {
       Limiter limiter = instance.limiter("p", algorithm, "200/30d");
@@ -59,7 +59,7 @@ class DeploymentTest {
                                       && limiter.tryAcquire("k").allowed())
                           .count()))
           .isEqualTo(200);
-      assertThat(log).contains("holds something else").doesNotContain("Redis is lost");
+      assertThat(log.toString()).contains("holds something else").doesNotContain("Redis is lost");
       limiter.reset("spoilt");
       assertThat(limiter.tryAcquire("spoilt").allowed()).isTrue();
     }
@@ -117,15 +117,15 @@ class DeploymentTest {
   }
 
   @Test
-  void theStartSaysSoIfAnyKeyMayBeEvicted(CapturedOutput log) {
+  void theStartSaysSoIfAnyKeyMayBeEvicted() {
     try (RedisServer server =
         new RedisServer("maxmemory 64mb", "maxmemory-policy allkeys-lfu").start()) {
       new Instance(Instance.Client.LETTUCE, server.user("narrow", RedisServer.RELEASED_ACL), "app")
           .close();
-      assertThat(log).doesNotContain("maxmemory-policy");
+      assertThat(log.toString()).doesNotContain("maxmemory-policy");
 
       new Instance(server, "app").close();
-      assertThat(log).containsOnlyOnce("maxmemory-policy allkeys-lfu");
+      assertThat(log.toString()).containsOnlyOnce("maxmemory-policy allkeys-lfu");
     }
   }
 
@@ -156,7 +156,7 @@ class DeploymentTest {
   }
 
   @Test
-  void decisionsGoOnWhileASlotMigrates(CapturedOutput log) {
+  void decisionsGoOnWhileASlotMigrates() {
     try (RedisServer source = clusterOfOne();
         RedisServer target = new RedisServer("cluster-enabled yes").start()) {
       source.call("CLUSTER MEET " + RedisServer.HOST + " " + target.port);
@@ -195,7 +195,7 @@ class DeploymentTest {
         assertThat(Rig.admitted(quota, 9)).isEqualTo(3);
         assertThat(Rig.admitted(both, 9)).isEqualTo(3);
         assertThat(quota.tryAcquire("other").allowed()).isTrue();
-        assertThat(log).contains("moving a slot").doesNotContain("Redis is lost");
+        assertThat(log.toString()).contains("moving a slot").doesNotContain("Redis is lost");
       }
     }
   }

@@ -6,16 +6,12 @@ import dev.slidegate.RateLimiter;
 import dev.slidegate.Reason;
 import dev.slidegate.WindowRegistry;
 import dev.slidegate.autoconfigure.SlidegateAutoConfiguration;
+import dev.slidegate.support.Child;
 import dev.slidegate.support.Race;
-import java.io.BufferedReader;
-import java.io.IOException;
-import java.io.InputStreamReader;
-import java.nio.charset.StandardCharsets;
-import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.AnnotationConfigApplicationContext;
 import org.springframework.data.redis.connection.RedisStandaloneConfiguration;
@@ -25,61 +21,31 @@ import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactor
  * An application in a process of its own, which a test can stop . Its policies deny when Redis
  * fails, so every fallback shows.
  */
-final class Member implements AutoCloseable {
-  private static final String REPORT = "report: ";
-
-  private final Process process;
+final class Member extends Child {
 
   /**
    * Starts it, as the user "member" with the password "pw" and the prefix "app".
    *
    * @param settings such as {@code policies.p.limit=1/1s}
    */
-  Member(RedisServer server, List<String> settings) throws IOException {
-
-    List<String> command =
-        new ArrayList<>(
-            List.of(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-XX:TieredStopAtLevel=1",
-                "-XX:+UseSerialGC",
-                "-cp",
-                System.getProperty("java.class.path"),
-                "-Dslidegate.store=redis",
-                "-Dslidegate.redis.prefix=app"));
-    settings.forEach(setting -> command.add("-Dslidegate." + setting));
-    command.addAll(List.of(Application.class.getName(), Integer.toString(server.port)));
-    process = new ProcessBuilder(command).redirectErrorStream(true).start();
+  Member(RedisServer server, List<String> settings) {
+    super(
+        Stream.of(
+                Stream.of("-Dslidegate.store=redis", "-Dslidegate.redis.prefix=app"),
+                settings.stream().map(setting -> "-Dslidegate." + setting),
+                Stream.of(Application.class.getName(), Integer.toString(server.port)))
+            .flatMap(part -> part)
+            .toList());
   }
 
-  /** Gives an order, which {@link Application#obey} explains. */
-  Member tell(String order) throws IOException {
-    process.outputWriter().append(order).append('\n').flush();
+  @Override
+  public Member tell(String order) {
+    super.tell(order);
     return this;
-  }
-
-  String answer() {
-    return process
-        .inputReader()
-        .lines()
-        .peek(System.out::println)
-        .filter(line -> line.startsWith(REPORT))
-        .findFirst()
-        .orElseThrow()
-        .substring(REPORT.length());
-  }
-
-  long count() {
-    return Long.parseLong(answer());
   }
 
   void signal(String name) {
     RedisServer.signal(process, name);
-  }
-
-  @Override
-  public void close() {
-    process.destroyForcibly().onExit().join();
   }
 
   /** Where its policy counts only failures, each call is taken and given back. */
@@ -101,7 +67,7 @@ final class Member implements AutoCloseable {
       this.registry = context.getBean(WindowRegistry.class);
     }
 
-    public static void main(String[] arguments) throws IOException, ClassNotFoundException {
+    public static void main(String[] arguments) throws ClassNotFoundException {
       RedisStandaloneConfiguration redis =
           new RedisStandaloneConfiguration("127.0.0.1", Integer.parseInt(arguments[0]));
       redis.setUsername("member");
@@ -116,11 +82,7 @@ final class Member implements AutoCloseable {
         context.register(Logins.class);
       }
       context.refresh();
-      Application application = new Application(context);
-      new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8))
-          .lines()
-          .forEach(order -> System.out.println(REPORT + application.obey(order.split(" ", -1))));
-      System.exit(0);
+      Child.obey(new Application(context)::obey);
     }
 
     private Object obey(String[] words) {

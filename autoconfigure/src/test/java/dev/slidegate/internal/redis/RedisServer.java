@@ -3,10 +3,9 @@ package dev.slidegate.internal.redis;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.slidegate.support.Programs;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -14,7 +13,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import org.awaitility.core.ConditionFactory;
@@ -35,9 +33,8 @@ public final class RedisServer implements AutoCloseable {
   static final boolean THOROUGH = Boolean.getBoolean("redis.thorough");
 
   public static final String HOST = "127.0.0.1";
-  static final int CLUSTER_BUS_OFFSET = 10_000;
 
-  public final int port = freePort();
+  public final int port = Programs.freePort();
   private final Path directory;
   private final boolean sentinel;
   private Process process;
@@ -165,22 +162,5 @@ public final class RedisServer implements AutoCloseable {
   public void close() {
     kill();
     FileSystemUtils.deleteRecursively(directory.toFile());
-  }
-
-  /** Below the range of outgoing connections, so the port stays free while a server is down. */
-  static int freePort() {
-    return ThreadLocalRandom.current()
-        .ints(12_000, 22_000)
-        .filter(port -> isFree(port) && isFree(port + CLUSTER_BUS_OFFSET))
-        .findFirst()
-        .orElseThrow();
-  }
-
-  private static boolean isFree(int port) {
-    try (ServerSocket socket = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
-      return socket.isBound();
-    } catch (IOException e) {
-      return false;
-    }
   }
 }

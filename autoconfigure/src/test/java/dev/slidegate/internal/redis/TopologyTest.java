@@ -10,6 +10,7 @@ import dev.slidegate.internal.limit.Algorithm;
 import dev.slidegate.internal.policy.LimitChoice;
 import dev.slidegate.internal.redis.Instance.Client;
 import dev.slidegate.internal.store.CallKind;
+import dev.slidegate.support.Programs;
 import dev.slidegate.support.Race;
 import dev.slidegate.support.Rig;
 import io.lettuce.core.AbstractRedisClient;
@@ -55,10 +56,10 @@ class TopologyTest {
             .filter(Files::isExecutable)
             .findFirst()
             .orElse(null);
-    NeedsRedis.assume(program != null, "TopologyTest needs nutcracker, which is not installed");
+    Programs.assume(program != null, "TopologyTest needs nutcracker, which is not installed");
     try (RedisServer first = new RedisServer().start();
         RedisServer second = new RedisServer().start()) {
-      int port = RedisServer.freePort();
+      int port = Programs.freePort();
       Path pool =
           Files.writeString(
               folder.resolve("pool.yml"),
@@ -80,7 +81,7 @@ class TopologyTest {
                   "-a",
                   RedisServer.HOST,
                   "-s",
-                  Integer.toString(RedisServer.freePort()))
+                  Integer.toString(Programs.freePort()))
               .redirectErrorStream(true)
               .redirectOutput(folder.resolve("log").toFile())
               .start();

@@ -24,6 +24,8 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -91,7 +93,24 @@ public final class Policy {
     this.live =
         new LiveSettings(
             configured, state.table(name, "changes", SharedTable.MAX_ROWS), this::adopt);
-    this.outcomes = new Outcomes(this, configured.perKey(), counts, events, mostRefused);
+    Consumer<Supplier<Object>> publish =
+        event -> {
+          if (!events.offer(configured.name(), event)) {
+            counts.countDroppedEvent();
+          }
+        };
+    PerKeySettings perKey = configured.perKey();
+    PerKeySettings.Ban ban = perKey.ban();
+    this.outcomes =
+        new Outcomes(
+            perKey.showKeys(),
+            counts,
+            mostRefused,
+            perKey.notifyAt().isEmpty()
+                ? null
+                : new Thresholds(this::settings, store, local, this::usage, publish),
+            ban == null ? null : new Bans(name, ban, store, local, closed, labels, timer),
+            publish);
   }
 
   /** Starts to follow what the fleet changes. */
@@ -234,11 +253,7 @@ public final class Policy {
 
   /** How operators see a key. */
   public String label(String key, boolean secretKey) {
-    return labels.of(key, masks(secretKey));
-  }
-
-  boolean masks(boolean secretKey) {
-    return secretKey && !settings.perKey().showKeys();
+    return labels.of(key, secretKey && !settings.perKey().showKeys());
   }
 
   /** The keys that a listing shows under a label. More than one is a rare chance. */

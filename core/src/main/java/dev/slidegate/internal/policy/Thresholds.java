@@ -4,11 +4,14 @@ import dev.slidegate.ThresholdReachedEvent;
 import dev.slidegate.internal.limit.Algorithm;
 import dev.slidegate.internal.limit.Limit;
 import dev.slidegate.internal.limit.Rate;
+import dev.slidegate.internal.memory.MemoryStore;
 import dev.slidegate.internal.store.Cause;
+import dev.slidegate.internal.store.KeyUsage;
 import dev.slidegate.internal.store.Store;
 import dev.slidegate.internal.store.StoreDecision;
 import dev.slidegate.internal.window.Mark;
 import java.util.List;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
@@ -20,13 +23,26 @@ public final class Thresholds {
   /** From this share on, a refusal counts as having reached the whole. */
   private static final int NEARLY_ALL = 95;
 
-  private final Policy policy;
+  private final String policy;
   private final List<Integer> percents;
+  private final Supplier<PolicySettings> settings;
+  private final Store store;
+  private final MemoryStore local;
+  private final BiFunction<String, Limit, KeyUsage> usage;
   private final Consumer<Supplier<Object>> events;
 
-  Thresholds(Policy policy, List<Integer> percents, Consumer<Supplier<Object>> events) {
-    this.policy = policy;
-    this.percents = percents;
+  Thresholds(
+      Supplier<PolicySettings> settings,
+      Store store,
+      MemoryStore local,
+      BiFunction<String, Limit, KeyUsage> usage,
+      Consumer<Supplier<Object>> events) {
+    this.policy = settings.get().name();
+    this.percents = settings.get().perKey().notifyAt();
+    this.settings = settings;
+    this.store = store;
+    this.local = local;
+    this.usage = usage;
     this.events = events;
   }
 
@@ -53,10 +69,10 @@ public final class Thresholds {
   }
 
   private boolean applies(String key, Limit limit) {
-    Limit own = policy.settings().limit();
+    Limit own = settings.get().limit();
     return canMeasure(limit)
         && !key.equals(Policy.NO_KEY)
-        && policy.store().isAvailable()
+        && store.isAvailable()
         && (!own.hasRates() || longest(limit).windowNanos() >= longest(own).windowNanos());
   }
 
@@ -66,16 +82,15 @@ public final class Thresholds {
     boolean due = false;
     for (int percent : percents) {
       if (reaches(atMostUsed, percent, rate, refusedByIt)) {
-        due |= !policy.local().isMarked(key, Mark.id(name(percent, rate)));
-      } else if (policy.isRemote()) {
+        due |= !local.isMarked(key, Mark.id(name(percent, rate)));
+      } else if (store != local) {
         // Another instance may have reset the key.
-        policy.local().unmark(key, Mark.id(name(percent, rate)));
+        local.unmark(key, Mark.id(name(percent, rate)));
       }
     }
     if (due) {
       var unused =
-          policy
-              .store()
+          store
               .settled(key, limit, refused)
               .thenAccept(
                   settled ->
@@ -92,8 +107,7 @@ public final class Thresholds {
             ? settled.clearNanos()
             : rate.windowNanos();
     var unused =
-        policy
-            .store()
+        store
             .claim(key, name(percent, rate), periodNanos)
             .thenAccept(
                 first -> {
@@ -101,7 +115,7 @@ public final class Thresholds {
                     events.accept(
                         () ->
                             new ThresholdReachedEvent(
-                                policy.name(), key, percent, policy.usage(key, limit)));
+                                policy, key, percent, usage.apply(key, limit)));
                   }
                 });
   }
