@@ -73,11 +73,11 @@ tests:
         exp_alerts:
           - exp_labels: {job: shop, policy: down, severity: critical}
             exp_annotations:
-              summary: Policy down cannot reach Redis
+              summary: Policy down cannot reach its store
               description: Its on-store-failure setting decides, so the limit is not shared.
           - exp_labels: {job: shop, policy: down-and-a-scrape-missed, severity: critical}
             exp_annotations:
-              summary: Policy down-and-a-scrape-missed cannot reach Redis
+              summary: Policy down-and-a-scrape-missed cannot reach its store
               description: Its on-store-failure setting decides, so the limit is not shared.
       - alertname: SlidegateStoreFallingBack
         eval_time: 15m

@@ -33,7 +33,7 @@ groups:
         labels:
           severity: critical
         annotations:
-          summary: Policy {{ $labels.policy }} cannot reach Redis
+          summary: Policy {{ $labels.policy }} cannot reach its store
           description: Its on-store-failure setting decides, so the limit is not shared.
 
       - alert: SlidegateKeyTableFull

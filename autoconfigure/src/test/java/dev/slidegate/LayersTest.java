@@ -37,7 +37,9 @@ class LayersTest {
           List.of(""),
           List.of(".internal.time", ".internal.text", ".internal.budget"),
           List.of(".internal.limit"),
-          List.of(".internal.window", ".internal.store", ".internal.table"),
+          List.of(".internal.window"),
+          List.of(".internal.store"),
+          List.of(".internal.table"),
           List.of(".internal.memory", ".internal.waiting"),
           List.of(".internal.fleet"),
           List.of(".internal.policy"),
@@ -61,7 +63,7 @@ class LayersTest {
           List.of(".internal.config"),
           List.of(".autoconfigure"));
 
-  private static final int JDK_ONLY_FLOORS = 8;
+  private static final int JDK_ONLY_FLOORS = 10;
 
   @Test
   void importsPointDownOnly() {

@@ -2,8 +2,8 @@ package dev.slidegate;
 
 /**
  * The clock behind windows kept in memory and behind all waiting. A bean of this type replaces the
- * default, which is {@link System#nanoTime()} offset once to the Unix epoch. Windows on Redis use
- * the Redis server's clock.
+ * default, which is {@link System#nanoTime()} offset once to the Unix epoch. A shared store uses
+ * its own clock.
  */
 @FunctionalInterface
 public interface TimeSource {

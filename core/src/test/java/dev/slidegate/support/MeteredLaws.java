@@ -8,6 +8,7 @@ import dev.slidegate.Decision;
 import dev.slidegate.Permit;
 import dev.slidegate.RateLimiter;
 import dev.slidegate.Reason;
+import dev.slidegate.Usage;
 import dev.slidegate.internal.admission.Admission;
 import dev.slidegate.internal.admission.Await;
 import dev.slidegate.internal.admission.Charge;
@@ -481,5 +482,35 @@ public abstract class MeteredLaws {
     Admission last = calls.get(8).join();
     assertThat(List.of(last.refuses(0), last.refuses(1))).containsExactly(false, true);
     assertThat(last.reason()).isEqualTo(Reason.QUEUE);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "10/month + 20% overage, 12",
+    "10/month+5 Overage, 15",
+    "'100/1h, 10 per month + overage', 40"
+  })
+  void callsGoOnPastAQuotaByItsOverage(String limit, long passing) {
+    Limiter limiter = rig.limiter(Algorithm.SLIDING_WINDOW, limit);
+    assertThat(limiter.tryAcquire("k", 4))
+        .extracting(Decision::limit, Decision::remaining)
+        .containsExactly(10L, 6L);
+    assertThat(4 + Rig.admitted(limiter, 36)).isEqualTo(passing);
+    assertThat(limiter.usage("k").rates())
+        .last()
+        .extracting(
+            Usage.Rate::limit,
+            Usage.Rate::used,
+            Usage.Rate::remaining,
+            Usage.Rate::overage,
+            Usage.Rate::periodEnd)
+        .containsExactly(10L, passing, 0L, passing - 10, Instant.parse("1970-02-01T00:00:00Z"));
+  }
+
+  @Test
+  void anOverrideBringsItsOwnOverage() {
+    Limiter limiter = rig.limiter(Algorithm.SLIDING_WINDOW, "10/month + 2 overage");
+    limiter.override("k", "20/month + 50% overage", null);
+    assertThat(Rig.admitted(limiter, 40)).isEqualTo(30);
   }
 }

@@ -15,6 +15,7 @@ import dev.slidegate.internal.fleet.StoreClock;
 import dev.slidegate.internal.policy.PolicySettings;
 import dev.slidegate.internal.store.OnStoreFailure;
 import dev.slidegate.internal.store.Storage;
+import dev.slidegate.internal.time.Daemons;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -108,6 +109,8 @@ public abstract class OutageLaws {
 
   private void lose() {
     server.lose();
+    instances.forEach(
+        limiter -> Daemons.named("test").newThread(() -> limiter.usage("other")).start());
     instances.forEach(
         limiter ->
             soon()

@@ -119,7 +119,11 @@ final class LimitedMethod {
     }
     for (Policy policy : policies) {
       if (policy.isRemote() && policy.settings().mode() == Mode.ENFORCE) {
-        throw wouldBlock("Rate limit policy " + policy.name() + " is on Redis");
+        throw wouldBlock(
+            "Rate limit policy "
+                + policy.name()
+                + " is on "
+                + policy.settings().storage().kind().title());
       }
     }
     List<Rule> local = rules.stream().filter(rule -> !rule.policy().isRemote()).toList();

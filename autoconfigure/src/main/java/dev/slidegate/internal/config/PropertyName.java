@@ -23,10 +23,11 @@ record PropertyName(@Nullable String policy, String setting, @Nullable String ti
   static final List<String> GENERAL_SETTINGS =
       Stream.of(
               settingsOf(SlidegateProperties.class, "").stream()
-                  .filter(name -> !name.matches("policies|http|redis"))
+                  .filter(name -> !name.matches("policies|http|redis|jdbc"))
                   .toList(),
               settingsOf(SlidegateProperties.Http.class, "http."),
-              settingsOf(SlidegateProperties.Redis.class, "redis."))
+              settingsOf(SlidegateProperties.Redis.class, "redis."),
+              settingsOf(SlidegateProperties.Jdbc.class, "jdbc."))
           .flatMap(List::stream)
           .toList();
 

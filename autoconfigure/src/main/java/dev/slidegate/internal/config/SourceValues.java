@@ -99,7 +99,7 @@ record SourceValues(Map<PropertyName, SortedMap<Integer, String>> byName) {
   private static boolean isEmptySection(List<String> words, Object value) {
     String path = words.stream().map(Names::canonical).collect(Collectors.joining("."));
     return value.toString().matches("|\\{}")
-        && path.matches("slidegate(\\.(policies|http|redis|policies\\..+\\.tiers))?");
+        && path.matches("slidegate(\\.(policies|http|redis|jdbc|policies\\..+\\.tiers))?");
   }
 
   private void requireOneSpellingEach() {

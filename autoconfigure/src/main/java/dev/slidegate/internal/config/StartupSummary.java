@@ -43,7 +43,7 @@ public final class StartupSummary {
             policy.name(),
             policy.settings().limit(),
             key == null ? "global" : key.text().replaceAll("\\s+", " "),
-            policy.isRemote() ? "redis" : "memory",
+            policy.isRemote() ? Names.of(policy.settings().storage().kind()) : "memory",
             where(definition.route(), rules.appliesTo(policy)),
             mode == Mode.ENFORCE ? "" : " (" + Names.of(mode) + ")");
   }

@@ -83,10 +83,6 @@ final class JdbcLedger implements Ledger {
     KeyRows.Id row = KeyRows.Id.of(database.policy(policy), digest, 0);
     return database.transact(
         transaction -> {
-          KeyRows locked = new KeyRows(transaction, List.of(row));
-          KeyState state =
-              Objects.requireNonNull(
-                  locked.state(row), "The stored state of the key cannot be read");
           List<Boolean> same =
               transaction.query(
                   Sql.of(
@@ -103,6 +99,12 @@ final class JdbcLedger implements Ledger {
                     + " belongs to a top-up of another key or amount",
                 "Give each top-up an id of its own.");
           }
+          // Locked second, so that it holds any top-up that was found. One that was missed fails
+          // the insert.
+          KeyRows locked = new KeyRows(transaction, List.of(row));
+          KeyState state =
+              Objects.requireNonNull(
+                  locked.state(row), "The stored state of the key cannot be read");
           long balance = state.topUp(same.isEmpty() ? amount : 0);
           if (same.isEmpty()) {
             locked.put(row, state, TimeUnit.DAYS.toMicros(1));

@@ -95,8 +95,7 @@ final class JdbcLink implements Link {
               },
               mayRepeat));
     } catch (Session.InDoubtException e) {
-      lost = true;
-      decisions.refuse();
+      lose();
       Applied applied = Objects.requireNonNull(latest.get());
       if (applied.changed) {
         database.doubts.add(marker, number, applied.replies, outcome);
@@ -104,9 +103,17 @@ final class JdbcLink implements Link {
         outcome.complete(applied.replies);
       }
     } catch (RuntimeException e) {
-      lost |= !decisions.isOpen();
+      if (!decisions.isOpen()) {
+        lose();
+      }
       outcome.completeExceptionally(e);
     }
+  }
+
+  /** Later batches fail at once, and do not each wait for a connection. */
+  private void lose() {
+    lost = true;
+    decisions.refuse();
   }
 
   private Applied decide(Transaction transaction, List<List<Operation>> groups, byte[] number)

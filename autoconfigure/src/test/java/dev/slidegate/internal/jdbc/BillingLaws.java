@@ -261,7 +261,7 @@ abstract class BillingLaws {
             .isEqualTo(model.balance);
       } else if (action == 34) {
         limiter.reset("k");
-        model.reset();
+        model.reset(today());
       } else if (action == 35 || action == 36) {
         model.quota = 30 * random.nextInt(4);
         model.overage = 20 * random.nextInt(3);

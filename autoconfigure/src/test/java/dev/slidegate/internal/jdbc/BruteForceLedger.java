@@ -18,20 +18,20 @@ final class BruteForceLedger {
     OVERAGE
   }
 
-  /** Its period is a month and the number of resets before it. */
+  /** Its period is a month and the number of its resets so far. */
   record Unit(Object call, Object period, LocalDate day, Source source) {}
 
   /** An admitted call. */
   record Call(Object id, LocalDate day) {}
 
   private final List<Unit> units = new ArrayList<>();
-  private int resets;
+  private final List<YearMonth> resets = new ArrayList<>();
   long quota;
   long overage;
   long balance;
 
   private Object period(LocalDate day) {
-    return List.of(YearMonth.from(day), resets);
+    return List.of(YearMonth.from(day), Collections.frequency(resets, YearMonth.from(day)));
   }
 
   long count(LocalDate today, Source... sources) {
@@ -66,8 +66,8 @@ final class BruteForceLedger {
     }
   }
 
-  void reset() {
-    resets++;
+  void reset(LocalDate today) {
+    resets.add(YearMonth.from(today));
   }
 
   List<DailyUsage> history() {

@@ -136,7 +136,7 @@ class SharedStateTest {
     server.kill();
     assertThatIllegalStateException()
         .isThrownBy(() -> one.resume("paused"))
-        .withMessageContaining("did not confirm");
+        .withMessageContaining("Not done");
     assertThatIllegalStateException().isThrownBy(() -> one.override("raised", "1/month", null));
     assertThat(fleet).extracting(SharedStateTest::state).containsOnly(expected);
     assertThat(one.usage("banned").degraded()).isTrue();

@@ -2,15 +2,21 @@ package dev.slidegate.internal.rule;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+import static org.awaitility.Awaitility.await;
 
+import dev.slidegate.Decision;
 import dev.slidegate.ManualTimeSource;
 import dev.slidegate.RateLimited;
 import dev.slidegate.RateLimiter;
+import dev.slidegate.Reason;
+import dev.slidegate.Usage;
 import dev.slidegate.WindowRegistry;
 import dev.slidegate.internal.admission.Limiter;
 import dev.slidegate.internal.admission.Registry;
 import dev.slidegate.internal.policy.LimitChoice;
+import dev.slidegate.support.App;
 import dev.slidegate.support.Contexts;
+import dev.slidegate.support.Rig;
 import dev.slidegate.support.Warnings;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -22,6 +28,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -30,10 +37,14 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.ApplicationContext;
-import org.springframework.util.StringUtils;
+import org.springframework.web.bind.annotation.ExceptionHandler;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.RestController;
 import reactor.core.publisher.Mono;
 
 /** A key's own limit and calendar, from properties and beans. */
@@ -115,16 +126,22 @@ class LimitLookupTest {
         });
   }
 
+  private static final Supplier<Object> NO_DATABASE =
+      () -> {
+        throw new IllegalStateException("No database");
+      };
+
+  private static void advance(ApplicationContext context, long millis) {
+    context.getBean(ManualTimeSource.class).advance(Duration.ofMillis(millis));
+  }
+
   @Test
-  void nonsenseGoesOnToTheTierWithOneWarningAMinute() {
-    Supplier<Object> failing =
-        () -> {
-          throw new IllegalStateException("No database");
-        };
+  void nonsenseLeavesAKeyItsLastKnownLimitWithOneWarningAMinute() {
     run(
         PLANS,
         (values, context) -> {
-          values.put("tier", "pro");
+          values.putAll(Map.of("tier", "pro", "limit", 6));
+          assertThat(allowance(context)).isEqualTo(6);
           for (Object nonsense :
               List.of(
                   "lots",
@@ -135,17 +152,136 @@ class LimitLookupTest {
                   1e13,
                   true,
                   "9".repeat(5000),
-                  failing,
+                  NO_DATABASE,
                   Mono.error(new IOException()))) {
             values.put("limit", nonsense);
-            assertThat(allowance(context)).isEqualTo(4);
+            advance(context, 1000);
+            assertThat(allowance(context)).isEqualTo(6);
           }
-          // Once for the annotation, and once for the Java API.
-          assertThat(
-                  StringUtils.countOccurrencesOf(
-                      warnings.toString(), "The limit-from of policy api failed"))
-              .isEqualTo(2);
+          assertThat(warnings.toString())
+              .containsOnlyOnce("Policy api could not look up the limit");
         });
+  }
+
+  @Test
+  void afterAFailureOneCallASecondAsksAgainAndTheOthersDoNotWaitForIt() {
+    run(
+        PLANS,
+        (values, context) -> {
+          RateLimiter limiter = context.getBean(WindowRegistry.class).limiter("api");
+          values.put("limit", "100000/month");
+          limiter.tryAcquire("k", 5003);
+          AtomicInteger asked = new AtomicInteger();
+          values.put(
+              "limit",
+              (Supplier<Object>) () -> asked.incrementAndGet() > 0 ? NO_DATABASE.get() : null);
+          for (int call = 0; call < 30; call++) {
+            assertThat(limiter.tryAcquire("k").limit()).isEqualTo(100_000);
+            advance(context, 100);
+          }
+          assertThat(asked).hasValue(3);
+
+          CompletableFuture<Object> slow = new CompletableFuture<>();
+          values.put("limit", slow);
+          CompletableFuture<Decision> asking =
+              CompletableFuture.supplyAsync(() -> limiter.tryAcquire("k"));
+          await().until(() -> slow.getNumberOfDependents() > 0);
+          advance(context, 4000);
+          assertThat(limiter.tryAcquire("k").allowed()).isTrue();
+          slow.complete("200000/month");
+          assertThat(asking.join().limit()).isEqualTo(200_000);
+        });
+  }
+
+  @Test
+  void aRefusalUnderAGuessIsTheStoresAndBansNobody() {
+    run(
+        PLANS + "slidegate.policies.api.ban-after=2/1m\nslidegate.policies.api.ban-for=1h",
+        (values, context) -> {
+          RateLimiter limiter = context.getBean(WindowRegistry.class).limiter("api");
+          values.put("limit", NO_DATABASE);
+          assertThat(Rig.admitted(limiter, 9)).isEqualTo(2);
+          assertThat(limiter.tryAcquire("k").reason()).isEqualTo(Reason.STORE);
+          assertThat(limiter.tryAcquire("k").retryAfter())
+              .isBetween(Duration.ofSeconds(1), Duration.ofSeconds(59));
+          assertThat(limiter.usage("k"))
+              .extracting(Usage::degraded, Usage::closedUntil)
+              .containsExactly(true, null);
+          values.put("limit", 6);
+          advance(context, 1000);
+          assertThat(Rig.admitted(limiter, 9)).isEqualTo(4);
+          assertThat(limiter.usage("k").degraded()).isFalse();
+        });
+  }
+
+  @Test
+  void aPeriodThatWasOpenedOnAGuessTakesItsTrueEndAndKeepsItsCount() {
+    run(
+        "slidegate.policies.api.limit=3/month\nslidegate.policies.api.billing-day=@accounts.get('day')",
+        (values, context) -> {
+          RateLimiter limiter = context.getBean(WindowRegistry.class).limiter("api");
+          context.getBean(ManualTimeSource.class).advanceTo(Instant.parse("2027-01-20T00:00:00Z"));
+          values.put("day", NO_DATABASE);
+          limiter.tryAcquire("k");
+          values.put("day", 15);
+          advance(context, 1000);
+          assertThat(Rig.admitted(limiter, 9)).isEqualTo(2);
+          assertThat(limiter.usage("k").rates().get(0).periodEnd())
+              .isEqualTo("2027-02-15T00:00:00Z");
+        });
+  }
+
+  @Test
+  void anAsynchronousLimitFromThatAnswersLeavesTheTierUnasked() {
+    run(
+        PLANS,
+        (values, context) -> {
+          AtomicInteger asked = new AtomicInteger();
+          values.putAll(
+              Map.of("limit", Mono.just(6), "tier", (Supplier<Object>) asked::incrementAndGet));
+          assertThat(allowance(context)).isEqualTo(6);
+          assertThat(asked).hasValue(0);
+        });
+  }
+
+  @RestController
+  static class Support {
+    private final WindowRegistry registry;
+
+    Support(WindowRegistry registry) {
+      this.registry = registry;
+    }
+
+    @GetMapping("/limit-of/{tenant}")
+    String limit(@PathVariable String tenant) {
+      return Long.toString(registry.limiter("api").usage(tenant).rates().get(0).limit());
+    }
+
+    @ExceptionHandler
+    String failed(IllegalStateException e) {
+      return e.getMessage();
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"TOMCAT", "JETTY"})
+  void theUsageOfAnotherKeyDoesNotGoByTheReadersPlan(App.Server server) {
+    String byRequest =
+        """
+      slidegate.policies.api.paths=/**
+      slidegate.policies.api.limit=20/1h
+      slidegate.policies.api.key=header:Tenant
+      slidegate.policies.api.tier=#request.getHeader('Plan')
+      slidegate.policies.api.tiers.pro=1000/1h
+      """;
+    try (App app = new App(server, byRequest, Support.class)) {
+      assertThat(app.get("/limit-of/acme", "Tenant", "acme", "Plan", "pro").body())
+          .isEqualTo("1000");
+      assertThat(app.get("/limit-of/acme", "Tenant", "support", "Plan", "free").body())
+          .isEqualTo("1000");
+      assertThat(app.get("/limit-of/unseen", "Tenant", "support", "Plan", "free").body())
+          .contains("needs a request of the key's owner");
+    }
   }
 
   @Test
@@ -207,12 +343,10 @@ class LimitLookupTest {
           assertThat(
                   Stream.of("a", "b", "c")
                       .peek(limiter::tryAcquire)
-                      .map(key -> limiter.tryAcquire(key).retryAfter()))
+                      .map(key -> limiter.usage(key).rates().get(0).resetAfter()))
               .containsExactly(
                   Duration.parse("P4DT18H30M"), Duration.parse("P21DT15H"), Duration.ofDays(22));
-          assertThat(warnings.toString())
-              .contains("api.zone failed for a key of policy api")
-              .contains("Policy api counts by the calendar in memory");
+          assertThat(warnings.toString()).contains("could not look up the zone or billing-day");
         });
   }
 

@@ -30,6 +30,8 @@ final class FleetUsage {
   /** What a reading still weighs after the next one. */
   private static final double DECAY = 0.98;
 
+  private static final long NOT_YET = Long.MIN_VALUE;
+
   private final MemoryStore local;
   private final TimeSource time;
   private final ConcurrentHashMap<String, Seen> seen = new ConcurrentHashMap<>();
@@ -39,10 +41,23 @@ final class FleetUsage {
    *
    * @param ownLevel what the table counted then, under the longest rate
    * @param own this instance's permits lately, and {@code all} those of the fleet
-   * @param adopted whether the table has been brought up to the reply
+   * @param adoptedNanos when the table was brought up to the reply, or {@code NOT_YET}
    */
   private record Seen(
-      Reply reply, long nanos, long ownLevel, double own, double all, boolean adopted) {
+      Reply reply, long nanos, long ownLevel, double own, double all, long adoptedNanos) {
+    boolean adopted() {
+      return adoptedNanos != NOT_YET;
+    }
+
+    /** Once a period has turned, the table no longer tells how much of the balance is spent. */
+    long credits(Rate quota, KeyUsage.Balance balance, long nowNanos) {
+      long toEpochNanos = 1000 * reply.nowMicros() - nanos;
+      return adoptedNanos + toEpochNanos
+              >= quota.calendar().periodStart(quota.kind(), nowNanos + toEpochNanos)
+          ? balance.credits()
+          : 0;
+    }
+
     /** What still counts, at most. */
     long used(int index, long nowNanos) {
       Reading reading = reply.readings().get(index);
@@ -94,7 +109,8 @@ final class FleetUsage {
           long all = level(reply);
           if (longest >= 0 && limit.rate(longest).kind().isCalendar() && mine != all) {
             // A period's count reaches back before this instance's start, so only its growth tells.
-            boolean known = before != null && !before.adopted && before.reply.limit().equals(limit);
+            boolean known =
+                before != null && !before.adopted() && before.reply.limit().equals(limit);
             mine = before != null && known ? mine - before.ownLevel : 0;
             all = before != null && known ? all - level(before.reply) : 0;
           }
@@ -106,7 +122,7 @@ final class FleetUsage {
               ownLevel,
               (before == null ? 0 : kept * before.own) + (tells ? Math.min(mine, all) : 0),
               (before == null ? 0 : kept * before.all) + (tells ? all : 0),
-              false);
+              NOT_YET);
         });
   }
 
@@ -129,7 +145,7 @@ final class FleetUsage {
         seen.computeIfPresent(
             digest,
             (unused, known) ->
-                known.adopted ? known : raise(key, known, known.part(leastPart), mayLower));
+                known.adopted() ? known : raise(key, known, known.part(leastPart), mayLower));
     double part = last == null ? leastPart : last.part(leastPart);
     if ((part >= 1 && limit.billing() == null) || limit.isUnlimited()) {
       return limit;
@@ -142,7 +158,9 @@ final class FleetUsage {
         KeyUsage.Balance balance =
             last == null || !rate.equals(limit.quota()) ? null : last.reply.balance();
         if (last != null && balance != null) {
-          left = balance.credits() + (used == 0 ? rate.capacity() : last.room(rate));
+          left =
+              last.credits(rate, balance, time.nanos())
+                  + (used == 0 ? rate.capacity() : last.room(rate));
         }
         long capacity = rate.capacity() == Rate.ENDLESS ? Rate.ENDLESS : used + of(left, part);
         rates.add(rate.resized(Math.min(rate.count(), capacity), capacity));
@@ -185,7 +203,7 @@ final class FleetUsage {
     if (LongStream.of(used).anyMatch(permits -> permits > 0)) {
       local.raise(key, limit, used, nowNanos - last.nanos, olderNanos);
     }
-    return new Seen(last.reply, last.nanos, last.ownLevel, last.own, last.all, true);
+    return new Seen(last.reply, last.nanos, last.ownLevel, last.own, last.all, nowNanos);
   }
 
   /** The balance that was last seen. */

@@ -1,0 +1,175 @@
+package dev.slidegate.autoconfigure;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.zaxxer.hikari.HikariDataSource;
+import dev.slidegate.RateLimited;
+import dev.slidegate.RateLimiter;
+import dev.slidegate.WindowRegistry;
+import dev.slidegate.support.Contexts;
+import dev.slidegate.support.Rig;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import javax.sql.DataSource;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.springframework.boot.autoconfigure.AutoConfigurations;
+import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+import org.springframework.context.ApplicationContext;
+import org.springframework.core.io.ClassPathResource;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.datasource.DriverManagerDataSource;
+import org.springframework.jdbc.datasource.init.ResourceDatabasePopulator;
+
+class JdbcStoreAutoConfigurationTest {
+  private static final String QUOTA =
+      """
+      spring.application.name=shop
+      slidegate.jdbc.timeout=30s
+      slidegate.policies.api.store=jdbc
+      slidegate.policies.api.limit=3/month
+      """;
+
+  @TempDir Path folder;
+
+  private String url() {
+    return "jdbc:h2:" + folder.resolve("db");
+  }
+
+  private ApplicationContextRunner withoutDatabase(String properties) {
+    return Contexts.with(properties)
+        .withConfiguration(AutoConfigurations.of(JdbcStoreAutoConfiguration.class));
+  }
+
+  private ApplicationContextRunner with(String properties) {
+    return withoutDatabase(properties)
+        .withBean(
+            "dataSource",
+            HikariDataSource.class,
+            () -> {
+              HikariDataSource pool = new HikariDataSource();
+              pool.setJdbcUrl(url());
+              return pool;
+            });
+  }
+
+  private static RateLimiter api(ApplicationContext context) {
+    return context.getBean(WindowRegistry.class).limiter("api");
+  }
+
+  private static List<String> tables(String url) {
+    return new JdbcTemplate(new DriverManagerDataSource(url))
+        .queryForList(
+            "SELECT LOWER(table_schema || '.' || table_name) FROM information_schema.tables WHERE table_schema <> 'INFORMATION_SCHEMA'",
+            String.class);
+  }
+
+  @Test
+  void aQuotaAndAPauseOutliveARestartAndAnotherPrefixHasItsOwn() {
+    with(QUOTA)
+        .run(
+            context -> {
+              assertThat(Rig.admitted(api(context), 2)).isEqualTo(2);
+              api(context).pause("paused", Duration.ofDays(1));
+            });
+    with(QUOTA)
+        .run(
+            context -> {
+              assertThat(Rig.admitted(api(context), 9)).isOne();
+              assertThat(api(context).tryAcquire("paused").allowed()).isFalse();
+            });
+    with(QUOTA + "slidegate.jdbc.prefix=other")
+        .run(context -> assertThat(Rig.admitted(api(context), 9)).isEqualTo(3));
+  }
+
+  @Test
+  void aDatabaseThatNoPolicyUsesIsLeftAlone() {
+    with("slidegate.policies.api.limit=3/1s")
+        .run(context -> assertThat(Rig.admitted(api(context), 9)).isEqualTo(3));
+    assertThat(folder).isEmptyDirectory();
+  }
+
+  @Test
+  void theTablesGoToSlidegatesOwnDataSourceUnderTheirPrefix() {
+    String own = "jdbc:h2:" + folder.resolve("own");
+    new JdbcTemplate(new DriverManagerDataSource(own)).execute("CREATE SCHEMA limits");
+    with(QUOTA + "slidegate.jdbc.table-prefix=limits.rl_")
+        .withBean("slidegateDataSource", DataSource.class, () -> new DriverManagerDataSource(own))
+        .run(context -> assertThat(Rig.admitted(api(context), 9)).isEqualTo(3));
+    assertThat(tables(own))
+        .containsOnly("limits.rl_keys", "limits.rl_rows", "limits.rl_usage", "limits.rl_top_ups");
+    assertThat(tables(url())).isEmpty();
+  }
+
+  @Test
+  void missingTablesStopTheStartUntilTheScriptHasBeenRun() {
+    ApplicationContextRunner migrated = with(QUOTA + "slidegate.jdbc.initialize-schema=false");
+    migrated.run(
+        context ->
+            assertThat(context)
+                .getFailure()
+                .rootCause()
+                .hasMessageContainingAll("slidegate_keys", "dev/slidegate/jdbc/schema-h2.sql"));
+    new ResourceDatabasePopulator(new ClassPathResource("dev/slidegate/jdbc/schema-h2.sql"))
+        .execute(new DriverManagerDataSource(url()));
+    migrated.run(context -> assertThat(Rig.admitted(api(context), 9)).isEqualTo(3));
+  }
+
+  @Test
+  void aRefusalInMemoryGivesTheDatabasesPermitBack() {
+    with(QUOTA + "slidegate.policies.brief.limit=1/1h")
+        .withUserConfiguration(Both.class)
+        .run(
+            context -> {
+              assertThat(Contexts.passing(5, context.getBean(Both.class)::call)).isOne();
+              assertThat(api(context).usage("k").rates().get(0).used()).isOne();
+            });
+  }
+
+  static class Both {
+    @RateLimited(value = "api", key = "'k'")
+    @RateLimited("brief")
+    public void call() {}
+  }
+
+  @Test
+  void aMissingDataSourceOrAWrongPasswordStopsTheStart() {
+    withoutDatabase(QUOTA)
+        .run(
+            context ->
+                assertThat(context)
+                    .getFailure()
+                    .rootCause()
+                    .hasMessageContaining("has no DataSource"));
+    assertThat(tables(url())).isEmpty();
+    withoutDatabase(QUOTA)
+        .withBean(DataSource.class, () -> new DriverManagerDataSource(url(), "nobody", "wrong"))
+        .run(
+            context ->
+                assertThat(context)
+                    .getFailure()
+                    .rootCause()
+                    .hasMessageContaining("Wrong user name or password"));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+      jdbc.table-prefix=x; DROP TABLE y                    | cannot start the name of a table
+      policies.api.history=400d                            | show-keys
+      policies.api.history=13 months                       | no number of days
+      policies.api.credits=true&policies.api.store=memory  | needs store: jdbc
+      policies.api.credits=true&policies.api.limit=5/1s    | no quota
+      policies.api.limit=5/1s + 2 overage                  | calendar
+      policies.api.limit=5 per calendar day + overage, 9/month | longest
+      """)
+  void aMistakeStopsTheStart(String settings, String message) {
+    with(QUOTA + "slidegate." + settings.replace("&", "\nslidegate."))
+        .run(context -> assertThat(context).getFailure().rootCause().hasMessageContaining(message));
+  }
+}
