@@ -124,15 +124,15 @@ class JdbcStoreAutoConfigurationTest {
         .withUserConfiguration(Both.class)
         .run(
             context -> {
-              assertThat(Contexts.passing(5, context.getBean(Both.class)::call)).isOne();
+              assertThat(Contexts.passing(5, () -> context.getBean(Both.class).call("k"))).isOne();
               assertThat(api(context).usage("k").rates().get(0).used()).isOne();
             });
   }
 
   static class Both {
-    @RateLimited(value = "api", key = "'k'")
+    @RateLimited(value = "api", key = "#user")
     @RateLimited("brief")
-    public void call() {}
+    public void call(String user) {}
   }
 
   @Test

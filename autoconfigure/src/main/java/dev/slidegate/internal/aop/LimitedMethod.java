@@ -13,6 +13,7 @@ import dev.slidegate.internal.policy.Mode;
 import dev.slidegate.internal.policy.Policy;
 import dev.slidegate.internal.rule.Charges;
 import dev.slidegate.internal.rule.Rule;
+import dev.slidegate.internal.text.Names;
 import java.lang.reflect.Method;
 import java.util.List;
 import java.util.Map;
@@ -122,8 +123,8 @@ final class LimitedMethod {
         throw wouldBlock(
             "Rate limit policy "
                 + policy.name()
-                + " is on "
-                + policy.settings().storage().kind().title());
+                + " has store: "
+                + Names.of(policy.settings().storage().kind()));
       }
     }
     List<Rule> local = rules.stream().filter(rule -> !rule.policy().isRemote()).toList();

@@ -27,6 +27,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.data.redis.connection.RedisClusterConfiguration;
+import redis.clients.jedis.params.SetParams;
 
 /** Redis as managed services run it, and as other programs leave it. */
 @ExtendWith(NeedsRedis.class)
@@ -76,7 +77,10 @@ class DeploymentTest {
       server.with(
           jedis ->
               IntStream.range(0, 2000)
-                  .mapToObj(key -> jedis.psetex("other" + key, 600_000, "x".repeat(10_000)))
+                  .mapToObj(
+                      key ->
+                          jedis.set(
+                              "other" + key, "x".repeat(10_000), SetParams.setParams().px(600_000)))
                   .toList());
 
       assertThat(server.call("INFO stats")).doesNotContain("evicted_keys:0");
