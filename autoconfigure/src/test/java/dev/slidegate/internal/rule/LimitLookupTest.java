@@ -126,10 +126,11 @@ class LimitLookupTest {
         });
   }
 
-  private static final Supplier<Object> NO_DATABASE =
-      () -> {
-        throw new IllegalStateException("No database");
-      };
+  private static final Object NO_DATABASE = (Supplier<Object>) LimitLookupTest::noDatabase;
+
+  private static Object noDatabase() {
+    throw new IllegalStateException("No database");
+  }
 
   private static void advance(ApplicationContext context, long millis) {
     context.getBean(ManualTimeSource.class).advance(Duration.ofMillis(millis));
@@ -173,8 +174,7 @@ class LimitLookupTest {
           limiter.tryAcquire("k", 5003);
           AtomicInteger asked = new AtomicInteger();
           values.put(
-              "limit",
-              (Supplier<Object>) () -> asked.incrementAndGet() > 0 ? NO_DATABASE.get() : null);
+              "limit", (Supplier<Object>) () -> asked.incrementAndGet() > 0 ? noDatabase() : null);
           for (int call = 0; call < 30; call++) {
             assertThat(limiter.tryAcquire("k").limit()).isEqualTo(100_000);
             advance(context, 100);
