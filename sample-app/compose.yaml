@@ -1,7 +1,15 @@
-# The server for the "redis" profile. Limits are short-lived, so it saves nothing to disk.
+# The servers for the "redis" and "postgres" profiles. Start one: docker compose up -d postgres
 services:
   redis:
     image: redis:7
-    command: ["redis-server", "--save", "", "--maxmemory", "64mb"]
+    command: ["redis-server", "--appendonly", "yes", "--maxmemory", "64mb"]
     ports:
       - "127.0.0.1:6379:6379"
+
+  postgres:
+    image: postgres:17
+    environment:
+      POSTGRES_USER: bookshop
+      POSTGRES_PASSWORD: bookshop
+    ports:
+      - "127.0.0.1:5432:5432"

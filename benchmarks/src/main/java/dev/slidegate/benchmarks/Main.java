@@ -3,6 +3,7 @@ package dev.slidegate.benchmarks;
 import dev.slidegate.benchmarks.algorithms.AlgorithmFigures;
 import dev.slidegate.benchmarks.algorithms.Promise;
 import dev.slidegate.benchmarks.http.HttpThroughput;
+import dev.slidegate.benchmarks.jdbc.JdbcBenchmark;
 import dev.slidegate.benchmarks.memory.AnnotationBenchmark;
 import dev.slidegate.benchmarks.memory.DecisionBenchmark;
 import dev.slidegate.benchmarks.memory.Expiry;
@@ -37,6 +38,7 @@ public final class Main {
     reports.put("webflux", HttpThroughput::webFlux);
     reports.put("gateway", HttpThroughput::gateway);
     reports.put("redis", RedisBenchmark::report);
+    reports.put("jdbc", JdbcBenchmark::report);
     reports.put("limits", OwnLimits::report);
     reports.put("scaling", ScalingBenchmark::report);
     reports.put("expiry", Expiry::report);

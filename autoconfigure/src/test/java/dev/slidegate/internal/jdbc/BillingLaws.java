@@ -232,7 +232,7 @@ abstract class BillingLaws {
     time.advanceTo(Instant.parse("2027-01-31T23:30:00Z"));
     for (int step = 0; step < 250; step++) {
       BruteForceLedger.Call call = new BruteForceLedger.Call(step, today());
-      long cost = 1 + random.nextInt(20);
+      long cost = 1L + random.nextInt(20);
       int action = random.nextInt(40);
       String where = "step %d, action %d, cost %d".formatted(step, action, cost);
       if (action < 18) {
@@ -263,8 +263,8 @@ abstract class BillingLaws {
         limiter.reset("k");
         model.reset(today());
       } else if (action == 35 || action == 36) {
-        model.quota = 30 * random.nextInt(4);
-        model.overage = 20 * random.nextInt(3);
+        model.quota = 30L * random.nextInt(4);
+        model.overage = 20L * random.nextInt(3);
         Rig.changeLimit(
             limiter,
             model.quota

@@ -37,6 +37,11 @@ public final class Boot {
 
   public static ConfigurableApplicationContext start(
       String library, WebApplicationType type, List<String> properties, Class<?>... beans) {
+    return builder(library, type, properties, beans).run();
+  }
+
+  public static SpringApplicationBuilder builder(
+      String library, WebApplicationType type, List<String> properties, Class<?>... beans) {
     String others =
         org.springframework.boot.context.annotation.ImportCandidates.load(
                 AutoConfiguration.class, null)
@@ -57,7 +62,6 @@ public final class Boot {
             "spring.main.banner-mode=off",
             "spring.cache.type=none",
             "spring.autoconfigure.exclude=" + others)
-        .properties(properties.toArray(String[]::new))
-        .run();
+        .properties(properties.toArray(String[]::new));
   }
 }

@@ -1,0 +1,5 @@
+/** Decisions on PostgreSQL. */
+@NullMarked
+package dev.slidegate.benchmarks.jdbc;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,95 @@
+package dev.slidegate.billing;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.slidegate.ManualTimeSource;
+import dev.slidegate.WindowRegistry;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.YearMonth;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.boot.autoconfigure.SpringBootApplication;
+import org.springframework.boot.test.context.SpringBootTest;
+import org.springframework.boot.test.web.server.LocalServerPort;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Import;
+import org.springframework.security.config.annotation.web.builders.HttpSecurity;
+import org.springframework.security.web.SecurityFilterChain;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.RestController;
+import org.springframework.web.client.RestClient;
+
+/** Runs the examples of the page about billing. */
+@SpringBootTest(
+    webEnvironment = SpringBootTest.WebEnvironment.RANDOM_PORT,
+    properties = "spring.config.name=billing")
+@Import(ManualTimeSource.class)
+class BillingTest {
+  @LocalServerPort int port;
+  @Autowired WindowRegistry registry;
+  @Autowired ManualTimeSource time;
+  @Autowired Invoices invoices;
+
+  @SpringBootApplication(proxyBeanMethods = false)
+  @RestController
+  static class Application {
+    @Bean
+    SecurityFilterChain security(HttpSecurity http) {
+      return http.csrf(csrf -> csrf.disable()).build();
+    }
+
+    @GetMapping("/api/books")
+    String books() {
+      return "Emma";
+    }
+  }
+
+  @Test
+  void aMonthIsSoldShownAndInvoiced() {
+    RestClient client =
+        RestClient.builder()
+            .baseUrl("http://127.0.0.1:" + port)
+            .defaultHeader("X-Tenant", "acme")
+            .defaultStatusHandler(status -> true, (request, response) -> {})
+            .build();
+    time.advanceTo(Instant.parse("2027-01-30T12:00:00Z"));
+    for (int delivery = 0; delivery < 2; delivery++) {
+      assertThat(
+              client
+                  .post()
+                  .uri("/webhooks/paid")
+                  .body(new PaymentWebhook.Payment("pay_42", "acme", 50))
+                  .retrieve()
+                  .body(Long.class))
+          .isEqualTo(50);
+    }
+    registry.limiter("tenant-api").tryAcquire("acme", 1020);
+    time.advance(Duration.ofDays(1));
+    registry.limiter("tenant-api").tryAcquire("acme", 229);
+    assertThat(
+            Stream.generate(
+                    () ->
+                        client
+                            .get()
+                            .uri("/api/books")
+                            .retrieve()
+                            .toBodilessEntity()
+                            .getStatusCode()
+                            .value())
+                .limit(2))
+        .containsExactly(200, 429);
+
+    assertThat(client.get().uri("/my-usage").retrieve().body(String.class))
+        .contains(
+            "\"limit\":1000,\"used\":1250",
+            "\"overage\":200,\"periodStart\":\"2027-01-01T00:00:00Z\"",
+            "\"credits\":0",
+            "{\"date\":\"2027-01-31\",\"used\":230,\"fromCredits\":30,\"overage\":200}");
+    time.advance(Duration.ofDays(1));
+    assertThat(client.get().uri("/api/books").retrieve().body(String.class)).isEqualTo("Emma");
+    assertThat(invoices.overage("acme", YearMonth.of(2027, 1))).isEqualTo(200);
+    assertThat(invoices.overage("acme", YearMonth.of(2027, 2))).isZero();
+  }
+}
