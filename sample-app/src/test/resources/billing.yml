@@ -10,6 +10,9 @@ slidegate:
       credits: true
       history: 400d
 
+    old-api:
+      limit: 1000/month
+
 spring:
   application:
     name: shop

@@ -3,10 +3,12 @@ package dev.slidegate.billing;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slidegate.ManualTimeSource;
+import dev.slidegate.RateLimiter;
 import dev.slidegate.WindowRegistry;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.YearMonth;
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.springframework.beans.factory.annotation.Autowired;
@@ -91,5 +93,15 @@ class BillingTest {
     assertThat(client.get().uri("/api/books").retrieve().body(String.class)).isEqualTo("Emma");
     assertThat(invoices.overage("acme", YearMonth.of(2027, 1))).isEqualTo(200);
     assertThat(invoices.overage("acme", YearMonth.of(2027, 2))).isZero();
+  }
+
+  @Test
+  void aMonthsCountsAreCarriedOverOnce() {
+    RateLimiter old = registry.limiter("old-api");
+    RateLimiter fresh = registry.limiter("tenant-api");
+    old.tryAcquire("globex", 700);
+    CarryOver.carryOver(old, fresh, List.of("globex"));
+    CarryOver.carryOver(old, fresh, List.of("globex"));
+    assertThat(fresh.usage("globex").rates().get(0).used()).isEqualTo(700);
   }
 }

@@ -113,7 +113,7 @@ public final class JdbcBenchmark {
   private static void flood(Postgres database, Predicate<String> full) {
     int seconds = 5;
     String statements = "SELECT SUM(calls) FROM pg_stat_statements WHERE query LIKE '%slidegate%'";
-    full.test("k");
+    Outcome.expect(true, full.test("k"));
     try (Callers callers = new Callers(16, Duration.ofSeconds(seconds))) {
       long before = database.run(statements);
       double refusals = callers.perSecond(() -> Outcome.expect(false, full.test("k")));
