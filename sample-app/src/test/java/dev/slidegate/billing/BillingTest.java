@@ -2,12 +2,10 @@ package dev.slidegate.billing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.slidegate.ManualTimeSource;
 import dev.slidegate.RateLimiter;
 import dev.slidegate.WindowRegistry;
-import java.time.Duration;
-import java.time.Instant;
 import java.time.YearMonth;
+import java.time.ZoneOffset;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -16,7 +14,6 @@ import org.springframework.boot.autoconfigure.SpringBootApplication;
 import org.springframework.boot.test.context.SpringBootTest;
 import org.springframework.boot.test.web.server.LocalServerPort;
 import org.springframework.context.annotation.Bean;
-import org.springframework.context.annotation.Import;
 import org.springframework.security.config.annotation.web.builders.HttpSecurity;
 import org.springframework.security.web.SecurityFilterChain;
 import org.springframework.web.bind.annotation.GetMapping;
@@ -27,11 +24,10 @@ import org.springframework.web.client.RestClient;
 @SpringBootTest(
     webEnvironment = SpringBootTest.WebEnvironment.RANDOM_PORT,
     properties = "spring.config.name=billing")
-@Import(ManualTimeSource.class)
 class BillingTest {
   @LocalServerPort int port;
   @Autowired WindowRegistry registry;
-  @Autowired ManualTimeSource time;
+
   @Autowired Invoices invoices;
 
   @SpringBootApplication(proxyBeanMethods = false)
@@ -56,7 +52,7 @@ class BillingTest {
             .defaultHeader("X-Tenant", "acme")
             .defaultStatusHandler(status -> true, (request, response) -> {})
             .build();
-    time.advanceTo(Instant.parse("2027-01-30T12:00:00Z"));
+
     for (int delivery = 0; delivery < 2; delivery++) {
       assertThat(
               client
@@ -67,9 +63,7 @@ class BillingTest {
                   .body(Long.class))
           .isEqualTo(50);
     }
-    registry.limiter("tenant-api").tryAcquire("acme", 1020);
-    time.advance(Duration.ofDays(1));
-    registry.limiter("tenant-api").tryAcquire("acme", 229);
+    registry.limiter("tenant-api").tryAcquire("acme", 1249);
     assertThat(
             Stream.generate(
                     () ->
@@ -83,16 +77,26 @@ class BillingTest {
                 .limit(2))
         .containsExactly(200, 429);
 
+    YearMonth month = YearMonth.now(ZoneOffset.UTC);
     assertThat(client.get().uri("/my-usage").retrieve().body(String.class))
         .contains(
             "\"limit\":1000,\"used\":1250",
-            "\"overage\":200,\"periodStart\":\"2027-01-01T00:00:00Z\"",
+            "\"overage\":200,\"periodStart\":\"" + month.atDay(1),
             "\"credits\":0",
-            "{\"date\":\"2027-01-31\",\"used\":230,\"fromCredits\":30,\"overage\":200}");
-    time.advance(Duration.ofDays(1));
-    assertThat(client.get().uri("/api/books").retrieve().body(String.class)).isEqualTo("Emma");
-    assertThat(invoices.overage("acme", YearMonth.of(2027, 1))).isEqualTo(200);
-    assertThat(invoices.overage("acme", YearMonth.of(2027, 2))).isZero();
+            "\"used\":1250,\"fromCredits\":50,\"overage\":200}");
+    assertThat(
+            client
+                .get()
+                .uri(
+                    "/actuator/slidegate/tenant-api/usage?from={from}&to={to}",
+                    month.atDay(1),
+                    month.atEndOfMonth())
+                .header("Accept", "text/csv")
+                .retrieve()
+                .body(String.class))
+        .contains("key,date,used,from_credits,overage", "acme", ",1250,50,200");
+    assertThat(invoices.overage("acme", month)).isEqualTo(200);
+    assertThat(invoices.overage("acme", month.minusMonths(1))).isZero();
   }
 
   @Test

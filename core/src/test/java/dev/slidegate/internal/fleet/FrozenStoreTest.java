@@ -94,7 +94,10 @@ class FrozenStoreTest {
 
   @Test
   void anIdleInstanceRestsAndItsNextCallMeetsFreshOverrides() {
-    try (Fleet other = Fleet.join(connection, new StoreClock(rig.time, rig.time), rig.time)) {
+    try (Connection patient = new Connection(store, Duration.ofSeconds(30));
+        Rig idle = new Rig(rig.time, patient);
+        Fleet other = Fleet.join(patient, new StoreClock(rig.time, rig.time), rig.time)) {
+      Limiter limiter = idle.limiter(Algorithm.SLIDING_WINDOW, "10/1h");
       SharedTable overrides = other.state().table(limiter.policy().name(), "overrides", 10);
       AtomicLong seen = new AtomicLong(-1);
       await()
