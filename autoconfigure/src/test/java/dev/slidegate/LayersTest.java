@@ -36,7 +36,7 @@ class LayersTest {
       List.of(
           List.of(""),
           List.of(".internal.time", ".internal.text", ".internal.budget"),
-          List.of(".internal.limit"),
+          List.of(".internal.limit", ".internal.disk"),
           List.of(".internal.window"),
           List.of(".internal.store"),
           List.of(".internal.table"),

@@ -20,7 +20,6 @@ import dev.slidegate.internal.policy.Policies;
 import dev.slidegate.internal.rule.Rules;
 import dev.slidegate.internal.store.StoreKind;
 import dev.slidegate.internal.text.SettingException;
-import dev.slidegate.internal.time.Clocks;
 import dev.slidegate.internal.waiting.Caller;
 import dev.slidegate.internal.waiting.Continuations;
 import dev.slidegate.internal.waiting.RequestThreads;
@@ -85,7 +84,7 @@ public final class SlidegateAutoConfiguration {
       ConfigurableApplicationContext context) {
     Policies policies =
         new Policies(
-            time.getIfAvailable(Clocks::system),
+            DataDirectories.open(settings, time.getIfAvailable(), context.getEnvironment()),
             fleets.getIfAvailable(
                 () ->
                     (kind, policy, clock) ->

@@ -6,6 +6,7 @@ import dev.slidegate.benchmarks.http.HttpThroughput;
 import dev.slidegate.benchmarks.jdbc.JdbcBenchmark;
 import dev.slidegate.benchmarks.memory.AnnotationBenchmark;
 import dev.slidegate.benchmarks.memory.DecisionBenchmark;
+import dev.slidegate.benchmarks.memory.DirectoryBenchmark;
 import dev.slidegate.benchmarks.memory.Expiry;
 import dev.slidegate.benchmarks.memory.Footprint;
 import dev.slidegate.benchmarks.memory.Garbage;
@@ -30,6 +31,7 @@ public final class Main {
     reports.put("promise", Promise::report);
     reports.put("decisions", DecisionBenchmark::report);
     reports.put("bytes", Footprint::report);
+    reports.put("directory", DirectoryBenchmark::report);
     reports.put("garbage", Garbage::report);
     reports.put("annotation", AnnotationBenchmark::report);
     reports.put("http", HttpThroughput::servlet);

@@ -12,6 +12,7 @@ import dev.slidegate.internal.admission.Charge;
 import dev.slidegate.internal.admission.Limiter;
 import dev.slidegate.internal.admission.Registry;
 import dev.slidegate.internal.budget.MemoryBudget;
+import dev.slidegate.internal.disk.DataDirectory;
 import dev.slidegate.internal.fleet.Connection;
 import dev.slidegate.internal.fleet.Fleet;
 import dev.slidegate.internal.fleet.Fleets;
@@ -85,9 +86,14 @@ public final class Rig implements AutoCloseable {
 
   public static Registry registry(
       TimeSource time, Fleets fleets, Consumer<Object> events, long maxMemory) {
+    return registry(DataDirectory.none(time), fleets, events, maxMemory);
+  }
+
+  public static Registry registry(
+      DataDirectory directory, Fleets fleets, Consumer<Object> events, long maxMemory) {
     return new Registry(
         new Policies(
-            time,
+            directory,
             fleets,
             events,
             new MemoryBudget(maxMemory),

@@ -2,9 +2,7 @@ package dev.slidegate.replay;
 
 import static dev.slidegate.replay.Run.line;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import dev.slidegate.internal.config.SlidegateProperties;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -17,7 +15,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.springframework.beans.BeanUtils;
 
 /** An application's own configuration, replayed. */
 class PoliciesTest {
@@ -217,7 +214,6 @@ class PoliciesTest {
 
   @Test
   void aConfiguredDataDirectoryIsNeverMade() throws IOException {
-    assumeSetting(SlidegateProperties.class, "dataDirectory");
     Path data = folder.resolve("data");
 
     Run run =
@@ -235,8 +231,6 @@ class PoliciesTest {
 
   @Test
   void aPolicyOnSqlIsReplayedInMemoryUnlessItSpendsCredits() throws IOException {
-    assumeSetting(SlidegateProperties.Policy.class, "credits");
-
     Run run =
         replay(
             THREE_CALLS,
@@ -251,10 +245,6 @@ class PoliciesTest {
 
     assertThat(run.refused("billed")).isEqualTo(2);
     assertThat(run.json().get("notReplayed").get("prepaid").asString()).contains("balance");
-  }
-
-  private static void assumeSetting(Class<?> properties, String name) {
-    assumeTrue(BeanUtils.findDeclaredMethod(properties, name) != null, "There is no " + name);
   }
 
   @Test

@@ -194,7 +194,9 @@ final class KeyControls {
   private String reach() {
     return policy.isRemote()
         ? " Every instance follows within a second."
-        : " This holds for this instance until it restarts.";
+        : policy.outlivesRestart()
+            ? " This holds for this instance, also after a restart."
+            : " This holds for this instance until it restarts.";
   }
 
   private String instant(long nanos) {

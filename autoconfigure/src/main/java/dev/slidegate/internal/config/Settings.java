@@ -11,6 +11,8 @@ import dev.slidegate.internal.text.Numbers;
 import dev.slidegate.internal.text.Setting;
 import dev.slidegate.internal.text.SettingException;
 import inet.ipaddr.IPAddress;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -26,12 +28,14 @@ import org.springframework.util.unit.DataSize;
 /**
  * The whole configuration, checked.
  *
+ * @param dataDirectory a path, none, or null for the default
  * @param maxBlockedThreads null for a share of the web server's pool
  * @param redisPrefix null if neither it nor the application's name is set
  */
 public record Settings(
     boolean enabled,
     StoreKind store,
+    @Nullable String dataDirectory,
     long maxMemoryBytes,
     @Nullable Integer maxBlockedThreads,
     List<PolicyDefinition> policies,
@@ -53,6 +57,10 @@ public record Settings(
     return new Settings(
         typed.enabled(),
         typed.store(),
+        typed.dataDirectory() == null
+            ? null
+            : new Setting("slidegate.data-directory", typed.dataDirectory())
+                .read(Settings::directory),
         typed.maxMemory() == null
             ? MemoryBudget.defaultBytes()
             : new Setting("slidegate.max-memory", typed.maxMemory()).read(Settings::heapBytes),
@@ -115,6 +123,19 @@ public record Settings(
               + "MB.");
     }
     return bytes;
+  }
+
+  private static String directory(String text) {
+    String remedy = "Name a directory, or write none to keep nothing.";
+    // YAML reads "off" and "no" as false, which would otherwise be a folder's name.
+    if (text.isBlank() || text.strip().matches("(?i)true|false|off")) {
+      throw new SettingException("names no directory", remedy);
+    }
+    try {
+      return Path.of(text.strip()).toString();
+    } catch (InvalidPathException e) {
+      throw new SettingException("is no path here", remedy);
+    }
   }
 
   private static Duration timeout(String text) {

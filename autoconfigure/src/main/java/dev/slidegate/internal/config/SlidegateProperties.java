@@ -16,6 +16,8 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  *
  * @param enabled Whether anything is limited. When false, WindowRegistry can still be injected.
  * @param store Where windows are kept, unless a policy says otherwise.
+ * @param dataDirectory Where policies in memory keep long counts, overrides, pauses and bans, or
+ *     "none". The default is .slidegate/ and the application's name.
  * @param maxMemory The heap that all policies' keys and waiters may take, such as 64MB. The default
  *     is a fifth of the heap.
  * @param maxBlockedThreads How many request threads may wait in all policies together. The default
@@ -27,6 +29,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
 public record SlidegateProperties(
     @DefaultValue("true") boolean enabled,
     @DefaultValue("memory") StoreKind store,
+    @Nullable String dataDirectory,
     @Nullable String maxMemory,
     @Nullable String maxBlockedThreads,
     @DefaultValue Map<String, Policy> policies,

@@ -61,6 +61,7 @@ public final class Boot {
         .properties(
             "spring.main.banner-mode=off",
             "spring.cache.type=none",
+            "slidegate.data-directory=none",
             "spring.autoconfigure.exclude=" + others)
         .properties(properties.toArray(String[]::new));
   }

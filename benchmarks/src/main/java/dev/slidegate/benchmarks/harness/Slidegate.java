@@ -20,7 +20,10 @@ public final class Slidegate implements AutoCloseable {
   public final RateLimiter limiter;
   public final MeterRegistry meters = new SimpleMeterRegistry();
 
-  /** A null clock means the default. Settings look like {@code limit=5/1s}. */
+  /**
+   * A null clock means the default. Settings look like {@code limit=5/1s}, or start with {@code
+   * slidegate.}.
+   */
   public Slidegate(@Nullable TimeSource time, String... settings) {
     this(time, Map.of(), settings);
   }
@@ -28,10 +31,12 @@ public final class Slidegate implements AutoCloseable {
   /** The beans are for its expressions. */
   public Slidegate(@Nullable TimeSource time, Map<String, Object> beans, String... settings) {
     beans.forEach(context.getBeanFactory()::registerSingleton);
-    Map<String, Object> properties = new HashMap<>();
+    Map<String, Object> properties = new HashMap<>(Map.of("slidegate.data-directory", "none"));
     for (String setting : settings) {
       String[] nameAndValue = setting.split("=", 2);
-      properties.put("slidegate.policies.p." + nameAndValue[0], nameAndValue[1]);
+      properties.put(
+          (setting.startsWith("slidegate.") ? "" : "slidegate.policies.p.") + nameAndValue[0],
+          nameAndValue[1]);
     }
     context
         .getEnvironment()

@@ -5,6 +5,7 @@ import dev.slidegate.benchmarks.harness.Table;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 
 /**
@@ -50,6 +51,7 @@ public final class Soak {
                 "sample-app/target/slidegate-sample.jar",
                 "--server.port=" + port,
                 "--slidegate.store=" + store,
+                "--slidegate.data-directory=benchmarks/target/soak-" + UUID.randomUUID(),
                 "--spring.data.redis.host=127.0.0.1",
                 "--spring.data.redis.port=" + redisPort,
                 "--slidegate.redis.timeout=2s",

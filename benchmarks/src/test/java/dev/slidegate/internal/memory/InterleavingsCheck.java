@@ -6,8 +6,8 @@ import dev.slidegate.internal.limit.AlgorithmSettings;
 import dev.slidegate.internal.limit.Limit;
 import dev.slidegate.internal.store.CallKind;
 import dev.slidegate.internal.store.StoreDecision;
+import dev.slidegate.internal.text.Fingerprinter;
 import java.util.List;
-import java.util.Random;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -26,7 +26,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 public class InterleavingsCheck {
   private static final Limit LIMIT =
       AlgorithmSettings.of(Algorithm.SLIDING_WINDOW).limit("p", "3/1s");
-  private static final Fingerprinter PRINTS = new Fingerprinter(new Random(1));
+  private static final Fingerprinter PRINTS = new Fingerprinter(new byte[] {1});
 
   /** All in one segment, which they make resize, and each with an overflow window of its own. */
   private static final List<String> KEYS =
@@ -69,7 +69,7 @@ public class InterleavingsCheck {
     Table(int maxKeys) {
       store =
           new MemoryStore(
-              new KeyTable("p", maxKeys, MemoryAccount.UNBOUNDED, nanos::get, 1),
+              new KeyTable("p", maxKeys, MemoryAccount.UNBOUNDED, nanos::get, 1, null),
               PRINTS,
               MemoryAccount.UNBOUNDED,
               nanos::get);

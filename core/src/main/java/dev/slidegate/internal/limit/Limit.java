@@ -16,6 +16,7 @@ public final class Limit {
   private final @Nullable Billing billing;
   private final long capacity;
   private final boolean calendar;
+  private final boolean longRate;
 
   /** The latest result of {@link #in}, which most policies ask for with one calendar only. */
   private volatile @Nullable Limit latestIn;
@@ -37,6 +38,7 @@ public final class Limit {
             .mapToLong(rate -> rate.equals(prepaid) ? Rate.ENDLESS : rate.capacity())
             .min()
             .orElse(Long.MAX_VALUE);
+    this.longRate = rates.stream().anyMatch(Rate::isLong);
     this.calendar = rates.stream().anyMatch(rate -> rate.kind().isCalendar());
   }
 
@@ -66,6 +68,10 @@ public final class Limit {
 
   public boolean hasCalendar() {
     return calendar;
+  }
+
+  public boolean hasLongRate() {
+    return longRate;
   }
 
   public boolean hasPlaces() {

@@ -142,4 +142,10 @@ public record Rate(
         ? rate
         : rate + (capacity == ENDLESS ? " + overage" : " + " + overage() + " overage");
   }
+
+  /** Whether a data directory keeps its counts. A log of refusals, whose length is odd, is not. */
+  public boolean isLong() {
+    return kind.isCalendar()
+        || (windowNanos >= TimeUnit.DAYS.toNanos(1) && windowNanos % 1_000_000 == 0);
+  }
 }

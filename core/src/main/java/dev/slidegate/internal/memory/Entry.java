@@ -10,6 +10,7 @@ import dev.slidegate.internal.store.Reading;
 import dev.slidegate.internal.store.Receipt;
 import dev.slidegate.internal.store.Store;
 import dev.slidegate.internal.store.StoreDecision;
+import dev.slidegate.internal.window.CalendarWindow;
 import dev.slidegate.internal.window.Mark;
 import dev.slidegate.internal.window.Window;
 import java.util.ArrayList;
@@ -64,7 +65,8 @@ final class Entry extends SeqLock implements Receipt {
       CallKind kind,
       long catchUpNanos,
       long clockNanos,
-      MemoryAccount memory) {
+      MemoryAccount memory,
+      @Nullable KeyJournal journal) {
     long needed = kind.needed(cost);
     while (true) {
       int stamp = stamp();
@@ -86,7 +88,7 @@ final class Entry extends SeqLock implements Receipt {
         }
       } else if (tryLock(stamp)) {
         try {
-          return add(limit, cost, kind, turnNanos, nowNanos, memory);
+          return add(limit, cost, kind, turnNanos, nowNanos, memory, journal);
         } finally {
           unlock(stamp);
         }
@@ -113,14 +115,15 @@ final class Entry extends SeqLock implements Receipt {
           return StoreDecision.unused(limit);
         }
       }
-      return add(limit, cost, kind, nowNanos, nowNanos, memory);
+      return add(limit, cost, kind, nowNanos, nowNanos, memory, null);
     } finally {
       unlock(stamp);
     }
   }
 
   /** As {@link Store#charge}, or null if the entry is retired. */
-  @Nullable StoreDecision charge(Limit limit, long cost, long clockNanos, MemoryAccount memory) {
+  @Nullable StoreDecision charge(
+      Limit limit, long cost, long clockNanos, MemoryAccount memory, @Nullable KeyJournal journal) {
     int stamp = lock();
     try {
       if (isRetired(stamp)) {
@@ -130,13 +133,9 @@ final class Entry extends SeqLock implements Receipt {
       latestLimit = limit;
       fullUntilNanos = Long.MIN_VALUE;
       for (int index = 0; index < limit.rateCount(); index++) {
-        Rate rate = limit.rate(index);
-        Window window = linkedWindow(limit, index, memory);
-        long permits = Math.min(cost, window.maxOverdraft(rate, latestNanos));
+        long most = window(limit, index).maxOverdraft(limit.rate(index), latestNanos);
         // Even nothing would have a bucket drain a debt from a higher limit at this one's pace.
-        if (permits > 0) {
-          window.add(rate, permits, latestNanos, true, memory);
-        }
+        addTo(limit, index, Math.min(cost, most), true, memory, journal);
       }
       return StoreDecision.unused(limit);
     } finally {
@@ -202,10 +201,18 @@ final class Entry extends SeqLock implements Receipt {
 
   @Override
   public void giveBack(Limit limit, long cost, long takenNanos) {
+    giveBack(limit, cost, takenNanos, null);
+  }
+
+  private void giveBack(Limit limit, long cost, long takenNanos, @Nullable KeyJournal journal) {
     int stamp = lock();
     try {
-      for (int index = 0; index < limit.rateCount(); index++) {
-        window(limit, index).giveBack(cost, takenNanos);
+      for (int index = 0; index < limit.rateCount() && !isRetired(stamp); index++) {
+        Window window = window(limit, index);
+        window.giveBack(cost, takenNanos);
+        if (journal != null) {
+          journal.givenBack(this, window, cost, takenNanos);
+        }
       }
       fullUntilNanos = Long.MIN_VALUE;
     } finally {
@@ -244,12 +251,10 @@ final class Entry extends SeqLock implements Receipt {
     }
   }
 
-  /** Always true, so that it can stand where a sweep's test does. */
-  boolean retire() {
+  void retire() {
     while (!tryRetire(stamp())) {
       backOff();
     }
-    return true;
   }
 
   /** The heap that the entry and its windows take. It is steady once the entry is retired. */
@@ -272,7 +277,8 @@ final class Entry extends SeqLock implements Receipt {
   }
 
   /** Adds a mark, and says whether the key lacked it. Null if the entry is retired. */
-  @Nullable Boolean mark(Mark mark, long nowNanos, MemoryAccount memory) {
+  @Nullable Boolean mark(
+      Mark mark, long nowNanos, MemoryAccount memory, @Nullable KeyJournal journal) {
     int stamp = lock();
     try {
       if (isRetired(stamp)) {
@@ -283,6 +289,9 @@ final class Entry extends SeqLock implements Receipt {
       }
       unlink(window -> window instanceof Mark && window.isEmpty(nowNanos), memory);
       memory.add(link(mark).bytes());
+      if (journal != null) {
+        journal.changed(this);
+      }
       return true;
     } finally {
       unlock(stamp);
@@ -324,6 +333,54 @@ final class Entry extends SeqLock implements Receipt {
   /** The first of its windows, which lead to the others. They are steady once it is retired. */
   @Nullable Window windows() {
     return windows;
+  }
+
+  long latestNanos() {
+    return latestNanos;
+  }
+
+  /** Runs a task while nothing changes the entry, unless it is retired. */
+  void whileLocked(Runnable task) {
+    int stamp = lock();
+    try {
+      if (!isRetired(stamp)) {
+        task.run();
+      }
+    } finally {
+      unlock(stamp);
+    }
+  }
+
+  /** Takes stored windows in place of its own, before any other thread sees it. */
+  void restore(@Nullable Window first, long nanos) {
+    windows = first;
+    latestNanos = Math.max(nanos, latestNanos);
+  }
+
+  /** Repeats a stored admission, before any other thread sees it. */
+  void addAgain(Algorithm algorithm, Rate rate, long cost, long nanos, boolean open) {
+    unlink(window -> window.counts(rate) && !window.suits(algorithm), MemoryAccount.UNBOUNDED);
+    latestNanos = Math.max(nanos, latestNanos);
+    linkedWindow(algorithm, rate, MemoryAccount.UNBOUNDED)
+        .add(rate, cost, nanos, open, MemoryAccount.UNBOUNDED);
+  }
+
+  /**
+   * Puts a restored entry under its policy. Another algorithm's counts are carried over as of now.
+   */
+  void resume(Limit limit, long clockNanos, KeyJournal journal) {
+    latestLimit = limit;
+    for (Window window = windows; window != null; window = window.next()) {
+      Window stored = window;
+      if (!(stored instanceof CalendarWindow) && !stored.suits(limit.algorithm())) {
+        latestNanos = Math.max(clockNanos, latestNanos);
+        unlink(each -> each == stored, MemoryAccount.UNBOUNDED);
+        if (!stored.isEmpty(latestNanos)) {
+          link(stored.orMore(limit.algorithm(), stored, latestNanos));
+          journal.changed(this);
+        }
+      }
+    }
   }
 
   /** A new overflow window that counts at least what this one or a retired entry does. */
@@ -382,20 +439,27 @@ final class Entry extends SeqLock implements Receipt {
   }
 
   private StoreDecision add(
-      Limit limit, long cost, CallKind kind, long takenNanos, long nowNanos, MemoryAccount memory) {
+      Limit limit,
+      long cost,
+      CallKind kind,
+      long takenNanos,
+      long nowNanos,
+      MemoryAccount memory,
+      @Nullable KeyJournal journal) {
     latestNanos = takenNanos;
     if (latestLimit != limit) {
       latestLimit = limit;
     }
     Rate rate = limit.rate(0);
-    Window first = linkedWindow(limit, 0, memory);
-    if (cost > 0) {
-      boolean open = kind != CallKind.INSTANT;
-      first.add(rate, cost, takenNanos, open, memory);
-      for (int index = 1; index < limit.rateCount(); index++) {
-        linkedWindow(limit, index, memory).add(limit.rate(index), cost, takenNanos, open, memory);
-      }
+    KeyJournal keeping = limit.hasLongRate() ? journal : null;
+    Window first = addTo(limit, 0, cost, kind != CallKind.INSTANT, memory, keeping);
+    for (int index = 1; cost > 0 && index < limit.rateCount(); index++) {
+      addTo(limit, index, cost, kind != CallKind.INSTANT, memory, keeping);
     }
+    Receipt receipt =
+        keeping == null
+            ? this
+            : (taken, permits, nanos) -> giveBack(taken, permits, nanos, keeping);
     long[] more = moreReadings(limit, 0, 0, nowNanos);
     long remaining = first.remaining(rate, nowNanos);
     fullUntilNanos =
@@ -403,7 +467,25 @@ final class Entry extends SeqLock implements Receipt {
             ? nowNanos + first.waitNanos(rate, 0, 1, nowNanos)
             : Long.MIN_VALUE;
     return StoreDecision.taken(
-        limit, remaining, first.resetNanos(rate, nowNanos), more, this, takenNanos);
+        limit, remaining, first.resetNanos(rate, nowNanos), more, receipt, takenNanos);
+  }
+
+  /** A journal must hear of each window before the next one changes. */
+  private Window addTo(
+      Limit limit,
+      int index,
+      long cost,
+      boolean open,
+      MemoryAccount memory,
+      @Nullable KeyJournal journal) {
+    Window window = linkedWindow(limit, index, memory);
+    if (cost > 0) {
+      window.add(limit.rate(index), cost, latestNanos, open, memory);
+      if (journal != null) {
+        journal.added(this, window, limit.algorithm(), cost, latestNanos, open);
+      }
+    }
+    return window;
   }
 
   private StoreDecision untaken(

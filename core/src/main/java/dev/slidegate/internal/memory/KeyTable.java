@@ -8,10 +8,13 @@ import dev.slidegate.internal.store.Reading;
 import dev.slidegate.internal.store.StoreDecision;
 import dev.slidegate.internal.window.Mark;
 import java.lang.System.Logger.Level;
+import java.util.Arrays;
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -23,7 +26,8 @@ import org.jspecify.annotations.Nullable;
  * While it is full, new keys are counted together in overflow windows, and a key that later gets an
  * entry starts from a copy of its own. Both happen under the monitor of the key's segment, so no
  * permit can land in an overflow window after the copy was made. Segments and overflow windows are
- * both chosen by a fingerprint's top bits, so each overflow window belongs to one segment. Under a calendar rate, a {@link LeastUsed} key makes room first.
+ * both chosen by a fingerprint's top bits, so each overflow window belongs to one segment. Under a calendar rate, the key that
+ * has used least makes room first.
  */
 final class KeyTable {
   private static final System.Logger LOG = System.getLogger(KeyTable.class.getName());
@@ -39,6 +43,7 @@ final class KeyTable {
   private final int maxKeys;
   private final MemoryAccount memory;
   private final TimeSource time;
+  private final @Nullable KeyJournal journal;
   private final int segmentShift;
   private final Segment[] segments;
   private final @Nullable Entry[] overflow;
@@ -54,7 +59,14 @@ final class KeyTable {
     @Nullable T on(Entry entry, long nowNanos);
   }
 
-  KeyTable(String policy, int maxKeys, MemoryAccount memory, TimeSource time, int segmentBits) {
+  KeyTable(
+      String policy,
+      int maxKeys,
+      MemoryAccount memory,
+      TimeSource time,
+      int segmentBits,
+      @Nullable KeyJournal journal) {
+    this.journal = journal;
     this.memory = memory;
     this.policy = policy;
     this.maxKeys = maxKeys;
@@ -131,20 +143,91 @@ final class KeyTable {
   /** Leaves the key's overflow window alone, since others are counted there too. */
   void forget(long key) {
     Segment segment = segment(key);
-    Entry entry = segment.findSurely(key);
-    if (entry != null) {
-      entry.retire();
-      remove(segment, entry);
+    synchronized (segment) {
+      Entry entry = segment.findSurely(key);
+      if (entry != null) {
+        retireEarly(entry);
+        remove(segment, entry);
+      }
     }
   }
 
   void forgetAll() {
-    dropOverflowIf(Entry::retire);
+    dropOverflowIf(this::retireEarly);
     for (Segment segment : segments) {
       synchronized (segment) {
-        segment.removeIf(Entry::retire, this::release);
+        segment.removeIf(this::retireEarly, this::release);
       }
     }
+  }
+
+  /**
+   * Under the monitor of its segment. Always true, so that it can stand where a sweep's test does.
+   */
+  private boolean retireEarly(Entry entry) {
+    entry.retire();
+    if (journal != null) {
+      journal.forgotten(entry);
+    }
+    return true;
+  }
+
+  /** Shows a visitor every entry that is there throughout, overflow windows included. */
+  void forEach(Consumer<Entry> visitor) {
+    for (int index = 0; index < segments.length; index++) {
+      List<Entry> entries;
+      synchronized (segments[index]) {
+        entries = segments[index].entries();
+        Arrays.stream(
+                overflow,
+                index << OVERFLOW_BITS_PER_SEGMENT,
+                (index + 1) << OVERFLOW_BITS_PER_SEGMENT)
+            .filter(Objects::nonNull)
+            .forEach(entries::add);
+      }
+      entries.forEach(visitor);
+    }
+  }
+
+  /** The entry that a stored record is about, which is made if need be. No limit applies. */
+  Entry restored(long key, boolean shared, long nanos) {
+    Entry entry = shared ? overflow[overflowIndex(key)] : find(key);
+    if (entry == null) {
+      entry = new Entry(key, nanos);
+      entry.overflow = shared;
+      if (shared) {
+        overflow[overflowIndex(key)] = entry;
+        hasOverflowed = true;
+      } else {
+        segment(key).add(entry);
+      }
+    }
+    return entry;
+  }
+
+  void forgetRestored(Entry entry) {
+    if (entry.overflow) {
+      overflow[overflowIndex(entry.key)] = null;
+    } else {
+      segment(entry.key).remove(entry);
+    }
+  }
+
+  /** Takes all of a table's entries, before this one is used, even if they are more than fit. */
+  void takeOver(KeyTable restored, Consumer<Entry> prepare) {
+    System.arraycopy(restored.segments, 0, segments, 0, segments.length);
+    System.arraycopy(restored.overflow, 0, overflow, 0, overflow.length);
+    hasOverflowed = restored.hasOverflowed;
+    forEach(
+        entry -> {
+          prepare.accept(entry);
+          keys.addAndGet(entry.overflow ? 0 : 1);
+          memory.add(entry.bytes());
+        });
+  }
+
+  @Nullable KeyJournal journal() {
+    return journal;
   }
 
   /** Drops what has expired, and counts the rest. */
@@ -159,8 +242,9 @@ final class KeyTable {
     return own.finish(shared);
   }
 
-  /** Only while the table is empty. */
+  /** Only before the first decision. */
   void reserveForEachKey(int bytes) {
+    memory.add((long) (bytes - extraKeyBytes) * size());
     extraKeyBytes = bytes;
   }
 
@@ -205,6 +289,9 @@ final class KeyTable {
     if (shared != null && marksInheritance && limit != null) {
       markInherited(entry, limit, createdNanos);
     }
+    if (shared != null && journal != null) {
+      journal.changed(entry);
+    }
     segment.add(entry);
     return entry;
   }
@@ -214,7 +301,10 @@ final class KeyTable {
         Objects.requireNonNull(entry.readings(limit, nowNanos)).get(limit.rateCount() - 1);
     if (longest.used() > 0) {
       entry.mark(
-          new Mark(INHERITED, longest.used(), nowNanos + longest.clearNanos()), nowNanos, memory);
+          new Mark(INHERITED, longest.used(), nowNanos + longest.clearNanos()),
+          nowNanos,
+          memory,
+          null);
     }
   }
 
@@ -229,11 +319,18 @@ final class KeyTable {
     // A new entry takes its place, so that no refund of an earlier call lowers it again.
     int index = overflowIndex(dropped.key);
     Entry before = overflow[index];
+    if (before != null) {
+      before.retire();
+    }
     Entry after =
         (before != null ? before : new Entry(dropped.key, nowNanos)).orMore(dropped, nowNanos);
     memory.add(after.bytes() - (before == null ? 0 : before.bytes()));
     overflow[index] = after;
     hasOverflowed = true;
+    if (journal != null) {
+      journal.changed(after);
+      journal.forgotten(dropped);
+    }
     remove(segment, dropped);
     return true;
   }

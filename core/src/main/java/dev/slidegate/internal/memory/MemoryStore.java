@@ -14,8 +14,8 @@ import dev.slidegate.internal.store.RoundTrip;
 import dev.slidegate.internal.store.Store;
 import dev.slidegate.internal.store.StoreDecision;
 import dev.slidegate.internal.store.StoreRequest;
+import dev.slidegate.internal.text.Fingerprinter;
 import dev.slidegate.internal.window.Mark;
-import java.security.SecureRandom;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
@@ -32,7 +32,8 @@ import org.jspecify.annotations.Nullable;
  * is stale by then is harmless, since no call is dated before its entry was made.
  */
 public final class MemoryStore implements Store {
-  private static final int SEGMENT_BITS = 6;
+  /** A data directory stores overflow windows, so their number is part of its format. */
+  static final int SEGMENT_BITS = 6;
 
   /** A limit of one rate that only one key refers to. */
   private static final int OWN_LIMIT_BYTES = 128;
@@ -46,6 +47,7 @@ public final class MemoryStore implements Store {
   private final KeyTable table;
   private final Fingerprinter prints;
   private final MemoryAccount memory;
+  private final @Nullable KeyJournal journal;
   private final OpenCalls openCalls;
   private final TimeSource time;
   private volatile UnaryOperator<Limit> present = UnaryOperator.identity();
@@ -59,15 +61,34 @@ public final class MemoryStore implements Store {
   /** The table ends at {@code maxKeys}, or where the account does. */
   public MemoryStore(String policy, int maxKeys, MemoryAccount memory, TimeSource time) {
     this(
-        new KeyTable(policy, maxKeys, memory, time, SEGMENT_BITS),
-        new Fingerprinter(new SecureRandom()),
+        new KeyTable(policy, maxKeys, memory, time, SEGMENT_BITS, null),
+        Fingerprinter.random(),
         memory,
         time);
+  }
+
+  /** A policy's own store. With a journal it starts from what that has restored. */
+  public MemoryStore(
+      Limit limit,
+      int maxKeys,
+      MemoryAccount memory,
+      TimeSource time,
+      Fingerprinter prints,
+      @Nullable KeyJournal journal) {
+    this(
+        new KeyTable(limit.policy(), maxKeys, memory, time, SEGMENT_BITS, journal),
+        prints,
+        memory,
+        time);
+    if (journal != null) {
+      journal.moveTo(table, limit);
+    }
   }
 
   MemoryStore(KeyTable table, Fingerprinter prints, MemoryAccount memory, TimeSource time) {
     this.table = table;
     this.prints = prints;
+    this.journal = table.journal();
     this.memory = memory;
     this.openCalls = new OpenCalls(memory);
     this.time = time;
@@ -108,7 +129,9 @@ public final class MemoryStore implements Store {
     long nowNanos = time.nanos();
     Entry entry = table.find(prints.of(key));
     StoreDecision decision =
-        entry == null ? null : entry.take(limit, cost, kind, catchUpNanos, nowNanos, memory);
+        entry == null
+            ? null
+            : entry.take(limit, cost, kind, catchUpNanos, nowNanos, memory, journal);
     return decision != null ? decision : takeAsNew(key, limit, cost, kind, catchUpNanos);
   }
 
@@ -120,7 +143,8 @@ public final class MemoryStore implements Store {
         limit,
         catchUpNanos,
         true,
-        (entry, nowNanos) -> entry.take(limit, cost, kind, catchUpNanos, nowNanos, memory));
+        (entry, nowNanos) ->
+            entry.take(limit, cost, kind, catchUpNanos, nowNanos, memory, journal));
   }
 
   private StoreDecision open(StoreRequest request, StoreDecision byRates) {
@@ -165,7 +189,7 @@ public final class MemoryStore implements Store {
           limit,
           0,
           false,
-          (entry, nowNanos) -> entry.charge(limit, cost, nowNanos, memory));
+          (entry, nowNanos) -> entry.charge(limit, cost, nowNanos, memory, journal));
     }
   }
 
@@ -248,7 +272,7 @@ public final class MemoryStore implements Store {
         table.enterOwn(
             prints.of(key),
             (entry, nowNanos) ->
-                entry.mark(new Mark(id, 1, nowNanos + durationNanos), nowNanos, memory)));
+                entry.mark(new Mark(id, 1, nowNanos + durationNanos), nowNanos, memory, journal)));
   }
 
   public boolean isMarked(String key, long id) {

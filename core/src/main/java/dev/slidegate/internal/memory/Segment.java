@@ -1,5 +1,7 @@
 package dev.slidegate.internal.memory;
 
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -113,5 +115,16 @@ final class Segment {
 
   private static int index(long key, AtomicReferenceArray<@Nullable Entry> heads) {
     return (int) key & (heads.length() - 1);
+  }
+
+  /** All of its entries at one moment. */
+  synchronized List<Entry> entries() {
+    List<Entry> entries = new ArrayList<>(size);
+    for (int index = 0; index < chains.length(); index++) {
+      for (Entry entry = chains.get(index); entry != null; entry = entry.nextInChain) {
+        entries.add(entry);
+      }
+    }
+    return entries;
   }
 }

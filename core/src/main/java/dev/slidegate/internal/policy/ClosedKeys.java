@@ -17,6 +17,8 @@ import org.jspecify.annotations.Nullable;
  * them. What Slidegate closes by itself holds here at once, and is shared as soon as that works.
  */
 public final class ClosedKeys {
+  static final String TABLE = "closed";
+
   private final String policy;
   private final SharedState state;
   private final EventualTable table;
@@ -27,7 +29,7 @@ public final class ClosedKeys {
     this.state = state;
     this.table =
         new EventualTable(
-            state.table(policy, "closed", SharedTable.MAX_ROWS), time, SharedTable.MAX_ROWS);
+            state.table(policy, TABLE, SharedTable.MAX_ROWS), time, SharedTable.MAX_ROWS);
     this.time = time;
   }
 

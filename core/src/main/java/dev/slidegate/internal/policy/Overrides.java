@@ -16,6 +16,8 @@ import org.jspecify.annotations.Nullable;
 
 /** One policy's overrides. Writes block, and throw if the store does not confirm them. */
 public final class Overrides {
+  static final String TABLE = "overrides";
+
   private static final System.Logger LOG = System.getLogger(Overrides.class.getName());
 
   /** The row, its label and its limit. The keys of the policy make room for them. */
@@ -42,7 +44,7 @@ public final class Overrides {
     this.policy = policy;
     this.algorithm = algorithm;
     this.state = state;
-    this.table = state.table(policy, "overrides", SharedTable.MAX_ROWS);
+    this.table = state.table(policy, TABLE, SharedTable.MAX_ROWS);
     this.time = time;
   }
 

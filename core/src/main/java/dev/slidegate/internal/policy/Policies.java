@@ -3,15 +3,12 @@ package dev.slidegate.internal.policy;
 import dev.slidegate.TimeSource;
 import dev.slidegate.internal.budget.MemoryAccount;
 import dev.slidegate.internal.budget.MemoryBudget;
+import dev.slidegate.internal.disk.DataDirectory;
 import dev.slidegate.internal.fleet.Fleet;
 import dev.slidegate.internal.fleet.Fleets;
-import dev.slidegate.internal.limit.Limit;
 import dev.slidegate.internal.memory.MemoryStore;
 import dev.slidegate.internal.store.Storage;
 import dev.slidegate.internal.store.StoreKind;
-import dev.slidegate.internal.table.LocalState;
-import dev.slidegate.internal.table.SharedState;
-import dev.slidegate.internal.time.Clocks;
 import dev.slidegate.internal.time.Timer;
 import dev.slidegate.internal.waiting.RequestThreads;
 import dev.slidegate.internal.waiting.WaitBounds;
@@ -27,7 +24,6 @@ import java.util.function.Consumer;
 
 /** The catalogue: every policy of the application, and the timer and budgets that they share. */
 public final class Policies implements AutoCloseable {
-  private static final System.Logger LOG = System.getLogger(Policies.class.getName());
 
   private final TimeSource time;
   private final Timer timer;
@@ -36,28 +32,30 @@ public final class Policies implements AutoCloseable {
   private final RequestThreads requestThreads;
   private final boolean enabled;
   private final Sweeper sweeper = new Sweeper();
-  private final SharedState localState;
+  private final DataDirectory directory;
+  private final LocalStores localStores;
   private final Map<StoreKind, Fleet> joined = new ConcurrentHashMap<>();
   private final Events events;
   private final List<Policy> all = new CopyOnWriteArrayList<>();
   private final List<Consumer<Policy>> observers = new ArrayList<>();
 
   /**
-   * Creates an empty catalogue.
+   * Creates an empty catalogue, on the clock of a directory that it closes in the end.
    *
    * @param enabled if false, every policy is off and kept in memory, whatever it says itself
    */
   public Policies(
-      TimeSource time,
+      DataDirectory directory,
       Fleets fleets,
       Consumer<Object> publisher,
       MemoryBudget memory,
       RequestThreads requestThreads,
       boolean enabled) {
-    this.time = Clocks.monotonic(time);
+    this.directory = directory;
+    this.localStores = new LocalStores(directory);
+    this.time = directory.time();
     this.timer = new Timer(this.time);
     this.fleets = fleets;
-    this.localState = new LocalState(this.time);
 
     this.events = new Events(publisher);
     this.memory = memory;
@@ -76,16 +74,16 @@ public final class Policies implements AutoCloseable {
     Policy policy =
         new Policy(
             asRun(settings),
-            new MemoryStore(settings.name(), storage.maxKeys(), account, time),
+            fleet == null
+                ? localStores.store(asRun(settings), account)
+                : new MemoryStore(settings.name(), storage.maxKeys(), account, time),
             fleet,
-            fleet == null ? localState : fleet.state(),
+            fleet == null ? localStores.state() : fleet.state(),
             new WaitQueues(new WaitBounds(settings.waiting(), account, requestThreads), timer),
             timer,
             events);
     policy.start();
-    if (enabled && fleet == null) {
-      warnOfCalendars(settings);
-    }
+
     all.add(policy);
     sweeper.keep(policy);
     observers.forEach(observer -> observer.accept(policy));
@@ -94,17 +92,6 @@ public final class Policies implements AutoCloseable {
 
   private PolicySettings asRun(PolicySettings settings) {
     return enabled ? settings : settings.with(settings.limit(), Mode.OFF);
-  }
-
-  private static void warnOfCalendars(PolicySettings settings) {
-    if (settings.limit().hasCalendar()
-        || settings.tiers().asWritten().values().stream().anyMatch(Limit::hasCalendar)) {
-      LOG.log(
-          System.Logger.Level.WARNING,
-          "Policy "
-              + settings.name()
-              + " counts by the calendar in memory, so a restart forgets what was used. Set store: redis to keep it.");
-    }
   }
 
   /**
@@ -126,6 +113,10 @@ public final class Policies implements AutoCloseable {
 
   public Timer timer() {
     return timer;
+  }
+
+  public DataDirectory directory() {
+    return directory;
   }
 
   public MemoryBudget memory() {
@@ -152,5 +143,6 @@ public final class Policies implements AutoCloseable {
     timer.close();
     sweeper.close();
     events.close();
+    directory.close();
   }
 }

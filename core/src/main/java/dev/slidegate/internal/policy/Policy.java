@@ -302,6 +302,11 @@ public final class Policy {
     return store != local;
   }
 
+  /** As {@link SharedState#outlivesRestart}. */
+  public boolean outlivesRestart() {
+    return state.outlivesRestart();
+  }
+
   /** This instance's table, which is the store unless the policy {@link #isRemote}. */
   public MemoryStore local() {
     return local;

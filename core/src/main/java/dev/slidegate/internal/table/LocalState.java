@@ -1,27 +1,46 @@
 package dev.slidegate.internal.table;
 
 import dev.slidegate.TimeSource;
+import dev.slidegate.internal.disk.DataDirectory;
+import dev.slidegate.internal.text.Fingerprinter;
 import dev.slidegate.internal.text.KeyDigests;
-import java.security.SecureRandom;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiFunction;
 
-/** The shared state of policies in memory, whose fleet is this one instance until it restarts. */
+/**
+ * The shared state of policies in memory, whose fleet is this one instance. Tables know a key by
+ * its fingerprint, so none is in clear where they are stored.
+ */
 public final class LocalState implements SharedState {
-  private final TimeSource time;
-  private final byte[] labelSecret = new byte[32];
+  private final DataDirectory directory;
+  private final Fingerprinter prints;
+  private final BiFunction<String, String, TableCopy> copies;
   private final Map<List<String>, SharedTable> tables = new ConcurrentHashMap<>();
 
+  /** With tables that start empty. */
   public LocalState(TimeSource time) {
-    this.time = time;
-    new SecureRandom().nextBytes(labelSecret);
+    this(DataDirectory.none(time), (policy, name) -> new TableCopy(time));
+  }
+
+  /** With the rows that a function gives for a policy and the name of a table. */
+  public LocalState(DataDirectory directory, BiFunction<String, String, TableCopy> copies) {
+    this.directory = directory;
+    this.prints = new Fingerprinter(directory.secret());
+    this.copies = copies;
+  }
+
+  /** What the policies' stores must know keys by. */
+  public Fingerprinter prints() {
+    return prints;
   }
 
   @Override
   public SharedTable table(String policy, String name, int maxRows) {
-    return tables.computeIfAbsent(List.of(policy, name), unused -> newTable(time, maxRows));
+    return tables.computeIfAbsent(
+        List.of(policy, name), unused -> new Table(copies.apply(policy, name), maxRows));
   }
 
   /** A table that no other instance sees. */
@@ -31,17 +50,22 @@ public final class LocalState implements SharedState {
 
   @Override
   public String id(String key) {
-    return KeyDigests.shortened(key);
+    return prints.text(key);
   }
 
   @Override
   public String keyOf(String id) {
-    return id;
+    return KeyDigests.standIn(id);
   }
 
   @Override
   public byte[] labelSecret() {
-    return labelSecret;
+    return directory.secret();
+  }
+
+  @Override
+  public boolean outlivesRestart() {
+    return directory.isKeeping();
   }
 
   @Override

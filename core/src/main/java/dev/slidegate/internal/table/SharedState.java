@@ -30,6 +30,11 @@ public interface SharedState extends AutoCloseable {
     return FRESH;
   }
 
+  /** Whether the overrides and closed keys that have been written outlive this process. */
+  default boolean outlivesRestart() {
+    return isFleetWide();
+  }
+
   /** How many instances were alive when this one last heard, itself included. */
   default int instances() {
     return 1;

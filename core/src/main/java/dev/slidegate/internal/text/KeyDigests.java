@@ -37,17 +37,19 @@ public final class KeyDigests {
     return key.startsWith(MARK);
   }
 
-  /** The key as memory knows it: itself, or a stand-in if it is long. */
-  public static String shortened(String key) {
-    if (key.length() <= MAX_PLAIN_LENGTH) {
-      return key;
-    }
+  /** A digest that tells apart even keys that are no valid Unicode. */
+  static String ofChars(String key) {
     ByteBuffer chars = ByteBuffer.allocate(Character.BYTES * key.length());
     chars.asCharBuffer().put(key);
-    return standIn(hex(chars.array()));
+    return hex(chars.array());
   }
 
   private static String hex(byte[] bytes) {
     return HexFormat.of().formatHex(Digests.sha256().digest(bytes), 0, DIGEST_BYTES);
+  }
+
+  /** The key itself, or a stand-in if it is long. */
+  public static String shortened(String key) {
+    return key.length() <= MAX_PLAIN_LENGTH ? key : standIn(ofChars(key));
   }
 }

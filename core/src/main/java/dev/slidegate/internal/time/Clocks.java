@@ -35,4 +35,14 @@ public final class Clocks {
       return System.nanoTime() + offsetNanos;
     }
   }
+
+  /**
+   * Sets the default source forward to a time that an earlier process has seen, if it is behind. A
+   * system clock that steps back between two runs is then as harmless as within one.
+   */
+  public static TimeSource notBefore(TimeSource source, long nanos) {
+    return source instanceof SystemClock clock && clock.nanos() < nanos
+        ? new SystemClock(nanos - System.nanoTime())
+        : source;
+  }
 }

@@ -19,7 +19,7 @@ import java.time.ZoneId;
  * A period that is opened under a guessed calendar is given no end. It ends at the first boundary
  * after its latest call, by whichever calendar asks, until a call brings the true one.
  */
-final class CalendarWindow extends Window {
+public final class CalendarWindow extends Window {
   private static final long NONE = Long.MIN_VALUE;
 
   /** On the wall clock: the period's end or, if it is guessed, the time of its latest call. */
@@ -32,8 +32,28 @@ final class CalendarWindow extends Window {
   /** Keys share a period only with keys whose calendar is the same, or it would end too soon. */
   private boolean shared;
 
+  private long address;
+
   CalendarWindow(Rate rate) {
     super(rate);
+  }
+
+  /** Where it was last stored. It is 0 again once more than its count has changed. */
+  public long address() {
+    return address;
+  }
+
+  public void storedAt(long newAddress) {
+    address = newAddress;
+  }
+
+  /** The permits of the period that was opened last. */
+  public long count() {
+    return count;
+  }
+
+  public void restoreCount(long stored) {
+    count = stored;
   }
 
   @Override
@@ -83,6 +103,7 @@ final class CalendarWindow extends Window {
     adopt(rate);
     boolean opens = wallNanos(rate, nowNanos) >= latestEnd(rate);
     if (opens || guessed) {
+      address = 0;
       epochNanos = rate.calendar().guessed() ? wallNanos(rate, nowNanos) : end(rate, nowNanos);
       guessed = rate.calendar().guessed();
     }
@@ -102,7 +123,7 @@ final class CalendarWindow extends Window {
 
   @Override
   public long bytes() {
-    return ObjectSizes.of(26, 2);
+    return ObjectSizes.of(34, 2);
   }
 
   @Override

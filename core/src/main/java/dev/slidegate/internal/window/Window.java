@@ -7,6 +7,7 @@ import dev.slidegate.internal.limit.WideMath;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -75,6 +76,11 @@ public abstract class Window {
   abstract void writeState(DataOutput out) throws IOException;
 
   abstract void readState(DataInput in) throws IOException;
+
+  /** Replaces the rate that {@link #read} made for it by one that many windows share. */
+  public final void shareRate(UnaryOperator<Rate> shared) {
+    rate = shared.apply(rate);
+  }
 
   /** Whether a window of this algorithm would be of this type. Calendars and marks suit all. */
   public final boolean suits(Algorithm algorithm) {

@@ -9,18 +9,18 @@ import dev.slidegate.internal.limit.AlgorithmSettings;
 import dev.slidegate.internal.limit.Limit;
 import dev.slidegate.internal.store.CallKind;
 import dev.slidegate.internal.store.StoreDecision;
+import dev.slidegate.internal.text.Fingerprinter;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Random;
 import java.util.logging.Logger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class KeyTableTest {
   private final ManualTimeSource time = new ManualTimeSource();
-  private final KeyTable table = new KeyTable("tiny", 1, MemoryAccount.UNBOUNDED, time, 6);
-  private final Fingerprinter prints = new Fingerprinter(new Random(1));
+  private final KeyTable table = new KeyTable("tiny", 1, MemoryAccount.UNBOUNDED, time, 6, null);
+  private final Fingerprinter prints = new Fingerprinter(new byte[] {1});
   private final long key = prints.of("k");
   private final Limit limit = AlgorithmSettings.of(Algorithm.LEAKY_BUCKET).limit("tiny", "1/1s");
 
@@ -32,7 +32,7 @@ class KeyTableTest {
         true,
         (entry, nowNanos) ->
             entry.take(
-                limit, 1, CallKind.INSTANT, catchUpNanos, nowNanos, MemoryAccount.UNBOUNDED));
+                limit, 1, CallKind.INSTANT, catchUpNanos, nowNanos, MemoryAccount.UNBOUNDED, null));
   }
 
   @Test

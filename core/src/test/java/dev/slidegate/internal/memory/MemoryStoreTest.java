@@ -14,6 +14,7 @@ import dev.slidegate.internal.store.CallKind;
 import dev.slidegate.internal.store.KeyStatistics;
 import dev.slidegate.internal.store.StoreDecision;
 import dev.slidegate.internal.store.StoreRequest;
+import dev.slidegate.internal.text.Fingerprinter;
 import dev.slidegate.support.Ledger;
 import dev.slidegate.support.Race;
 import dev.slidegate.support.Rig;
@@ -131,7 +132,7 @@ class MemoryStoreTest {
 
   @Test
   void everyCharacterOfAKeyOfAnyLengthCounts() {
-    Fingerprinter prints = new Fingerprinter(new Random(1));
+    Fingerprinter prints = new Fingerprinter(new byte[] {1});
     List<String> keys = new ArrayList<>();
     for (int length = 0; length <= 140; length++) {
       keys.add("\0".repeat(length));

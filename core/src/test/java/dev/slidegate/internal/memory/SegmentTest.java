@@ -2,10 +2,10 @@ package dev.slidegate.internal.memory;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.slidegate.internal.text.Fingerprinter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -15,7 +15,7 @@ import org.openjdk.jol.info.GraphLayout;
 
 class SegmentTest {
   private final Segment segment = new Segment();
-  private final Fingerprinter prints = new Fingerprinter(new Random(1));
+  private final Fingerprinter prints = new Fingerprinter(new byte[] {1});
 
   private List<Entry> fill(int count) {
     List<Entry> entries =

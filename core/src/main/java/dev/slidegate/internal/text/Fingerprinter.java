@@ -1,7 +1,9 @@
-package dev.slidegate.internal.memory;
+package dev.slidegate.internal.text;
 
-import dev.slidegate.internal.text.KeyDigests;
-import java.util.Random;
+import java.nio.ByteBuffer;
+import java.security.MessageDigest;
+import java.security.SecureRandom;
+import java.util.HexFormat;
 
 /*
  * The table keeps 64 bits for a key and never its text, so every key costs the same, no secret
@@ -11,21 +13,50 @@ import java.util.Random;
  * random multiplier. That family is universal: whichever two keys a client picks, they match in both
  * halves with a chance below 2^-62, and would then share a window, which is stricter and never
  * looser. Unlike String.hashCode, it gives nobody a way to aim at one chain or one overflow window.
+ *
+ * A data directory stores fingerprints, so this function is part of its format.
  */
-final class Fingerprinter {
+public final class Fingerprinter {
   private static final int MAX_PLAIN_LENGTH = KeyDigests.MAX_PLAIN_LENGTH;
   private static final int BLOCK = 8;
+  private static final int STAND_IN_LENGTH = KeyDigests.standIn("").length() + 2 * Long.BYTES;
 
   private final long[] multipliers;
 
-  Fingerprinter(Random secret) {
+  public Fingerprinter(byte[] secret) {
     KeyDigests.prepare();
-    this.multipliers = secret.longs(MAX_PLAIN_LENGTH + 2).toArray();
+    this.multipliers = new long[MAX_PLAIN_LENGTH + 2];
+    MessageDigest sha = Digests.sha256();
+    for (int index = 0; index < multipliers.length; index++) {
+      sha.update((byte) index);
+      multipliers[index] = ByteBuffer.wrap(sha.digest(secret)).getLong();
+    }
   }
 
-  long of(String anyKey) {
+  /** Under a secret of its own. */
+  public static Fingerprinter random() {
+    byte[] secret = new byte[32];
+    new SecureRandom().nextBytes(secret);
+    return new Fingerprinter(secret);
+  }
+
+  /** A key's fingerprint as text. Its {@link KeyDigests#standIn} has that fingerprint too. */
+  public String text(String key) {
+    return HexFormat.of().toHexDigits(of(key));
+  }
+
+  public long of(String key) {
+    int length = key.length();
+    if (length > MAX_PLAIN_LENGTH) {
+      return ~ofPlain(KeyDigests.ofChars(key));
+    }
+    return length == STAND_IN_LENGTH && KeyDigests.isStandIn(key)
+        ? HexFormat.fromHexDigitsToLong(KeyDigests.of(key))
+        : ofPlain(key);
+  }
+
+  private long ofPlain(String key) {
     long[] by = multipliers;
-    String key = KeyDigests.shortened(anyKey);
     int length = key.length();
     long high = by[MAX_PLAIN_LENGTH] * length;
     long low = by[MAX_PLAIN_LENGTH + 1] * length;
