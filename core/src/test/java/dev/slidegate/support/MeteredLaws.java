@@ -20,6 +20,7 @@ import dev.slidegate.internal.limit.Rate;
 import dev.slidegate.internal.policy.LimitChoice;
 import dev.slidegate.internal.store.CallKind;
 import dev.slidegate.internal.store.Cause;
+import dev.slidegate.internal.store.OpenCalls;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -343,6 +344,16 @@ public abstract class MeteredLaws {
         .failsWithin(Duration.ofSeconds(30))
         .withThrowableThat()
         .withMessageContaining("QUEUE");
+  }
+
+  @Test
+  void aCallWhoseEndIsNeverReportedIsForgottenAtMaxHold() {
+    Limiter limiter = rig.limiter(Algorithm.SLIDING_WINDOW, "5/1d");
+    OpenCalls calls = limiter.policy().local().openCalls();
+    calls.open("k", false, 1);
+    assertThat(calls.unsettled("k")).isPositive();
+    rig.advance("1h");
+    assertThat(calls.all()).isEmpty();
   }
 
   @Test

@@ -55,6 +55,11 @@ interface Client {
     return text.getBytes(StandardCharsets.UTF_8);
   }
 
+  /** As {@link dev.slidegate.internal.fleet.Link#together}. */
+  default void together(Runnable calls) {
+    calls.run();
+  }
+
   /** Whether calls can be sent before earlier ones are answered, and keep their order. */
   boolean pipelines();
 

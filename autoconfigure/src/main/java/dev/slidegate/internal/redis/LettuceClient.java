@@ -149,6 +149,21 @@ final class LettuceClient implements Client, RedisConnectionStateListener {
     }
   }
 
+  /**
+   * On a cluster each key is a command, and a write to the socket for each costs more than its
+   * script.
+   */
+  @Override
+  public void together(Runnable calls) {
+    connection.setAutoFlushCommands(false);
+    try {
+      calls.run();
+    } finally {
+      connection.setAutoFlushCommands(true);
+      connection.flushCommands();
+    }
+  }
+
   @Override
   public boolean pipelines() {
     return true;

@@ -59,6 +59,11 @@ final class RedisLink implements Link {
   }
 
   @Override
+  public void together(Runnable calls) {
+    client.together(calls);
+  }
+
+  @Override
   public Rows rows() {
     return rows;
   }

@@ -13,6 +13,7 @@ import dev.slidegate.internal.redis.Instance.Client;
 import dev.slidegate.internal.store.Store;
 import dev.slidegate.support.Race;
 import dev.slidegate.support.Rig;
+import dev.slidegate.support.Warnings;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -221,8 +222,19 @@ class FleetTest {
           () -> IntStream.range(0, 30).allMatch(key -> limiter.tryAcquire("key-" + key).allowed());
       soon().until(allPass);
 
-      master.kill();
-      soon().until(allPass, passed -> !passed);
+      try (Warnings warnings = new Warnings()) {
+        master.kill();
+        soon().until(allPass, passed -> !passed);
+        soon().until(() -> !allPass.call() && !instance.connection.isAvailable());
+        soon().until(() -> warnings.toString().contains("Redis is lost"));
+        String logged = warnings.toString();
+        nodes.get(0).call("CONFIG RESETSTAT");
+        soon().during(Duration.ofSeconds(5)).until(() -> !allPass.call());
+        assertThat(warnings.toString()).isEqualTo(logged);
+        assertThat(nodes.get(0).calls("hello"))
+            .as("new connections in five seconds")
+            .isBetween(1L, 15L);
+      }
       replica.call("CLUSTER FAILOVER TAKEOVER");
 
       soon().atMost(Duration.ofSeconds(20)).until(allPass);

@@ -169,8 +169,11 @@ final class Batcher implements Watchdog.Watched {
   private void send(Lane lane, List<Call> first) {
     List<Call> calls = first;
     while (!calls.isEmpty()) {
-      for (Call call : calls) {
-        send(lane, call);
+      if (calls.size() == 1) {
+        send(lane, calls.get(0));
+      } else {
+        List<Call> several = calls;
+        link.together(() -> several.forEach(call -> send(lane, call)));
       }
       synchronized (this) {
         lane.sending = false;

@@ -24,6 +24,11 @@ public interface Link {
    */
   CompletableFuture<List<Reply>> apply(List<List<Operation>> groups, BooleanSupplier mayRepeat);
 
+  /** Runs calls of {@link #apply}, which may leave only when the last has been made. */
+  default void together(Runnable calls) {
+    calls.run();
+  }
+
   Rows rows();
 
   /** When {@link #resetAll} last ran for a policy, in the store's microseconds, or -1. */
