@@ -24,9 +24,13 @@ public abstract class BackendLaws {
     return Boolean.getBoolean("store.thorough");
   }
 
-  /** Whether to replay the first trace, and to fill the shared tables. */
-  protected boolean runsLongTests() {
+  protected boolean replaysFirstTrace() {
     return true;
+  }
+
+  /** Whether to write 20,000 rows of the shared tables, one after the other. */
+  protected boolean fillsTables() {
+    return isThorough();
   }
 
   protected int seeds() {
@@ -86,9 +90,11 @@ public abstract class BackendLaws {
           test.getTestMethod()
               .orElseThrow()
               .getName()
-              .matches("anHourOfRealCalls.*|noMinuteOfThoseCalls.*");
+              .matches("anHourOfRealCalls.*|eightDays.*|noMinuteOfThoseCalls.*");
       assumeTrue(
-          !replay || (runsLongTests() && test.getDisplayName().startsWith("[1]")) || isThorough(),
+          !replay
+              || (replaysFirstTrace() && test.getDisplayName().startsWith("[1]"))
+              || isThorough(),
           "Set -Dstore.thorough=true for this replay");
     }
 
@@ -113,7 +119,7 @@ public abstract class BackendLaws {
     @BeforeEach
     void skipFullTables(TestInfo test) {
       assumeTrue(
-          runsLongTests() || !test.getDisplayName().startsWith("aPolicyHoldsTenThousand"),
+          fillsTables() || !test.getDisplayName().startsWith("aPolicyHoldsTenThousand"),
           "Set -Dstore.thorough=true for this test");
     }
 

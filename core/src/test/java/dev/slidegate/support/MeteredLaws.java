@@ -22,14 +22,17 @@ import dev.slidegate.internal.store.CallKind;
 import dev.slidegate.internal.store.Cause;
 import dev.slidegate.internal.store.OpenCalls;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
+import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Locale;
 import java.util.PriorityQueue;
 import java.util.Queue;
 import java.util.Random;
@@ -417,6 +420,23 @@ public abstract class MeteredLaws {
                   .count())
           .isEqualTo(above);
     }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"SLIDING_WINDOW, 10/60s, 4023", "FIXED_WINDOW, 5/10s, 1507"})
+  void eightDaysOfAWebServersRequests(Algorithm algorithm, String limit, long refusals)
+      throws IOException {
+    Path log = TRACE.resolveSibling("access.log");
+    org.junit.jupiter.api.Assumptions.assumeTrue(Files.exists(log), log + " is absent");
+    DateTimeFormatter time = DateTimeFormatter.ofPattern("dd/MMM/yyyy:HH:mm:ss Z", Locale.ENGLISH);
+    Limiter limiter = rig.limiter(algorithm, limit);
+    long refused = 0;
+    for (String line : Files.readAllLines(log, StandardCharsets.ISO_8859_1)) {
+      rig.time.advanceTo(
+          time.parse(line.substring(line.indexOf('[') + 1, line.indexOf(']')), Instant::from));
+      refused += limiter.tryAcquire(line.substring(0, line.indexOf(' '))).allowed() ? 0 : 1;
+    }
+    assertThat(refused).isEqualTo(refusals);
   }
 
   @Test

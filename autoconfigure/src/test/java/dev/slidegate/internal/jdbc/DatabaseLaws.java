@@ -50,8 +50,8 @@ abstract class DatabaseLaws extends BackendLaws {
   }
 
   @Override
-  protected boolean runsLongTests() {
-    return isThorough();
+  protected boolean replaysFirstTrace() {
+    return kind == DatabaseServer.Kind.POSTGRESQL || Boolean.getBoolean("store.traces");
   }
 
   @Override

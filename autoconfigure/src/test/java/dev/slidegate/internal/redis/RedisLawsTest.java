@@ -72,4 +72,9 @@ class RedisLawsTest extends BackendLaws {
       }
     };
   }
+
+  @Override
+  protected boolean fillsTables() {
+    return true;
+  }
 }

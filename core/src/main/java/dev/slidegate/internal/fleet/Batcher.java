@@ -47,7 +47,7 @@ final class Batcher implements Watchdog.Watched {
   private final Map<String, Lane> lanes = new HashMap<>();
 
   /** Other work than decisions, with the time at which it began. */
-  private final Map<CompletableFuture<?>, Long> patient = new IdentityHashMap<>();
+  private final IdentityHashMap<CompletableFuture<?>, Long> patient = new IdentityHashMap<>();
 
   private boolean closed;
 
