@@ -40,7 +40,7 @@ class LayersTest {
           List.of(".internal.window"),
           List.of(".internal.store"),
           List.of(".internal.table"),
-          List.of(".internal.memory", ".internal.waiting"),
+          List.of(".internal.memory", ".internal.figures", ".internal.waiting"),
           List.of(".internal.fleet"),
           List.of(".internal.policy"),
           List.of(".internal.admission"),

@@ -14,6 +14,7 @@ import dev.slidegate.internal.limit.Algorithm;
 import dev.slidegate.internal.limit.AlgorithmSettings;
 import dev.slidegate.internal.limit.BillingCalendar;
 import dev.slidegate.internal.limit.Burst;
+import dev.slidegate.internal.limit.Limit;
 import dev.slidegate.internal.limit.RateParser;
 import dev.slidegate.internal.policy.ClosedKeys;
 import dev.slidegate.internal.policy.LabelledKey;
@@ -23,11 +24,11 @@ import dev.slidegate.internal.policy.PerKeySettings;
 import dev.slidegate.internal.store.Cause;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.LongPredicate;
@@ -117,6 +118,54 @@ public abstract class KeyLimitLaws {
     assertThat(Rig.admitted(limiter, 9)).isEqualTo(2);
   }
 
+  @Test
+  void aSecondOverrideChangesItsWindowsAndTheFirstGoesOnForTheOthersUntilItsOwnEnd() {
+    Limiter limiter = rig.limiter(Algorithm.SLIDING_WINDOW, "2/1m, 10/1d, 100/month");
+    limiter.override("k", "50/1m, 60/1d", Duration.ofHours(2));
+    limiter.override("k", "70/1d", Duration.ofHours(1));
+    limiter.override("k", "500/month", null);
+    assertThat(limitOf(limiter)).isEqualTo("50 1m, 70 1d, 500 month");
+
+    rig.advance("1h");
+    assertThat(limitOf(limiter)).isEqualTo("50 1m, 10 1d, 500 month");
+    rig.advance("1h");
+    assertThat(limitOf(limiter)).isEqualTo("2 1m, 10 1d, 500 month");
+
+    limiter.override("k", "5/1m, 20/1d", null);
+    limiter.policy().overrides().remove("k", List.of("1d"));
+    assertThat(limitOf(limiter)).isEqualTo("5 1m, 10 1d, 500 month");
+    limiter.override("k", "unlimited", null);
+    limiter.override("k", "7/1m", null);
+    assertThat(limiter.inspect("k").next().appliedLimit()).hasToString("7/1m");
+    limiter.clearOverride("k");
+    assertThat(limitOf(limiter)).isEqualTo("2 1m, 10 1d, 100 month");
+    assertThat(limiter.policy().overrides().isEmpty()).isTrue();
+  }
+
+  @ParameterizedTest
+  @EnumSource(Algorithm.class)
+  void aResetOfOneWindowLeavesTheOthersAndAPause(Algorithm algorithm) {
+    Limiter limiter =
+        rig.limiter(
+            algorithm,
+            algorithm == Algorithm.LEAKY_BUCKET ? "3/1h, 100/month" : "3/1h, 50/1d, 100/month");
+    Limit limit = limiter.inspect("k").next().appliedLimit();
+    Supplier<List<Long>> used =
+        () -> limiter.usage("k").rates().stream().map(rate -> rate.used()).toList();
+    long first = Rig.admitted(limiter, 9);
+    assertThat(first).isPositive();
+
+    limiter.policy().reset("k", limit, limit.rate(0));
+    assertThat(used.get()).startsWith(0L, first).endsWith(first);
+    rig.advance("1ms");
+    assertThat(Rig.admitted(limiter, 9)).isEqualTo(first);
+
+    limiter.pause("k", Duration.ofHours(1));
+    limiter.policy().reset("k", limit, limit.quota());
+    assertThat(used.get()).startsWith(first).endsWith(0L);
+    assertThat(limiter.usage("k").closedUntil()).isNotNull();
+  }
+
   /** A window counts the calls that were admitted while the key's limit had it. */
   @ParameterizedTest
   @EnumSource(names = {"SLIDING_LOG", "SLIDING_WINDOW"})
@@ -139,18 +188,19 @@ public abstract class KeyLimitLaws {
       Map<Long, Ledger> ledgers = new HashMap<>();
       String own = null;
       String tier = null;
-      String override = null;
+      List<String> overrides = new ArrayList<>();
       for (int step = 0; step < 200; step++) {
         switch (random.nextInt(16)) {
           case 0 -> own = random.nextBoolean() ? text.get() : null;
           case 1 -> tier = Arrays.asList("pro", "max", null).get(random.nextInt(3));
           case 2 -> {
-            override = text.get();
-            limiter.override("k", override, null);
+            String latest = text.get();
+            overrides.add(latest);
+            limiter.override("k", latest, null);
           }
           case 3 -> {
             limiter.clearOverride("k");
-            override = null;
+            overrides.clear();
           }
           case 4 -> Rig.changeLimit(limiter, text.get());
           default -> rig.advance(random.nextInt(300) + "ms");
@@ -162,8 +212,7 @@ public abstract class KeyLimitLaws {
                 own == null ? null : counting.limit(name, own), tier, BillingCalendar.UTC));
         Map<Long, Long> counts = new HashMap<>();
         String base = own != null ? own : limiter.policy().settings().limit(tier).toString();
-        Stream.of(base, override)
-            .filter(Objects::nonNull)
+        Stream.concat(Stream.of(base), overrides.stream())
             .flatMap(each -> RateParser.parse(each).rates().stream())
             .forEach(rate -> counts.put(rate.windowNanos(), rate.count()));
         long now = rig.time.nanos();

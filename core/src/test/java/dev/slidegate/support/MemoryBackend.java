@@ -272,12 +272,11 @@ public final class MemoryBackend implements Backend {
     }
 
     @Override
-    public CompletableFuture<Log> changesAfter(Position position, Write first, long clockMicros) {
+    public CompletableFuture<Log> changesAfter(
+        Position position, List<Write> first, long clockMicros) {
       return call(
           () -> {
-            if (first != null) {
-              write(first, nanos(clockMicros));
-            }
+            first.forEach(each -> write(each, nanos(clockMicros)));
             if (position.stamp() != stamp) {
               return new Log(null, new Position(log.size(), stamp));
             }

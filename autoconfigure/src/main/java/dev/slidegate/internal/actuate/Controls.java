@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -47,24 +48,26 @@ final class Controls {
     Limit before = policy.settings().limit();
     String answer =
         fleet ? changeFleet(policy, change, audit) : changeInstance(policy, change, audit);
-    List<String> windows = newWindows(before, policy.settings().limit());
-    return windows.isEmpty()
-        ? answer
-        : answer + " The window " + String.join(" and ", windows) + " is new and starts empty.";
+    registry.catalogue().publishSoon(policy);
+    return Stream.concat(
+            Stream.of(answer),
+            new LimitChange(policy, before, policy.settings().limit()).counts().stream())
+        .collect(Collectors.joining(" "));
   }
 
-  private static String changeInstance(
+  private String changeInstance(
       Policy policy, UnaryOperator<LiveSettings.Change> change, AuditNote audit) {
     String before = state(policy.settings());
+    String where = policy.isRemote() ? " on instance " + registry.catalogue().self().id() : "";
     String done =
         Audit.write(
             policy,
-            "change policy " + policy.name(),
+            "change policy " + policy.name() + where,
             audit,
             () -> {
               policy.live().changeInstance(change);
-              return "Changed policy %s from %s to %s"
-                  .formatted(policy.name(), before, state(policy.settings()));
+              return "Changed policy %s%s from %s to %s"
+                  .formatted(policy.name(), where, before, state(policy.settings()));
             });
     return done
         + (policy.live().onInstance().equals(LiveSettings.Change.NONE)
@@ -87,7 +90,7 @@ final class Controls {
             });
     String here = state(policy.settings());
     return done
-        + ". Every instance follows within a second."
+        + ". Every instance without a change of its own follows within a second."
         + (here.equals(fleetState(policy))
             ? ""
             : " This one has a change of its own, and stays at "
@@ -95,14 +98,15 @@ final class Controls {
                 + " until that is set to default.");
   }
 
-  /** The windows in which a change of the limit would count from nothing. */
-  static List<String> newWindows(Limit before, Limit after) {
-    List<String> known = windows(before).toList();
-    return windows(after).filter(window -> !known.contains(window)).toList();
-  }
-
-  private static Stream<String> windows(Limit limit) {
-    return limit.rates().stream().map(rate -> rate.window());
+  /** What a change would lead to. It changes nothing. */
+  static LimitChange tryOut(Policy policy, String limitText, @Nullable String scope) {
+    Limit limit = Fields.limit(policy, limitText);
+    Limit onFleet = policy.live().withoutOwnChange().limit();
+    return isFleet(policy, scope)
+        ? new LimitChange(
+            policy, onFleet, Objects.requireNonNullElse(limit, policy.configured().limit()))
+        : new LimitChange(
+            policy, policy.settings().limit(), Objects.requireNonNullElse(limit, onFleet));
   }
 
   private static boolean isFleet(Policy policy, @Nullable String scope) {
@@ -138,12 +142,7 @@ final class Controls {
   }
 
   private static String fleetState(Policy policy) {
-    LiveSettings.Change fleet = policy.live().onFleet();
-    PolicySettings configured = policy.configured();
-    return state(
-        configured.with(
-            Objects.requireNonNullElse(fleet.limit(), configured.limit()),
-            Objects.requireNonNullElse(fleet.mode(), configured.mode())));
+    return state(policy.live().withoutOwnChange());
   }
 
   private static String state(PolicySettings settings) {

@@ -12,6 +12,11 @@ public final class EndpointHints implements RuntimeHintsRegistrar {
     hints.resources().registerPattern(Dashboard.FOLDER + "*");
     new BindingReflectionHintsRegistrar()
         .registerReflectionHints(
-            hints.reflection(), SlidegateEndpoint.Overview.class, SlidegateEndpoint.Message.class);
+            hints.reflection(),
+            Reports.Overview.class,
+            PolicyReport.class,
+            PolicyBrief.class,
+            HistoryReport.class,
+            SlidegateEndpoint.Message.class);
   }
 }

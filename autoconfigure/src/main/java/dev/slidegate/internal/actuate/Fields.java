@@ -2,6 +2,7 @@ package dev.slidegate.internal.actuate;
 
 import dev.slidegate.internal.limit.Durations;
 import dev.slidegate.internal.limit.Limit;
+import dev.slidegate.internal.limit.Rate;
 import dev.slidegate.internal.policy.AuditNote;
 import dev.slidegate.internal.policy.Policy;
 import dev.slidegate.internal.text.Names;
@@ -11,6 +12,7 @@ import java.security.Principal;
 import java.time.LocalDate;
 import java.time.format.DateTimeParseException;
 import java.util.List;
+import java.util.Locale;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -35,6 +37,38 @@ final class Fields {
     return is("default", "limit", text)
         ? null
         : read("limit", text, () -> policy.configured().algorithm().limit(policy.name(), text));
+  }
+
+  /**
+   * The rate that has a window such as {@code 1m} or {@code month}. A name of the calendar's comes
+   * first.
+   */
+  static Rate window(Policy policy, String text) {
+    return read(
+        "window",
+        text,
+        () -> {
+          String name = text.strip().toLowerCase(Locale.ROOT);
+          Limit limit;
+          try {
+            limit =
+                policy
+                    .configured()
+                    .algorithm()
+                    .limit(
+                        policy.name(),
+                        List.of("day", "week", "month").contains(name)
+                            ? "1 per calendar " + name
+                            : "1/" + name);
+          } catch (SettingException e) {
+            limit = null;
+          }
+          if (limit == null || limit.rateCount() != 1 || limit.hasPlaces()) {
+            throw new SettingException(
+                "is no window of a rate", "Name one as the key's usage does, such as 1m or month.");
+          }
+          return limit.rate(0);
+        });
   }
 
   static String choice(String field, String text, List<String> choices) {
@@ -95,7 +129,7 @@ final class Fields {
         operator == null ? null : operator.getName());
   }
 
-  private static <T> T read(String field, String text, Supplier<T> parser) {
+  static <T> T read(String field, String text, Supplier<T> parser) {
     return SettingException.reading(field, bounded(field, text), parser);
   }
 

@@ -3,6 +3,7 @@ package dev.slidegate.internal.actuate;
 import dev.slidegate.Usage;
 import dev.slidegate.internal.admission.Limiter;
 import dev.slidegate.internal.limit.Limit;
+import dev.slidegate.internal.limit.Rate;
 import dev.slidegate.internal.policy.AuditNote;
 import dev.slidegate.internal.policy.LabelledKey;
 import dev.slidegate.internal.policy.LimitChoice;
@@ -12,9 +13,12 @@ import dev.slidegate.internal.store.StoreWriteException;
 import dev.slidegate.internal.table.Row;
 import dev.slidegate.internal.text.Names;
 import dev.slidegate.internal.text.SettingException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Carries out what an operator does to one key, and says what it did. */
@@ -24,8 +28,10 @@ final class KeyControls {
   private final NamedKey named;
   private final AuditNote audit;
   private final String name;
+  private final Supplier<KeyReading> reading;
 
-  KeyControls(Limiter limiter, NamedKey named, AuditNote audit) {
+  KeyControls(Limiter limiter, NamedKey named, AuditNote audit, Supplier<KeyReading> reading) {
+    this.reading = reading;
     this.limiter = limiter;
     this.policy = limiter.policy();
     this.named = named;
@@ -33,32 +39,58 @@ final class KeyControls {
     this.name = named + " of policy " + policy.name();
   }
 
-  String change(@Nullable String limit, @Nullable String duration, @Nullable String pause) {
-    if (limit != null && pause == null) {
-      Limit parts = Fields.limit(policy, limit);
-      if (parts != null) {
-        return override(
-            parts, duration == null ? Row.FOREVER : Fields.durationNanos("duration", duration));
+  String change(
+      @Nullable String limit,
+      @Nullable String pause,
+      @Nullable String duration,
+      @Nullable String until,
+      @Nullable String window) {
+    if ((limit == null) == (pause == null)) {
+      throw new SettingException(
+          "A request with a key needs either a limit or a pause",
+          "Send one, as in {\"key\": \"acme\", \"limit\": \"500/1m\"} or {\"key\": \"acme\", \"pause\": \"10m\"}.");
+    }
+    Limit parts = limit == null ? null : Fields.limit(policy, limit);
+    if (window != null && (limit == null || parts != null)) {
+      throw new SettingException("has no meaning here", "Send it only to remove an override.")
+          .at("window", window);
+    }
+    if (parts != null) {
+      return override(parts, lasting(duration, until, parts));
+    }
+    if (pause != null && Fields.is("on", "pause", pause)) {
+      if (duration == null && until == null) {
+        throw new SettingException(
+            "The pause has no end", "Send until with it, or a time such as 10m in place of on.");
       }
-      requireNo(duration);
-      return removeOverride();
+      return pause(lasting(duration, until, null));
     }
-    if (pause != null && limit == null) {
-      requireNo(duration);
-      return Fields.is("off", "pause", pause)
-          ? resume()
-          : pause(Fields.durationNanos("pause", pause));
+    requireNo("duration", duration);
+    requireNo("until", until);
+    if (pause == null) {
+      return removeOverride(window);
     }
-    throw new SettingException(
-        "A request with a key needs either a limit or a pause",
-        "Send one, as in {\"key\": \"acme\", \"limit\": \"500/1m\"} or {\"key\": \"acme\", \"pause\": \"10m\"}.");
+    return Fields.is("off", "pause", pause)
+        ? resume()
+        : pause(Fields.durationNanos("pause", pause));
   }
 
-  private static void requireNo(@Nullable String duration) {
-    if (duration != null) {
+  private long lasting(@Nullable String duration, @Nullable String until, @Nullable Limit parts) {
+    if (duration != null && until != null) {
+      throw new SettingException("The request has both a duration and until", "Send one of them.");
+    }
+    if (until != null) {
+      return Until.nanos(policy, until, reading, parts);
+    }
+    return duration == null ? Row.FOREVER : Fields.durationNanos("duration", duration);
+  }
+
+  private static void requireNo(String field, @Nullable String text) {
+    if (text != null) {
       throw new SettingException(
-              "has no meaning here", "Send it only with the limit of an override.")
-          .at("duration", duration);
+              "has no meaning here",
+              "Send it only with the limit of an override, or with the pause on.")
+          .at(field, text);
     }
   }
 
@@ -68,7 +100,7 @@ final class KeyControls {
     String done =
         Audit.write(
             policy,
-            "override the limit of " + name,
+            "override the limit of " + name + " with " + parts + " until " + end,
             audit,
             () -> {
               policy.overrides().put(named.key(), parts.toString(), durationNanos, audit);
@@ -77,18 +109,28 @@ final class KeyControls {
     return done + "." + resultingLimit() + reach();
   }
 
-  private String removeOverride() {
-    String done =
-        Audit.write(
+  private String removeOverride(@Nullable String window) {
+    List<String> windows =
+        window == null
+            ? null
+            : Fields.read(
+                "window",
+                window,
+                () -> Stream.of(window.split(",", -1)).map(String::strip).toList());
+    String what =
+        "override of " + name + (window == null ? "" : " for " + SettingException.quote(window));
+    Predicate<String> removal =
+        key ->
+            windows == null
+                ? policy.overrides().remove(key)
+                : policy.overrides().remove(key, windows);
+    return Audit.write(
             policy,
-            "remove the override of " + name,
+            "remove the " + what,
             audit,
-            () ->
-                (inAnyForm(policy.overrides()::remove)
-                        ? "Removed the override of "
-                        : "Found no override of ")
-                    + name);
-    return done + "." + resultingLimit();
+            () -> (inAnyForm(removal) ? "Removed the " : "Found no ") + what)
+        + "."
+        + resultingLimit();
   }
 
   private String pause(long durationNanos) {
@@ -96,7 +138,7 @@ final class KeyControls {
     String done =
         Audit.write(
             policy,
-            "pause " + name,
+            "pause " + name + " until " + end,
             audit,
             () ->
                 policy.closed().pause(named.key(), durationNanos, audit)
@@ -123,6 +165,7 @@ final class KeyControls {
   }
 
   String reset() {
+    boolean closed = named.forms().stream().anyMatch(form -> policy.closure(form.key()) != null);
     List<Limiter.Inspection> before =
         named.forms().stream().flatMap(form -> inspection(form).stream()).toList();
     String done =
@@ -135,7 +178,7 @@ final class KeyControls {
                   named.forms().stream()
                       .<Runnable>map(form -> () -> policy.reset(form.key()))
                       .toList());
-              return "Reset " + name;
+              return "Reset " + name + (closed ? " and lifted its pause or ban" : "");
             });
     if (before.size() < named.forms().size()
         || before.stream().anyMatch(KeyControls::mayHaveCounted)) {
@@ -152,6 +195,45 @@ final class KeyControls {
             before.stream().anyMatch(each -> each.source() == LimitChoice.Source.UNKNOWN)
                 ? " Its own limit may have other windows, which were reset too."
                 : " Check its spelling and letter case.");
+  }
+
+  /** Where the key's limit cannot be looked up, any window is taken. */
+  String reset(String windowText) {
+    Rate asked = Fields.window(policy, windowText);
+    List<Runnable> steps = new ArrayList<>();
+    Limit limit = policy.settings().limit();
+    for (LabelledKey form : named.forms()) {
+      Limiter.Inspection now = limiter.inspect(form.key());
+      Limit own = now.next().appliedLimit();
+      own.rates().stream()
+          .filter(rate -> rate.windowNanos() == asked.windowNanos())
+          .findFirst()
+          .or(
+              () ->
+                  Optional.of(asked)
+                      .filter(
+                          rate ->
+                              now.calendar() == null || now.source() == LimitChoice.Source.UNKNOWN))
+          .ifPresent(rate -> steps.add(() -> policy.reset(form.key(), own, rate)));
+      limit = own;
+    }
+    if (steps.isEmpty()) {
+      throw new SettingException("is no window of the key's limit", "That limit is " + limit + ".")
+          .at("window", windowText);
+    }
+    String what = "the window " + asked.window() + " of " + name;
+    return Audit.write(
+            policy,
+            "reset " + what,
+            audit,
+            () -> {
+              StoreWriteException.inSteps(steps);
+              return "Reset " + what;
+            })
+        + (policy.isRemote() ? ". Every instance follows within a second." : " on this instance.")
+        + (named.forms().stream().anyMatch(form -> policy.closure(form.key()) != null)
+            ? " It is still paused or banned."
+            : "");
   }
 
   private static boolean mayHaveCounted(Limiter.Inspection inspection) {

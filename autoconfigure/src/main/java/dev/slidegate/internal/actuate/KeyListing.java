@@ -1,5 +1,6 @@
 package dev.slidegate.internal.actuate;
 
+import dev.slidegate.internal.policy.Overrides;
 import dev.slidegate.internal.policy.Policy;
 import dev.slidegate.internal.table.Row;
 import java.time.Instant;
@@ -13,32 +14,47 @@ import org.jspecify.annotations.Nullable;
 record KeyListing(int count, List<Entry> items) {
   private static final int MAX_ROWS = 100;
 
-  /** An override has a limit, and a closed key a cause. */
+  /** An override has a limit and its windows, and a closed key a cause. */
   record Entry(
       String label,
       @Nullable String limit,
+      @Nullable List<String> windows,
       @Nullable String cause,
       @Nullable String until,
       @Nullable String note,
       @Nullable String by) {}
 
-  static KeyListing overrides(Policy policy) {
+  static KeyListing overrides(Policy policy, List<Overrides.Listed> overrides) {
     return of(
-        policy.overrides().rows(),
-        row -> new Entry(row.label(), row.value(), null, until(policy, row), row.note(), row.by()));
+        overrides,
+        Overrides.Listed::row,
+        each ->
+            new Entry(
+                each.row().label(),
+                each.row().value(),
+                each.windows(),
+                null,
+                until(policy, each.row()),
+                each.row().note(),
+                each.row().by()));
   }
 
   static KeyListing closed(Policy policy) {
     return of(
         policy.closed().rows(),
-        row -> new Entry(row.label(), null, row.value(), until(policy, row), row.note(), row.by()));
+        row -> row,
+        row ->
+            new Entry(
+                row.label(), null, null, row.value(), until(policy, row), row.note(), row.by()));
   }
 
-  private static KeyListing of(List<Row> all, Function<Row, Entry> entry) {
+  private static <T> KeyListing of(List<T> all, Function<T, Row> row, Function<T, Entry> entry) {
     return new KeyListing(
         all.size(),
         all.stream()
-            .sorted(Comparator.comparingLong(Row::untilNanos).thenComparing(Row::label))
+            .sorted(
+                Comparator.comparing(
+                    row, Comparator.comparingLong(Row::untilNanos).thenComparing(Row::label)))
             .limit(MAX_ROWS)
             .map(entry)
             .toList());
@@ -48,8 +64,9 @@ record KeyListing(int count, List<Entry> items) {
     return row.untilNanos() == Row.FOREVER ? null : instant(policy, row.untilNanos());
   }
 
+  /** Rounded, so that an end at midnight reads so on every instance. */
   static String instant(Policy policy, long nanos) {
-    return format(policy.wallClock().instant(nanos));
+    return format(policy.wallClock().instant(nanos).plusMillis(500));
   }
 
   static String format(Instant instant) {

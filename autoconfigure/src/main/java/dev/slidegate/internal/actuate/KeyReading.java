@@ -3,9 +3,12 @@ package dev.slidegate.internal.actuate;
 import dev.slidegate.Reason;
 import dev.slidegate.Usage;
 import dev.slidegate.internal.admission.Limiter;
+import dev.slidegate.internal.figures.FiguresView;
+import dev.slidegate.internal.limit.BillingCalendar;
 import dev.slidegate.internal.policy.LabelledKey;
 import dev.slidegate.internal.policy.LimitChoice;
 import dev.slidegate.internal.policy.Policy;
+import dev.slidegate.internal.policy.PolicyFigures;
 import dev.slidegate.internal.text.Names;
 import java.time.Instant;
 import java.time.ZoneOffset;
@@ -14,7 +17,12 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What the next call with one key would meet, and the label by which listings show that key. */
-record KeyReading(Policy policy, LabelledKey key, Limiter.Inspection inspection) {
+record KeyReading(
+    Policy policy,
+    LabelledKey key,
+    Limiter.Inspection inspection,
+    boolean ownCalendars,
+    FiguresView figures) {
   /** {@link Usage} in the endpoint's JSON, where times are seconds. */
   record UsageReport(
       List<RateReport> rates,
@@ -35,10 +43,13 @@ record KeyReading(Policy policy, LabelledKey key, Limiter.Inspection inspection)
       @Nullable String zone) {}
 
   /** An address may have been counted in several forms. The fullest explains a refusal. */
-  static KeyReading of(Limiter limiter, NamedKey named) {
+  static KeyReading of(Limiter limiter, NamedKey named, boolean ownCalendars, FiguresView figures) {
     KeyReading fullest =
         named.forms().stream()
-            .map(form -> new KeyReading(limiter.policy(), form, limiter.inspect(form.key())))
+            .map(
+                form ->
+                    new KeyReading(
+                        limiter.policy(), form, limiter.inspect(form.key()), ownCalendars, figures))
             .min(
                 Comparator.comparing(KeyReading::isUntouched)
                     .thenComparingLong(reading -> reading.inspection.next().remaining()))
@@ -51,8 +62,24 @@ record KeyReading(Policy policy, LabelledKey key, Limiter.Inspection inspection)
     return fullest;
   }
 
+  /** Whether anything is kept of the key. Counts that have left their windows leave no trace. */
+  boolean seen() {
+    return !isUntouched()
+        || figures.recent(PolicyFigures.nameOf(policy), null).values().stream()
+            .flatMap(tally -> tally.keys().stream())
+            .anyMatch(refused -> refused.label().equals(key.label()));
+  }
+
+  /** Null if it is not known. */
+  @Nullable BillingCalendar calendar() {
+    return inspection.calendar() != null || ownCalendars
+        ? inspection.calendar()
+        : BillingCalendar.UTC;
+  }
+
   private boolean isUntouched() {
-    return inspection.source() != LimitChoice.Source.OVERRIDE
+    return inspection.usage().credits() == 0
+        && inspection.source() != LimitChoice.Source.OVERRIDE
         && inspection.usage().closedUntil() == null
         && inspection.usage().rates().stream().allMatch(rate -> rate.used() == 0);
   }
@@ -100,8 +127,11 @@ record KeyReading(Policy policy, LabelledKey key, Limiter.Inspection inspection)
         calendar ? zoneName() : null);
   }
 
-  String zoneName() {
-    return inspection.zone().equals(ZoneOffset.UTC) ? "UTC" : inspection.zone().getId();
+  private @Nullable String zoneName() {
+    BillingCalendar calendar = calendar();
+    return calendar == null
+        ? null
+        : calendar.zone().equals(ZoneOffset.UTC) ? "UTC" : calendar.zone().getId();
   }
 
   private static @Nullable String format(@Nullable Instant instant) {

@@ -25,13 +25,14 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.boot.actuate.endpoint.OperationResponseBody;
 
 /**
- * One policy in the endpoint's JSON. These names are a promise, listed in docs/operations.md. Nulls
+ * One policy in the endpoint's JSON. These names are a promise, listed in docs/endpoint.md. Nulls
  * are left out.
  *
  * @param configured the limit and mode at start-up, if a live change has replaced either
  * @param changes what has been changed live, by {@code instance} and {@code fleet}
+ * @param audit present only where a single policy is asked for
  * @param label present, like those up to {@code topUps}, only when a key is inspected
- * @param newWindows present only when a limit is tried
+ * @param newWindows present, like {@code warnings}, only when a limit is tried
  */
 record PolicyReport(
     String name,
@@ -53,14 +54,19 @@ record PolicyReport(
     List<MostRefused.Key> mostRefused,
     KeyListing overrides,
     KeyListing closed,
+    FleetReport fleet,
+    @Nullable List<AuditEntry> audit,
     @Nullable String label,
+    @Nullable Boolean seen,
+    @Nullable List<KeyListing.Entry> keyOverrides,
     @Nullable Long remaining,
     @Nullable Double retryAfter,
     @Nullable String keyLimit,
     @Nullable String limitSource,
     KeyReading.@Nullable UsageReport usage,
     @Nullable List<KeyAccounts.TopUp> topUps,
-    @Nullable List<String> newWindows)
+    @Nullable List<String> newWindows,
+    @Nullable List<String> warnings)
     implements OperationResponseBody {
   private static final int LISTED_KEYS = 10;
 
@@ -79,7 +85,12 @@ record PolicyReport(
   record StoreState(String type, boolean available, long fallbacks, Map<String, Times> calls) {}
 
   static PolicyReport of(
-      Policy policy, Rules rules, @Nullable KeyReading key, @Nullable List<String> newWindows) {
+      Policy policy,
+      Rules rules,
+      FleetReport fleet,
+      @Nullable List<AuditEntry> audit,
+      @Nullable KeyReading key,
+      @Nullable LimitChange change) {
     PolicySettings spec = policy.configured();
     Counts counts = policy.counts();
     Store store = policy.store();
@@ -111,16 +122,23 @@ record PolicyReport(
             counts.fallbacks(),
             byName(StoreCounts.StoreCall.values(), outcome -> times(counts.storeCalls(outcome)))),
         policy.mostRefused().top(LISTED_KEYS),
-        KeyListing.overrides(policy),
+        KeyListing.overrides(policy, policy.overrides().listed()),
         KeyListing.closed(policy),
+        fleet,
+        audit,
         key == null ? null : key.key().label(),
+        key == null ? null : key.seen(),
+        key == null
+            ? null
+            : KeyListing.overrides(policy, policy.overrides().listed(key.key().key())).items(),
         key == null ? null : key.remaining(),
         key == null ? null : key.retryAfterSeconds(),
         key == null ? null : key.limit(),
         key == null ? null : key.source(),
         key == null ? null : key.usage(),
         key == null ? null : KeyAccounts.topUps(policy, key.key().key()),
-        newWindows);
+        change == null ? null : change.newWindows(),
+        change == null ? null : change.warnings(rules.definition(policy)));
   }
 
   private static @Nullable Map<String, Change> changes(LiveSettings live) {
@@ -144,7 +162,7 @@ record PolicyReport(
     return new Times(timing.count(), timing.totalSeconds());
   }
 
-  private static <E extends Enum<E>, V> Map<String, V> byName(E[] constants, Function<E, V> value) {
+  static <E extends Enum<E>, V> Map<String, V> byName(E[] constants, Function<E, V> value) {
     Map<String, V> values = new LinkedHashMap<>();
     for (E constant : constants) {
       values.put(Names.of(constant), value.apply(constant));

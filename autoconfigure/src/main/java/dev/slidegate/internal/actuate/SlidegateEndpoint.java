@@ -3,14 +3,12 @@ package dev.slidegate.internal.actuate;
 import dev.slidegate.internal.admission.Limiter;
 import dev.slidegate.internal.admission.Registry;
 import dev.slidegate.internal.policy.AuditNote;
-import dev.slidegate.internal.policy.Policy;
 import dev.slidegate.internal.rule.Rules;
 import dev.slidegate.internal.text.SettingException;
-import java.util.List;
-import java.util.Map;
 import java.util.Objects;
-import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.springframework.boot.actuate.endpoint.Access;
 import org.springframework.boot.actuate.endpoint.OperationResponseBody;
 import org.springframework.boot.actuate.endpoint.SecurityContext;
@@ -40,9 +38,6 @@ public final class SlidegateEndpoint {
 
   private final boolean writable;
 
-  record Overview(boolean enabled, boolean writable, Map<String, PolicyReport> policies)
-      implements OperationResponseBody {}
-
   /** What a write did, or why a request failed. */
   record Message(String message) implements OperationResponseBody {}
 
@@ -51,16 +46,21 @@ public final class SlidegateEndpoint {
     this.registry = rules.registry();
     this.controls = new Controls(registry);
     this.writable = writable;
+    registry.catalogue().recordAll();
   }
 
   @ReadOperation
-  Overview overview() {
-    Map<String, PolicyReport> policies = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-    for (Policy policy : registry.catalogue().all()) {
-      policy.whenFresh().join();
-      policies.put(policy.name(), PolicyReport.of(policy, rules, null, null));
+  WebEndpointResponse<Object> overview(
+      @Nullable String key, @Nullable String label, @Nullable String brief) {
+    try {
+      Reports reports = new Reports(rules);
+      return new WebEndpointResponse<>(
+          key == null && label == null
+              ? reports.overview(writable, "true".equals(brief))
+              : reports.search(writable, key, label));
+    } catch (SettingException e) {
+      return failure(400, e.problem() + " " + e.remedy());
     }
-    return new Overview(registry.catalogue().isEnabled(), writable, policies);
   }
 
   /** Spring prefers the JSON above unless a client names HTML, as a browser does. */
@@ -74,17 +74,24 @@ public final class SlidegateEndpoint {
       @Selector String policy,
       @Nullable String key,
       @Nullable String label,
-      @Nullable String limit) {
-    return answer(
-        policy,
-        limiter ->
-            PolicyReport.of(
-                limiter.policy(),
-                rules,
-                key == null && label == null
-                    ? null
-                    : KeyReading.of(limiter, NamedKey.of(limiter, key, label)),
-                limit == null ? null : newWindows(limiter.policy(), limit)));
+      @Nullable String limit,
+      @Nullable String scope,
+      @Nullable String instance,
+      @Nullable String brief) {
+    Reports reports = new Reports(rules);
+    return on(
+        instance,
+        () ->
+            answer(
+                policy,
+                limiter ->
+                    reports.single(
+                        limiter.policy(),
+                        "true".equals(brief),
+                        key == null && label == null
+                            ? null
+                            : reports.read(limiter, reports.named(limiter, key, label)),
+                        limit == null ? null : Controls.tryOut(limiter.policy(), limit, scope))));
   }
 
   @ReadOperation
@@ -93,8 +100,16 @@ public final class SlidegateEndpoint {
       @Selector String part,
       @Nullable String key,
       @Nullable String from,
-      @Nullable String to) {
-    return export(UsageExport.JSON, policy, part, key, from, to);
+      @Nullable String to,
+      @Nullable String last,
+      @Nullable String instance) {
+    return part.equals("history")
+        ? answer(
+            policy,
+            limiter ->
+                HistoryReport.of(
+                    limiter.policy(), new Reports(rules).view(limiter.policy()), last, instance))
+        : export(UsageExport.JSON, policy, part, key, from, to);
   }
 
   @ReadOperation(produces = "text/csv")
@@ -119,18 +134,16 @@ public final class SlidegateEndpoint {
           404,
           "A policy has no "
               + SettingException.quote(part)
-              + " in this format. Ask for its usage.");
+              + " in this format. Ask for its usage, or for its history as JSON.");
     }
     return respond(
         policy,
         limiter ->
-            format.answer(limiter, key == null ? null : NamedKey.of(limiter, key, null), from, to));
-  }
-
-  private static List<String> newWindows(Policy policy, String limit) {
-    return Controls.newWindows(
-        policy.settings().limit(),
-        Objects.requireNonNullElse(Fields.limit(policy, limit), policy.configured().limit()));
+            format.answer(
+                limiter,
+                key == null ? null : new Reports(rules).named(limiter, key, null),
+                from,
+                to));
   }
 
   /** A request that names a key in any way never reaches the change of the whole policy. */
@@ -147,40 +160,51 @@ public final class SlidegateEndpoint {
       @Nullable String pause,
       @Nullable String credits,
       @Nullable String id,
-      @Nullable String note) {
-    return write(
-        policy,
-        limiter -> {
-          AuditNote audit = Fields.audit(note, caller.getPrincipal());
-          if (credits != null) {
-            if (limit != null
-                || mode != null
-                || scope != null
-                || duration != null
-                || pause != null) {
-              throw new SettingException(
-                  "The request has both credits and another change", "Send each by itself.");
-            }
-            return KeyAccounts.topUp(limiter, NamedKey.of(limiter, key, label), credits, id, audit);
-          }
-          if (key == null && label == null) {
-            String ignored =
-                ignoredWithoutKey("pause", pause) + ignoredWithoutKey("duration", duration);
-            try {
-              return controls.change(limiter.policy(), limit, mode, scope, audit) + ignored;
-            } catch (SettingException e) {
-              throw new SettingException(
-                  StringUtils.trimTrailingCharacter(e.problem(), '.'), e.remedy() + ignored);
-            }
-          }
-          if (mode != null || scope != null) {
-            throw new SettingException(
-                "A mode or a scope belongs to the whole policy, and this request names a key",
-                "Leave out one or the other.");
-          }
-          return new KeyControls(limiter, NamedKey.of(limiter, key, label), audit)
-              .change(limit, duration, pause);
-        });
+      @Nullable String note,
+      @Nullable String until,
+      @Nullable String window,
+      @Nullable String instance) {
+    return on(
+        instance,
+        () ->
+            write(
+                policy,
+                limiter -> {
+                  AuditNote audit = Fields.audit(note, caller.getPrincipal());
+                  if (credits != null) {
+                    if (Stream.of(limit, mode, scope, duration, pause, until, window)
+                        .anyMatch(Objects::nonNull)) {
+                      throw new SettingException(
+                          "The request has both credits and another change",
+                          "Send each by itself.");
+                    }
+                    return KeyAccounts.topUp(
+                        limiter, new Reports(rules).named(limiter, key, label), credits, id, audit);
+                  }
+                  if (key == null && label == null) {
+                    if (until != null) {
+                      throw new SettingException(
+                          "A change of the whole policy takes no until",
+                          "Name a key, or leave until out.");
+                    }
+                    String ignored =
+                        ignoredWithoutKey("pause", pause) + ignoredWithoutKey("duration", duration);
+                    try {
+                      return controls.change(limiter.policy(), limit, mode, scope, audit) + ignored;
+                    } catch (SettingException e) {
+                      throw new SettingException(
+                          StringUtils.trimTrailingCharacter(e.problem(), '.'),
+                          e.remedy() + ignored);
+                    }
+                  }
+                  if (mode != null || scope != null) {
+                    throw new SettingException(
+                        "A mode or a scope belongs to the whole policy, and this request names a key",
+                        "Leave out one or the other.");
+                  }
+                  return keyControls(limiter, key, label, audit)
+                      .change(limit, pause, duration, until, window);
+                }));
   }
 
   private static String ignoredWithoutKey(String field, @Nullable String value) {
@@ -193,15 +217,39 @@ public final class SlidegateEndpoint {
       @Selector String policy,
       @Nullable String key,
       @Nullable String label,
-      @Nullable String note) {
+      @Nullable String note,
+      @Nullable String window) {
     return write(
         policy,
-        limiter ->
-            new KeyControls(
-                    limiter,
-                    NamedKey.of(limiter, key, label),
-                    Fields.audit(note, caller.getPrincipal()))
-                .reset());
+        limiter -> {
+          KeyControls named =
+              keyControls(limiter, key, label, Fields.audit(note, caller.getPrincipal()));
+          return window == null ? named.reset() : named.reset(window);
+        });
+  }
+
+  private KeyControls keyControls(
+      Limiter limiter, @Nullable String key, @Nullable String label, AuditNote audit) {
+    Reports reports = new Reports(rules);
+    NamedKey named = reports.named(limiter, key, label);
+    return new KeyControls(limiter, named, audit, () -> reports.read(limiter, named));
+  }
+
+  /**
+   * Behind a load balancer, a client repeats its request until the instance that it names gets it.
+   */
+  private WebEndpointResponse<Object> on(
+      @Nullable String instance, Supplier<WebEndpointResponse<Object>> answer) {
+    String self = registry.catalogue().self().id();
+    return instance == null || instance.equals(self)
+        ? answer.get()
+        : failure(
+            409,
+            "This is instance "
+                + self
+                + ", not "
+                + SettingException.quote(instance)
+                + ". Nothing was changed. Try again, or use that instance's own address.");
   }
 
   private WebEndpointResponse<Object> write(String policy, Function<Limiter, String> action) {

@@ -21,6 +21,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
+import org.apache.commons.logging.Log;
 import org.jspecify.annotations.Nullable;
 
 /*
@@ -129,7 +130,12 @@ final class JdbcRows implements Rows {
 
   @Override
   public CompletableFuture<SharedTable.Put> put(Write write, long clockMicros) {
-    return runner.run(transaction -> put(new Head(transaction, clockMicros), write));
+    return runner.run(
+        transaction -> {
+          Head head = new Head(transaction, clockMicros);
+          SharedTable.Put put = put(head, write);
+          return put == SharedTable.Put.WRITTEN ? head.saved(put) : put;
+        });
   }
 
   private SharedTable.Put put(Head head, Write write) throws SQLException {
@@ -156,7 +162,7 @@ final class JdbcRows implements Rows {
       head.write(write.table(), soonest.get(0).row, head.nowMicros, REMOVED);
     }
     head.write(write.table(), row, endsMicros, row.replaceable() ? REPLACEABLE : FIRM);
-    return head.saved(SharedTable.Put.WRITTEN);
+    return SharedTable.Put.WRITTEN;
   }
 
   private boolean isFull(Head head, Write write) throws SQLException {
@@ -214,11 +220,20 @@ final class JdbcRows implements Rows {
 
   @Override
   public CompletableFuture<Log> changesAfter(
-      Position position, @Nullable Write first, long clockMicros) {
+      Position position, List<Write> first, long clockMicros) {
     CompletableFuture<?> written =
-        first == null
+        first.isEmpty()
             ? CompletableFuture.completedFuture(true)
-            : put(first, clockMicros).handle((put, failure) -> true);
+            : runner
+                .run(
+                    transaction -> {
+                      Head head = new Head(transaction, clockMicros);
+                      for (Write write : first) {
+                        put(head, write);
+                      }
+                      return head.saved(true);
+                    })
+                .handle((put, failure) -> true);
     return written.thenCompose(
         unused -> runner.run(transaction -> changesAfter(transaction, position, clockMicros)));
   }

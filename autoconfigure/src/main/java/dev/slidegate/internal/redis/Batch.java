@@ -32,6 +32,7 @@ final class Batch {
   private static final byte RELEASE = 6;
   private static final byte PREFETCH = 7;
   private static final byte CLAIM = 8;
+  private static final byte RESET_WINDOW = 9;
 
   /** Where a part says what follows it, and its values. */
   private static final int FOLLOWS = 2;
@@ -72,8 +73,8 @@ final class Batch {
    *
    * @param needed the permits that must be free
    * @param detail a take's catch-up time, a prefetch's span, the permits ahead of a probe, when a
-   *     refund was taken, how long a reset or a claim holds, or when a write-back's policy was last
-   *     reset
+   *     refund was taken, how long a reset or a claim holds, when a write-back's policy was last
+   *     reset, or which of the part's rates is reset
    */
   private record Ask(byte action, long cost, long needed, long detail, long generation) {}
 
@@ -181,6 +182,18 @@ final class Batch {
                       new Ask(RESET, 0, 0, reset.rememberNanos() / 1000, 0),
                       operation.part().isEmpty() ? names.resetTime(operation.digest()) : null,
                       NOTHING));
+    } else if (action instanceof Action.ResetWindow reset) {
+      Part own = reset.rate().kind().isCalendar() ? Part.CALENDAR : Part.ROLLING;
+      int index =
+          operation.limit().rates().stream()
+              .filter(rate -> rate.kind().isCalendar() == (own == Part.CALENDAR))
+              .toList()
+              .indexOf(reset.rate());
+      addRates(
+          operation,
+          names,
+          false,
+          part -> new Ask(part == own ? RESET_WINDOW : PROBE, 0, 0, part == own ? index : 0, 0));
     } else if (action instanceof Action.Claim claim) {
       add(
           operation,

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadLocalRandom;
+import org.apache.commons.logging.Log;
 import org.jspecify.annotations.Nullable;
 
 /** Calls {@code tables.lua}, which describes the format, and reads its replies. */
@@ -52,14 +53,14 @@ final class RedisRows implements Rows {
 
   @Override
   public CompletableFuture<Log> changesAfter(
-      Position position, @Nullable Write first, long clockMicros) {
-    List<byte[]> fields = new ArrayList<>(first == null ? List.of() : fields(first));
+      Position position, List<Write> first, long clockMicros) {
+    List<byte[]> fields = new ArrayList<>();
     fields.add(
-        0,
         ByteBuffer.allocate(2 * Long.BYTES)
             .putDouble((double) position.number())
             .putLong(position.stamp())
             .array());
+    first.forEach(write -> fields.addAll(fields(write)));
     return run("changes", clockMicros, fields)
         .thenApply(reply -> readLog(ByteBuffer.wrap(reply), position));
   }

@@ -16,7 +16,7 @@ local made, parsed, states, changed, resetLives = {}, {}, {}, {}, {}
 local function parse(argument)
   local action, kind, follows, sided, clock, cost, needed, detail, generation, text, at =
     unpack('<BBBBdddddI4c0', argument)
-  if action > CLAIM then
+  if action > RESET_WINDOW then
     error({err = 'ERR Slidegate does not know the action ' .. action})
   end
   made[kind] = made[kind] or kinds[kind]()
@@ -240,6 +240,20 @@ local function reset(state, part, side, now)
   end
 end
 
+-- A blank window is left out when the state is saved.
+local function resetWindow(state, part, now)
+  local length = part.rates[part.detail + 1].length
+  for index, w in ipairs(state) do
+    if w and w.length == length then
+      advance(state, part, index, now)
+      state[index] = state.kind.blank(state.key, length)
+      if state.kind.forget then
+        state.kind.forget(w)
+      end
+    end
+  end
+end
+
 local function undecided(part, trouble)
   return pack('<ddddd', trouble, -1, 0, serverClock, 0) .. string.rep('\0', 32 * #part.rates)
 end
@@ -265,7 +279,8 @@ local function readGroup(first)
         part.kind.fetchSide(state)
       end
     end
-    local frees = part.action == RESET or part.action == REFUND or part.action == RELEASE
+    local frees = part.action == RESET or part.action == RESET_WINDOW
+      or part.action == REFUND or part.action == RELEASE
     known = known or not full or state.generation or frees or part.action == CLAIM
     unreadable = unreadable or (state.unreadable and part.action ~= RESET)
     if part.follows ~= SAME_REQUEST then
@@ -339,6 +354,8 @@ local function decide(index, calls, room)
     writeBack(state, part, index, sides[index], now)
   elseif action == RESET then
     reset(state, part, sides[index], now)
+  elseif action == RESET_WINDOW then
+    resetWindow(state, part, now)
   elseif action == RELEASE and state.generation then
     touch(state, part.clock)
     part.kind.release(window(state, part.rates[1].length), now, part)

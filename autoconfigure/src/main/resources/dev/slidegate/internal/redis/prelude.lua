@@ -16,8 +16,8 @@ local spread = unpack
 local pack, unpack, sub = struct.pack, struct.unpack, string.sub
 local ceil, floor, fmod, max, min = math.ceil, math.floor, math.fmod, math.max, math.min
 
-local TAKE, PROBE, REFUND, RESET, CHARGE, WRITE_BACK, RELEASE, PREFETCH, CLAIM =
-  0, 1, 2, 3, 4, 5, 6, 7, 8
+local TAKE, PROBE, REFUND, RESET, CHARGE, WRITE_BACK, RELEASE, PREFETCH, CLAIM, RESET_WINDOW =
+  0, 1, 2, 3, 4, 5, 6, 7, 8, 9
 
 -- A key outlives its usage, so that a waiter who is dated back still finds it.
 local GRACE_MILLIS = 200

@@ -152,7 +152,11 @@ local function refund(w, cost, taken, now)
   end
 end
 
+local function forget(w)
+  redis.call('ZREMRANGEBYLEX', w.key, bound(w, 0), bound(w, w.expires))
+end
+
 return {
   blank = blank, decode = decode, encode = encode, wait = wait, read = read, add = add,
-  refund = refund, unexpired = inLastWindow, fetch = fetch, store = store,
+  refund = refund, unexpired = inLastWindow, fetch = fetch, store = store, forget = forget,
 }

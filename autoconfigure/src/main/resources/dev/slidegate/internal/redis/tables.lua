@@ -100,10 +100,10 @@ local function put(tab, id, options, content)
 end
 
 if action == 'changes' then
-  -- The changes after a place in the log or, if the log does not have that place, its end. A row
+  -- The changes after a place in the log or, if the log does not have that place, its end. Rows
   -- may come with the question, and the answer is wanted even where that cannot be written.
-  if ARGV[5] then
-    pcall(put, ARGV[5], ARGV[6], ARGV[7], ARGV[8])
+  for at = 5, #ARGV, 4 do
+    pcall(put, ARGV[at], ARGV[at + 1], ARGV[at + 2], ARGV[at + 3])
   end
   local place = ARGV[4]
   local known = place == START and (head() == START or first('z' .. pack('>d', 1)))

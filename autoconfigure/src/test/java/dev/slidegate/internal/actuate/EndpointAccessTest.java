@@ -61,7 +61,13 @@ class EndpointAccessTest {
         .withPropertyValues(properties.split(" ", -1))
         .run(
             context ->
-                assertThat(context.getBean(SlidegateEndpoint.class).overview().writable())
+                assertThat(
+                        ((Reports.Overview)
+                                context
+                                    .getBean(SlidegateEndpoint.class)
+                                    .overview(null, null, null)
+                                    .getBody())
+                            .writable())
                     .isEqualTo(writable));
   }
 
@@ -87,11 +93,16 @@ class EndpointAccessTest {
                       null,
                       null,
                       null,
+                      null,
+                      null,
+                      null,
                       null);
 
               assertThat(answer.getStatus()).isEqualTo(400);
               assertThat(answer.getBody()).asString().contains("slidegate.enabled is false");
-              PolicyReport api = endpoint.overview().policies().get("api");
+              PolicyReport api =
+                  (PolicyReport)
+                      endpoint.inspect("api", null, null, null, null, null, null).getBody();
               assertThat(api.mode()).isEqualTo("off");
               assertThat(api.configured()).isNull();
             });

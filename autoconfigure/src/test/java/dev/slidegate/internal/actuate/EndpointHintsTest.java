@@ -73,7 +73,15 @@ class EndpointHintsTest {
                 KeyListing.class.getNestMembers(),
                 KeyReading.class.getDeclaredClasses(),
                 SlidegateEndpoint.class.getDeclaredClasses(),
-                new Class<?>[] {MostRefused.Key.class})
+                FleetReport.class.getNestMembers(),
+                HistoryReport.class.getNestMembers(),
+                Reports.class.getDeclaredClasses(),
+                new Class<?>[] {
+                  MostRefused.Key.class,
+                  AuditEntry.class,
+                  PolicyBrief.class,
+                  KeyAccounts.TopUp.class
+                })
             .flatMap(Stream::of)
             .filter(Class::isRecord)
             .flatMap(type -> Stream.of(type.getRecordComponents()))

@@ -116,8 +116,9 @@ class EndpointTest {
     long maxKeys = app.bean(Rules.class).registry().limiter("listed").policy().local().maxKeys();
 
     assertThat(report(""))
-        .containsOnlyKeys("enabled", "writable", "policies")
+        .containsOnlyKeys("enabled", "writable", "instances", "policies")
         .containsEntry("writable", true);
+    assertThat(listed.remove("fleet")).asString().contains("admissions=3", "shadowRejections=0");
     assertThat(listed)
         .isEqualTo(
             JsonPath.<Map<String, Object>>read(

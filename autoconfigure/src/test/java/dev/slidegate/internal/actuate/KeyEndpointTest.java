@@ -10,6 +10,8 @@ import java.net.http.HttpResponse;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -51,6 +53,7 @@ class KeyEndpointTest {
           slidegate.policies.tenants.tier=#key == 'initech' ? 'pro' : null
           slidegate.policies.tenants.tiers.pro=9/1m
           slidegate.policies.tenants.show-keys=true
+          slidegate.policies.tenants.zone=Europe/Berlin
           slidegate.policies.search.limit=1/1m
           slidegate.policies.search.key=header:X-API-Key
           slidegate.policies.search.ban-after=3/1m
@@ -140,7 +143,17 @@ class KeyEndpointTest {
                 "items",
                 List.of(
                     Map.of(
-                        "label", "acme", "limit", "5/1m", "until", until, "note", note, "by",
+                        "label",
+                        "acme",
+                        "limit",
+                        "5/1m",
+                        "windows",
+                        List.of("1m"),
+                        "until",
+                        until,
+                        "note",
+                        note,
+                        "by",
                         "support"))));
     assertThat(admitted(9, "tenants", "acme")).isEqualTo(5);
     assertThat(admitted(9, "tenants", "other")).isEqualTo(2);
@@ -200,13 +213,14 @@ class KeyEndpointTest {
     post("search", "{'label': '" + label + "', 'limit': '2/1m'}", 200);
 
     assertThat(admitted(3, "search", SECRET)).isEqualTo(2);
-    assertThat(log).contains("of policy search, note: \"asked\"");
+    assertThat(log).contains("of policy search and lifted its pause or ban, note: \"asked\"");
     assertThat(read("search", "$") + log.getAll()).doesNotContain("0123456789");
   }
 
   @Test
   void aReadingShowsEachRateAndTheCallsInFlight() {
     app.time.advanceTo(Instant.parse("2040-01-31T00:00:00Z"));
+    String end = midnight(today().withDayOfMonth(1).plusMonths(1));
     try (Permit call = app.limiter("tenants").reserve("acme", 1)) {
       assertThat(call.decision().allowed()).isTrue();
 
@@ -216,9 +230,14 @@ class KeyEndpointTest {
                   """
                   {"degraded": false, "rates": [
                     {"window": "1m", "limit": 2, "used": 1, "remaining": 1, "resetAfter": 60.0},
-                    {"window": "month", "limit": 100, "used": 1, "remaining": 99, "resetAfter": 86400.0},
+                    {"window": "month", "limit": 100, "used": 1, "remaining": 99, "resetAfter": %d.0,
+                     "overage": 0, "periodStart": "%s", "periodEnd": "%s", "zone": "Europe/Berlin"},
                     {"window": "concurrent", "limit": 3, "used": 1, "remaining": 2, "resetAfter": 0.0}]}
-                  """,
+                  """
+                      .formatted(
+                          Instant.parse(end).getEpochSecond() - app.time.nanos() / 1_000_000_000,
+                          midnight(today().withDayOfMonth(1)),
+                          end),
                   "$"));
       assertThat(read("tenants", "$")).containsEntry("inFlight", 1);
       assertThat(app.meter("in.flight", "tenants")).isEqualTo(1);
@@ -345,5 +364,107 @@ class KeyEndpointTest {
 
     assertThat(read("tenants", "$['limit','mode','overrides','closed']")).isEqualTo(before);
     assertThat(log.getAll().substring(logged)).isEmpty();
+  }
+
+  private static LocalDate today() {
+    return LocalDate.ofInstant(
+        Instant.EPOCH.plusNanos(app.time.nanos()), ZoneId.of("Europe/Berlin"));
+  }
+
+  private static String midnight(LocalDate start) {
+    return start.atStartOfDay(ZoneId.of("Europe/Berlin")).toInstant().toString();
+  }
+
+  @Test
+  void untilTakesAnInstantOrTheEndOfADateOrPeriodInTheKeysZone() {
+    String month = midnight(today().withDayOfMonth(1).plusMonths(1));
+    post("tenants", "{'key': 'a', 'limit': '500/month', 'until': 'period'}", 200);
+    post("tenants", "{'key': 'b', 'limit': '5/1m', 'until': '" + today().plusDays(400) + "'}", 200);
+    post("tenants", "{'key': 'c', 'limit': '5 per calendar day', 'until': 'period'}", 200);
+    post("tenants", "{'key': 'd', 'pause': 'on', 'until': '" + in(Duration.ofHours(5)) + "'}", 200);
+
+    assertThat(read("tenants?key=a", "$.keyOverrides[0]")).containsEntry("until", month);
+    assertThat(read("tenants?key=a", "$.usage.rates[1]"))
+        .containsEntry("used", 0)
+        .containsEntry("periodEnd", month)
+        .containsEntry("zone", "Europe/Berlin");
+    assertThat(read("tenants?key=b", "$.keyOverrides[0]"))
+        .containsEntry("until", midnight(today().plusDays(401)));
+    assertThat(read("tenants?key=c", "$.keyOverrides[0]"))
+        .containsEntry("until", midnight(today().plusDays(1)));
+    assertThat(read("tenants?key=d", "$.usage"))
+        .containsEntry("closedUntil", in(Duration.ofHours(5)));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+    {'key': 'a', 'limit': '5/1m', 'until': '1969-01-01'}                   | is in the past
+    {'key': 'a', 'limit': '5/1m', 'until': '9999-01-01'}                   | more than ten years
+    {'key': 'a', 'limit': '5/1m', 'until': '1971-02-30'}                   | is no instant, date or period
+    {'key': 'a', 'limit': '5/1m', 'until': 'period'}                       | needs a calendar rate
+    {'key': 'a', 'limit': '5/1m', 'until': '1971-01-01', 'duration': '1h'} | both a duration and until
+    {'key': 'a', 'pause': 'on'}                                            | The pause has no end
+    {'limit': '5/1m', 'until': '1971-01-01'}                               | takes no until
+    """)
+  void aBadEndChangesNothing(String json, String message) {
+    assertThat(post("search", json, 400)).contains(message);
+    assertThat(read("search?key=a", "$"))
+        .containsEntry("keyLimit", "1/1m")
+        .containsEntry("seen", false);
+  }
+
+  @Test
+  void aResetOfOneWindowLeavesTheMonthAndThePauseAndAWholeOneSaysWhatItLifts() {
+    admitted(3, "tenants", "acme");
+    post("tenants", "{'key': 'acme', 'pause': '1h'}", 200);
+
+    for (String window : List.of("1h", "concurrent", "", "1m,2/1h")) {
+      assertThat(message(app.send("DELETE", ROOT + "tenants?key=acme&window=" + window, ""), 400))
+          .startsWith("window is");
+    }
+    assertThat(message(app.send("DELETE", ROOT + "tenants?key=acme&window=60s", ""), 200))
+        .contains("the window 1m", "still paused");
+
+    assertThat(app.limiter("tenants").usage("acme").rates())
+        .extracting(rate -> rate.used())
+        .containsExactly(0L, 2L, 0L);
+    assertThat(message(app.send("DELETE", ROOT + "tenants?key=acme", ""), 200))
+        .contains("lifted its pause");
+  }
+
+  @Test
+  void aSearchListsThePoliciesThatHaveCountedClosedOrOverriddenAKey() {
+    admitted(1, "tenants", " acme");
+    post("search", "{'key': ' acme', 'pause': '1h'}", 200);
+    post("trial", "{'key': ' acme', 'limit': '5/1m'}", 200);
+
+    assertThat(
+            JsonPath.<Map<String, Object>>read(
+                app.get("/actuator/slidegate?key=%20acme").body(), "$.policies"))
+        .containsOnlyKeys("tenants", "search", "trial");
+    assertThat(
+            JsonPath.<Map<String, Object>>read(
+                app.get("/actuator/slidegate?key=%20Acme").body(), "$.policies"))
+        .isEmpty();
+    assertThat(app.status("/actuator/slidegate?key=")).isEqualTo(400);
+  }
+
+  @Test
+  void aWindowThatComesBackIsNotSaidToStartEmpty() {
+    assertThat(post("tenants", "{'limit': '2/3m'}", 200)).contains("3m is new and starts empty");
+
+    assertThat(read("tenants?limit=0/1m", "$").get("warnings").toString())
+        .contains(
+            "3m no longer applies",
+            "1m comes back with what it counted earlier",
+            "refuses every call",
+            "limit-from")
+        .doesNotContain("empty");
+    assertThat(post("tenants", "{'limit': '2/1m'}", 200))
+        .contains("1m comes back")
+        .doesNotContain("empty");
   }
 }

@@ -27,7 +27,13 @@ class PolicyReportTest {
                   .run();
 
               assertThat(
-                      PolicyReport.of(rules.registry().limiter("api").policy(), rules, null, null)
+                      PolicyReport.of(
+                              rules.registry().limiter("api").policy(),
+                              rules,
+                              null,
+                              null,
+                              null,
+                              null)
                           .settings())
                   .containsEntry("tiers.pro", "20/1m");
             });

@@ -40,21 +40,29 @@ class RemoteStoreTest {
               var endpoint = new SlidegateEndpoint(context.getBean(Rules.class), true);
               Policy policy = context.getBean(Rules.class).registry().limiter("api").policy();
               policy.store().charge("k", policy.settings().limit(), 1);
-              assertThat(endpoint.reset(SecurityContext.NONE, "api", "k", null, null).getBody())
+              assertThat(
+                      endpoint.reset(SecurityContext.NONE, "api", "k", null, null, null).getBody())
                   .asString()
                   .contains("Every instance follows within a second");
 
               store.down();
               await().until(() -> !connection.isAvailable());
 
-              var answer = endpoint.reset(SecurityContext.NONE, "api", "k", null, null);
+              var answer = endpoint.reset(SecurityContext.NONE, "api", "k", null, null, null);
               assertThat(answer.getStatus()).isEqualTo(503);
               assertThat(answer.getBody()).asString().contains("Not done", "its store failed");
               assertThat(policy.audit().entries())
                   .extracting(AuditTrail.Entry::result)
                   .containsExactly("not-done", "done");
-              assertThat(endpoint.inspect("api", "k", null, null).getStatus()).isEqualTo(503);
-              PolicyReport api = endpoint.overview().policies().get("api");
+              assertThat(endpoint.inspect("api", "k", null, null, null, null, null).getStatus())
+                  .isEqualTo(503);
+              assertThat(
+                      ((Reports.Overview) endpoint.overview("k", null, null).getBody())
+                          .unreadable())
+                  .containsExactly("api");
+              PolicyReport api =
+                  (PolicyReport)
+                      endpoint.inspect("api", null, null, null, null, null, null).getBody();
               assertThat(api.store().type()).isEqualTo("redis");
               assertThat(api.store().available()).isFalse();
               assertThat(api.settings()).containsEntry("on-store-failure", "share");

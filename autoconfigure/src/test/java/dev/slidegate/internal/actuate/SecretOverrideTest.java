@@ -28,7 +28,11 @@ class SecretOverrideTest {
             context -> {
               Registry registry = context.getBean(Registry.class);
               Limiter limiter = registry.limiter("open");
-              new KeyControls(limiter, NamedKey.of(limiter, "dummy-token", null), AuditNote.NONE)
+              new KeyControls(
+                      limiter,
+                      NamedKey.of(limiter, "dummy-token", null, null),
+                      AuditNote.NONE,
+                      null)
                   .reset();
             });
 

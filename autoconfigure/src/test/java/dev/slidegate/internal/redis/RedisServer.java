@@ -26,7 +26,7 @@ public final class RedisServer implements AutoCloseable {
   static final String PROGRAM = System.getProperty("redis.server", "redis-server");
 
   /** What the released manual asks for, on the prefix "app". */
-  static final String RELEASED_ACL =
+  public static final String RELEASED_ACL =
       "~app|* +@connection +select +eval +evalsha +time +get +set +unlink +scan +pexpire +zadd +zrem +zrange +zrank +zrangebylex +zlexcount +zremrangebylex";
 
   /** Whether the checks run that take minutes, or need a machine with nothing else to do. */

@@ -13,6 +13,7 @@ import dev.slidegate.internal.limit.Limit;
 import dev.slidegate.internal.limit.RateParser;
 import dev.slidegate.internal.policy.LimitChoice;
 import dev.slidegate.internal.policy.Mode;
+import dev.slidegate.internal.policy.Overrides;
 import dev.slidegate.internal.policy.PerKeySettings;
 import dev.slidegate.internal.policy.Policy;
 import dev.slidegate.internal.policy.PolicySettings;
@@ -174,7 +175,7 @@ class SharedStateTest {
     RedisServer.soon()
         .until(() -> other.peek("k").limit() == 9 && other.peek("brief").limit() == 1);
 
-    Row override = other.policy().overrides().rows().get(0);
+    Row override = other.policy().overrides().listed().get(0).row();
     assertThat(other.policy().wallClock().instant(override.untilNanos()))
         .isBetween(before.plus(HOUR).minusSeconds(1), after.plus(HOUR).plusSeconds(5));
     RedisServer.soon().until(() -> one.peek("brief").limit() == 1);
@@ -256,8 +257,8 @@ class SharedStateTest {
           return 0;
         });
 
-    assertThat(start("1/1h").policy().overrides().rows()).hasSize(2200);
-    RedisServer.soon().until(() -> one.policy().overrides().rows().size() == 2200);
+    assertThat(start("1/1h").policy().overrides().listed()).hasSize(2200);
+    RedisServer.soon().until(() -> one.policy().overrides().listed().size() == 2200);
     assertThat(one.peek("gone").limit()).isOne();
   }
 
@@ -279,7 +280,8 @@ class SharedStateTest {
     Limiter limiter = start(LIMIT);
 
     assertThat(state(limiter)).isEqualTo("20/1h, 500/month; PAUSED; BANNED; 20/1h");
-    assertThat(limiter.policy().overrides().rows())
+    assertThat(limiter.policy().overrides().listed())
+        .map(Overrides.Listed::row)
         .extracting(Row::label, Row::note, Row::by)
         .containsExactly(
             org.assertj.core.groups.Tuple.tuple(

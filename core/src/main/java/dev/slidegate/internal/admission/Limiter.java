@@ -7,6 +7,7 @@ import dev.slidegate.RateLimiter;
 import dev.slidegate.Usage;
 import dev.slidegate.internal.fleet.Accounts;
 import dev.slidegate.internal.fleet.Ledger;
+import dev.slidegate.internal.limit.BillingCalendar;
 import dev.slidegate.internal.limit.Limit;
 import dev.slidegate.internal.limit.Rate;
 import dev.slidegate.internal.policy.AuditNote;
@@ -21,7 +22,6 @@ import dev.slidegate.internal.table.Row;
 import dev.slidegate.internal.waiting.Waiter;
 import java.time.Duration;
 import java.time.LocalDate;
-import java.time.ZoneId;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -39,9 +39,15 @@ public final class Limiter implements RateLimiter {
 
   private final AtomicBoolean warnedOfPlaces = new AtomicBoolean();
 
-  /** What an operator learns of a key. Where the source is unknown, the limit is the policy's. */
+  /**
+   * What an operator learns of a key. Where the source is unknown, the limit is the policy's. The
+   * calendar is null if it could not be looked up.
+   */
   public record Inspection(
-      StoreDecision next, Usage usage, LimitChoice.Source source, ZoneId zone) {}
+      StoreDecision next,
+      Usage usage,
+      LimitChoice.Source source,
+      @Nullable BillingCalendar calendar) {}
 
   Limiter(Policy policy, SuppliedKeys keys, Admitter admitter) {
     this.policy = policy;
@@ -175,7 +181,7 @@ public final class Limiter implements RateLimiter {
         probe(charge),
         usage(charge),
         policy.source(counted, choice),
-        orNone(choice).calendar().zone());
+        choice == null || choice.calendar().guessed() ? null : choice.calendar());
   }
 
   private static LimitChoice orNone(@Nullable LimitChoice choice) {

@@ -26,6 +26,10 @@ public final class MemoryBudget {
     return Runtime.getRuntime().maxMemory() / 5;
   }
 
+  public long maxBytes() {
+    return maxBytes;
+  }
+
   public long usedBytes() {
     return usedBytes.get();
   }

@@ -1,5 +1,6 @@
 package dev.slidegate.internal.fleet;
 
+import dev.slidegate.internal.limit.Rate;
 import java.util.List;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -78,6 +79,9 @@ public sealed interface Action {
 
   /** Forgets all but the places, and notes the time for so long, against a later write-back. */
   record Reset(long rememberNanos) implements Action {}
+
+  /** Empties one of the limit's windows, and leaves the others. */
+  record ResetWindow(Rate rate) implements Action {}
 
   /** Is taken unless the name has been claimed and that still holds. */
   record Claim(String name, long durationNanos) implements Action {}

@@ -1,6 +1,7 @@
 package dev.slidegate.internal.fleet;
 
 import dev.slidegate.TimeSource;
+import dev.slidegate.internal.table.Publisher;
 import dev.slidegate.internal.table.Row;
 import dev.slidegate.internal.table.SharedState;
 import dev.slidegate.internal.table.SharedTable;
@@ -12,6 +13,7 @@ import dev.slidegate.internal.time.Daemons;
 import dev.slidegate.internal.time.RecurringWarning;
 import java.security.SecureRandom;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
@@ -38,6 +40,7 @@ final class FleetState implements SharedState {
   private static final long FAREWELL_MILLIS = 250;
 
   private final String instance = UUID.randomUUID().toString();
+  private final Publishing publishing = new Publishing();
   private final StoredRows store;
   private final TableCopies copies;
   private final TableCopy general;
@@ -88,12 +91,16 @@ final class FleetState implements SharedState {
     boolean beats =
         !left && (alive.find(instance) == null || nowNanos - heartbeatNanos >= HEARTBEAT_NANOS);
     Row own = new Row(instance, "", store.time().nanos() + ALIVE_NANOS, true, instance, null, null);
-    copies.catchUp(
-        beats ? new Rows.Write(TableCopies.INSTANCES, own, false, SharedTable.MAX_ROWS) : null);
+    List<Rows.Write> writes = new ArrayList<>(publishing.due(left));
+    if (beats) {
+      writes.add(0, new Rows.Write(TableCopies.INSTANCES, own, false, SharedTable.MAX_ROWS));
+    }
+    copies.catchUp(writes);
+    publishing.caughtUp();
     heartbeatNanos = beats ? nowNanos : heartbeatNanos;
     instances = 1 + (int) alive.rows().stream().filter(row -> !row.id().equals(instance)).count();
     if (propose()) {
-      copies.catchUp(null);
+      copies.catchUp(List.of());
     }
     tidyIfDue();
   }
@@ -198,6 +205,21 @@ final class FleetState implements SharedState {
   }
 
   @Override
+  public TableCopy published() {
+    return copies.of(TableCopies.FIGURES);
+  }
+
+  @Override
+  public void publish(Publisher publisher) {
+    publishing.start(publisher);
+  }
+
+  @Override
+  public void publishSoon() {
+    publishing.soon();
+  }
+
+  @Override
   public void onLoss(Consumer<String> listener) {
     copies.lossListeners.add(listener);
   }
@@ -230,6 +252,7 @@ final class FleetState implements SharedState {
   public void leave() {
     if (!left) {
       left = true;
+      publishing.soon();
       poller
           .refresh()
           .thenCompose(fresh -> store.remove(TableCopies.INSTANCES, instance, null))

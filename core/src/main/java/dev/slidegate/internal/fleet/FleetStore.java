@@ -2,6 +2,7 @@ package dev.slidegate.internal.fleet;
 
 import dev.slidegate.internal.limit.Billing;
 import dev.slidegate.internal.limit.Limit;
+import dev.slidegate.internal.limit.Rate;
 import dev.slidegate.internal.memory.MemoryStore;
 import dev.slidegate.internal.store.CallKind;
 import dev.slidegate.internal.store.KeyUsage;
@@ -17,6 +18,7 @@ import dev.slidegate.internal.store.StoreRequest;
 import dev.slidegate.internal.store.StoreWriteException;
 import dev.slidegate.internal.text.KeyDigests;
 import dev.slidegate.internal.window.Mark;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -436,6 +438,30 @@ final class FleetStore implements Store {
       if (prefetch != null) {
         prefetch.forget(key);
       }
+    }
+    if (result.reply() == null) {
+      throw new StoreWriteException(
+          connection.backend().kind().title(), !result.notApplied(), null);
+    }
+  }
+
+  @Override
+  public void reset(String key, Limit limit, Rate rate) {
+    List<Runnable> steps =
+        new ArrayList<>(List.of(() -> resetWindow(key, limit.withoutPlaces(), rate)));
+    if (countsEstimates && limit.isLongest(rate)) {
+      steps.add(() -> reset(key, Operation.ESTIMATES));
+      steps.add(() -> reset(key, Operation.CLAIMS));
+    }
+    StoreWriteException.inSteps(steps);
+  }
+
+  private void resetWindow(String key, Limit limit, Rate rate) {
+    Limit asked = limit.rates().contains(rate) ? limit : none.with(List.of(rate), null);
+    Sender.Result result = ask(key, KeyDigests.of(key), asked, new Action.ResetWindow(rate)).join();
+    if (!result.notApplied()) {
+      local.reset(key, limit, rate);
+      refusals.forget(key);
     }
     if (result.reply() == null) {
       throw new StoreWriteException(

@@ -49,6 +49,16 @@ record FleetTable(
   }
 
   @Override
+  public CompletableFuture<?> refresh() {
+    return poller
+        .refresh()
+        .exceptionallyCompose(
+            failure ->
+                CompletableFuture.failedFuture(
+                    store.connection().unconfirmed(new NotAppliedException(failure))));
+  }
+
+  @Override
   public void whenLoaded(Runnable task) {
     var unused = copies.loaded.thenRun(task);
   }
@@ -58,13 +68,15 @@ record FleetTable(
    */
   private <T> CompletableFuture<T> write(
       Supplier<CompletableFuture<T>> write, Consumer<T> copyDirectly) {
-    return poller
-        .refresh()
-        .exceptionallyCompose(
-            failure -> CompletableFuture.failedFuture(new NotAppliedException(failure)))
-        .thenCompose(fresh -> write.get())
-        .exceptionallyCompose(
-            failure -> CompletableFuture.failedFuture(store.connection().unconfirmed(failure)))
+    return refresh()
+        .thenCompose(
+            fresh ->
+                write
+                    .get()
+                    .exceptionallyCompose(
+                        failure ->
+                            CompletableFuture.failedFuture(
+                                store.connection().unconfirmed(failure))))
         .thenCompose(
             result ->
                 poller

@@ -104,8 +104,21 @@ final class KeyStep {
       state.changed |= state.places.remove(release.lease()) != null;
     } else if (action instanceof Action.Reset reset) {
       state.reset(nowNanos, reset.rememberNanos());
+    } else if (action instanceof Action.ResetWindow reset) {
+      forget(reset.rate());
     }
     return reply(null, 0, 0, 0);
+  }
+
+  private void forget(Rate rate) {
+    state.changed |= state.windows.removeIf(window -> window.counts(rate));
+    if (rate.kind() == Rate.Kind.ROLLING && limit.rateCount() == 1) {
+      state.blocks.clear();
+    }
+    Rate quota = limit.quota();
+    if (billing != null && quota != null && quota.windowNanos() == rate.windowNanos()) {
+      state.account().startAfresh();
+    }
   }
 
   private Reply take(Action.Take take) {

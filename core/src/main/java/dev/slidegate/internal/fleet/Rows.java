@@ -42,10 +42,10 @@ public interface Rows {
   CompletableFuture<?> clear(String table, long clockMicros);
 
   /**
-   * Reads the log, after a write that may fail unnoticed. One command does both, since some are
+   * Reads the log, after writes that may fail unnoticed. One command does both, since some are
    * billed.
    */
-  CompletableFuture<Log> changesAfter(Position position, @Nullable Write first, long clockMicros);
+  CompletableFuture<Log> changesAfter(Position position, List<Write> first, long clockMicros);
 
   /** The next rows of all tables, after one that an earlier call gave. */
   CompletableFuture<List<Change>> rowsAfter(@Nullable Change last, long clockMicros);

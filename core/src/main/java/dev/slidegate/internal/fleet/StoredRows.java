@@ -29,14 +29,15 @@ record StoredRows(Connection connection, StoreClock clock, TimeSource time) {
   }
 
   /** Blocks. */
-  Rows.Log changesAfter(Rows.Position position, Rows.@Nullable Write first) {
+  Rows.Log changesAfter(Rows.Position position, List<Rows.Write> first) {
     long micros = clock.micros();
     Rows.Log log =
         connection
             .run(
                 link ->
                     link.rows()
-                        .changesAfter(position, first == null ? null : relative(first), micros))
+                        .changesAfter(
+                            position, first.stream().map(this::relative).toList(), micros))
             .join();
     List<Rows.Change> changes = log.changes();
     return new Rows.Log(changes == null ? null : absolute(changes, micros), log.position());

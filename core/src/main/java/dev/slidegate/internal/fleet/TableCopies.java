@@ -14,7 +14,6 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 
 /*
  * This instance's copies of all shared tables, which follow the store's log of changes. If the log no
@@ -30,6 +29,7 @@ final class TableCopies {
   static final String GENERAL = "general";
 
   static final String INSTANCES = "instances";
+  static final String FIGURES = "figures";
   static final String EPOCH = "epoch";
 
   private static final System.Logger LOG = System.getLogger(TableCopies.class.getName());
@@ -64,9 +64,9 @@ final class TableCopies {
   }
 
   /** Blocks, and is for one thread only. */
-  void catchUp(Rows.@Nullable Write heartbeat) {
-    Rows.Write first = heartbeat;
-    for (boolean more = true; more; first = null) {
+  void catchUp(List<Rows.Write> writes) {
+    List<Rows.Write> first = writes;
+    for (boolean more = true; more; first = List.of()) {
       Rows.Log log = store.changesAfter(position, first);
       List<Rows.Change> changes = log.changes();
       if (changes == null) {

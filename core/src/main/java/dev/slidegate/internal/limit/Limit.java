@@ -62,6 +62,11 @@ public final class Limit {
     return List.of(rates);
   }
 
+  /** Whether no rate of it has a longer window. */
+  public boolean isLongest(Rate rate) {
+    return rates.length == 0 || rates[rates.length - 1].windowNanos() <= rate.windowNanos();
+  }
+
   public boolean hasRates() {
     return rates.length > 0;
   }
@@ -174,7 +179,9 @@ public final class Limit {
   public String toString() {
     return isUnlimited()
         ? "unlimited"
-        : Stream.concat(Stream.of(rates), Stream.ofNullable(places))
+        : Stream.concat(
+                Stream.of(rates).filter(rate -> rate.count() != Rate.ENDLESS),
+                Stream.ofNullable(places))
             .map(Object::toString)
             .collect(Collectors.joining(", "));
   }

@@ -298,6 +298,19 @@ final class Entry extends SeqLock implements Receipt {
     }
   }
 
+  /** Empties one window. Marks tell of the longest, and go with it. */
+  void forget(Rate rate, boolean longest, MemoryAccount memory) {
+    int stamp = lock();
+    try {
+      if (!isRetired(stamp)) {
+        unlink(window -> window instanceof Mark ? longest : window.counts(rate), memory);
+        fullUntilNanos = Long.MIN_VALUE;
+      }
+    } finally {
+      unlock(stamp);
+    }
+  }
+
   void unmark(long id, MemoryAccount memory) {
     int stamp = lock();
     try {

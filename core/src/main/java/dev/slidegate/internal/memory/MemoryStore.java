@@ -351,6 +351,14 @@ public final class MemoryStore implements Store {
   }
 
   @Override
+  public void reset(String key, Limit limit, Rate rate) {
+    Entry entry = table.findSurely(prints.of(key));
+    if (entry != null) {
+      entry.forget(rate, limit.isLongest(rate), memory());
+    }
+  }
+
+  @Override
   public void resetAll() {
     table.forgetAll();
   }
@@ -378,6 +386,11 @@ public final class MemoryStore implements Store {
     if (table.size() <= MAX_KEYS_FOR_FRESH_STATISTICS) {
       sweep();
     }
+    return swept.statistics;
+  }
+
+  /** The count of the last sweep, which costs nothing and hastens none. */
+  public KeyStatistics lastSnapshot() {
     return swept.statistics;
   }
 

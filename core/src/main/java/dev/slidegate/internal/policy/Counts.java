@@ -40,6 +40,14 @@ public final class Counts extends StoreCounts {
     return rejectionsFor(cause).sum();
   }
 
+  public long rejections() {
+    long sum = 0;
+    for (LongAdder each : rejections) {
+      sum += each.sum();
+    }
+    return sum;
+  }
+
   public long droppedEvents() {
     return droppedEvents.sum();
   }

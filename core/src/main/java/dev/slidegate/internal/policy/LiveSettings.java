@@ -91,6 +91,11 @@ public final class LiveSettings {
     return onFleet;
   }
 
+  /** The settings of an instance that has no change of its own. */
+  public PolicySettings withoutOwnChange() {
+    return onFleet.over(configured);
+  }
+
   /** Changes this instance, until it restarts. */
   public synchronized void changeInstance(UnaryOperator<Change> change) {
     onInstance = change.apply(onInstance);

@@ -15,7 +15,8 @@ import java.util.Set;
 
 /** Makes the stores and tables of policies in memory, from what the data directory has kept. */
 final class LocalStores {
-  private static final Set<String> KEPT_TABLES = Set.of(Overrides.TABLE, ClosedKeys.TABLE);
+  private static final Set<String> KEPT_TABLES =
+      Set.of(Overrides.TABLE, Overrides.EARLIER_TABLE, ClosedKeys.TABLE);
 
   private final DataDirectory directory;
   private final LocalState state;

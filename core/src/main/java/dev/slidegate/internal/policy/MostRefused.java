@@ -1,18 +1,21 @@
 package dev.slidegate.internal.policy;
 
 import dev.slidegate.TimeSource;
+import dev.slidegate.internal.figures.RefusedKey;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.NavigableMap;
-import java.util.TreeMap;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.random.RandomGenerator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /*
@@ -33,10 +36,16 @@ public final class MostRefused {
   private final TimeSource time;
   private final KeyLabels labels;
   private final ReentrantLock lock = new ReentrantLock();
-  private final NavigableMap<Long, Map<String, Counter>> byMinute = new TreeMap<>();
+  private final Map<Period, Map<String, Counter>> summaries = new HashMap<>();
   private final Supplier<RandomGenerator> random;
   private volatile int weight = 1;
   private int samples;
+  private volatile Setting setting = new Setting("", false);
+
+  /** Refusals under another limit or mode say nothing of the present ones, and are kept apart. */
+  private record Setting(String limit, boolean shadow) {}
+
+  private record Period(long minute, Setting setting) {}
 
   /** A key as operators may see it, and about how often it was refused. */
   public record Key(String label, boolean masked, long refusals) {}
@@ -84,6 +93,10 @@ public final class MostRefused {
     }
   }
 
+  void follow(PolicySettings settings) {
+    setting = new Setting(settings.limit().toString(), settings.mode() == Mode.SHADOW);
+  }
+
   void restoreSampling() {
     lock.lock();
     try {
@@ -94,19 +107,57 @@ public final class MostRefused {
     }
   }
 
+  /** Those of the present limit and mode. */
   public List<Key> top(int count) {
-    return totals().values().stream()
-        .sorted(
-            Comparator.comparingLong((Counter total) -> -total.own)
-                .thenComparing(total -> total.key))
-        .limit(count)
+    return heaviest(totals(period -> period.setting.equals(setting)), count)
         .map(total -> new Key(labelOf(total), total.masked, total.own))
         .toList();
   }
 
+  /** One minute's, heaviest first. */
+  List<RefusedKey> in(long minute, int count, UnaryOperator<String> ids) {
+    List<RefusedKey> keys = new ArrayList<>();
+    for (Setting each : settingsIn(minute)) {
+      heaviest(sum(new Period(minute, each)::equals), count)
+          .forEach(
+              total -> {
+                String label = labelOf(total);
+                keys.add(
+                    new RefusedKey(
+                        label,
+                        label.equals(total.key) ? "" : ids.apply(total.key),
+                        total.masked,
+                        each.limit,
+                        each.shadow,
+                        total.own));
+              });
+    }
+    return RefusedKey.sum(keys.stream());
+  }
+
+  private List<Setting> settingsIn(long minute) {
+    lock.lock();
+    try {
+      return summaries.keySet().stream()
+          .filter(period -> period.minute == minute)
+          .map(Period::setting)
+          .toList();
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  private static Stream<Counter> heaviest(Map<String, Counter> totals, int count) {
+    return totals.values().stream()
+        .sorted(
+            Comparator.comparingLong((Counter total) -> -total.own)
+                .thenComparing(total -> total.key))
+        .limit(count);
+  }
+
   /** The recently refused keys that have this label, as text that their store takes. */
   List<String> keysLabelled(String label) {
-    return totals().values().stream()
+    return totals(period -> true).values().stream()
         .filter(total -> labelOf(total).equals(label))
         .map(total -> total.key)
         .toList();
@@ -114,7 +165,7 @@ public final class MostRefused {
 
   /** The label under which a key is listed, or null if it is not. */
   public @Nullable String listedLabel(String key) {
-    Counter total = totals().get(labels.compact(key));
+    Counter total = totals(period -> true).get(labels.compact(key));
     return total == null ? null : labelOf(total);
   }
 
@@ -122,14 +173,19 @@ public final class MostRefused {
     return counter.label != null ? counter.label : labels.of(counter.key, counter.masked);
   }
 
-  /** By key, a new counter with the sum of all minutes. */
-  private Map<String, Counter> totals() {
+  private Map<String, Counter> totals(Predicate<Period> counts) {
+    long first = currentMinute() - MINUTES;
+    return sum(counts.and(period -> period.minute >= first));
+  }
+
+  /** By key, a new counter with the sum of some summaries. */
+  private Map<String, Counter> sum(Predicate<Period> counts) {
     Map<String, Counter> totals = new HashMap<>();
     lock.lock();
     try {
-      dropBefore(currentMinute());
-      for (Map<String, Counter> minute : byMinute.values()) {
-        for (Counter each : minute.values()) {
+      for (Map.Entry<Period, Map<String, Counter>> summary : summaries.entrySet()) {
+        for (Counter each :
+            counts.test(summary.getKey()) ? summary.getValue().values() : List.<Counter>of()) {
           totals.computeIfAbsent(each.key, key -> new Counter(key, each.masked, each.label, 0))
                   .own +=
               each.own;
@@ -145,7 +201,8 @@ public final class MostRefused {
     String key = labels.compact(anyKey);
     long minute = currentMinute();
     dropBefore(minute);
-    Map<String, Counter> counters = byMinute.computeIfAbsent(minute, unused -> new HashMap<>());
+    Map<String, Counter> counters =
+        summaries.computeIfAbsent(new Period(minute, setting), unused -> new HashMap<>());
     Counter counter = counters.get(key);
     if (counter == null) {
       long inherited = 0;
@@ -166,7 +223,7 @@ public final class MostRefused {
   }
 
   private void dropBefore(long currentMinute) {
-    byMinute.headMap(currentMinute - MINUTES).clear();
+    summaries.keySet().removeIf(period -> period.minute < currentMinute - MINUTES);
   }
 
   private long currentMinute() {

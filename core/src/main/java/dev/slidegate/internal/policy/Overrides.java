@@ -4,21 +4,37 @@ import dev.slidegate.TimeSource;
 import dev.slidegate.internal.budget.MemoryAccount;
 import dev.slidegate.internal.limit.AlgorithmSettings;
 import dev.slidegate.internal.limit.Limit;
+import dev.slidegate.internal.limit.Places;
 import dev.slidegate.internal.store.StoreWriteException;
 import dev.slidegate.internal.table.Row;
 import dev.slidegate.internal.table.SharedState;
 import dev.slidegate.internal.table.SharedTable;
+import dev.slidegate.internal.table.TableCopy;
 import dev.slidegate.internal.text.SettingException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One policy's overrides. Writes block, and throw if the store does not confirm them. */
+/*
+ * One policy's overrides. Writes block, and throw if the store does not confirm them.
+ *
+ * A key's latest override is one row. What is left of those before it is in a second table, with a row
+ * for each window, since each has its own end. Those are written first and lie underneath, so a write that
+ * stops half way takes no raise away.
+ */
 public final class Overrides {
   static final String TABLE = "overrides";
+  static final String EARLIER_TABLE = "earlier-overrides";
 
   private static final System.Logger LOG = System.getLogger(Overrides.class.getName());
+  private static final String UNLIMITED = "unlimited";
 
   /** The row, its label and its limit. The keys of the policy make room for them. */
   private static final int OVERRIDE_BYTES = 768;
@@ -26,13 +42,21 @@ public final class Overrides {
   private final String policy;
   private final AlgorithmSettings algorithm;
   private final SharedState state;
-  private final SharedTable table;
+  private final SharedTable latest;
+  private final SharedTable earlier;
   private final MemoryAccount memory;
   private final TimeSource time;
-  private final Map<String, Parsed> parsed = new ConcurrentHashMap<>();
+  private final Map<String, Layers> byKey = new ConcurrentHashMap<>();
 
-  /** An override's limit, and what it made of the limit that it met last. */
-  private record Parsed(Limit parts, long untilNanos, @Nullable Limit base, Limit result) {}
+  /** One row of a key, and the limit that it holds. */
+  private record Layer(Row row, Limit parts, boolean isLatest) {}
+
+  /** A key's rows from the bottom up, and what they made of the limit that they met last. */
+  private record Layers(
+      List<Layer> layers, long firstEndNanos, @Nullable Limit base, @Nullable Limit result) {}
+
+  /** An override as listings show it. The row's value is its limit. */
+  public record Listed(String keyId, Row row, List<String> windows) {}
 
   public Overrides(
       String policy,
@@ -44,37 +68,55 @@ public final class Overrides {
     this.policy = policy;
     this.algorithm = algorithm;
     this.state = state;
-    this.table = state.table(policy, TABLE, SharedTable.MAX_ROWS);
+    this.latest = state.table(policy, TABLE, SharedTable.MAX_ROWS);
+    this.earlier = state.table(policy, EARLIER_TABLE, SharedTable.MAX_ROWS);
     this.time = time;
   }
 
-  /** Starts to follow the table. */
+  /** Starts to follow the tables. */
   public void start(Runnable onChange) {
-    table
-        .copy()
-        .listen(
-            id -> {
-              parse(id);
-              onChange.run();
-            });
-    table.copy().rows().forEach(row -> parse(row.id()));
+    for (boolean isLatest : new boolean[] {false, true}) {
+      TableCopy copy = table(isLatest).copy();
+      copy.listen(
+          id -> {
+            follow(id, isLatest);
+            onChange.run();
+          });
+      copy.rows().forEach(row -> follow(row.id(), isLatest));
+    }
   }
 
-  private void parse(String id) {
-    parsed.compute(
-        id,
+  private SharedTable table(boolean isLatest) {
+    return isLatest ? latest : earlier;
+  }
+
+  private void follow(String rowId, boolean isLatest) {
+    byKey.compute(
+        isLatest ? rowId : rowId.substring(rowId.indexOf(' ') + 1),
         (unused, before) -> {
-          Parsed after = parse(table.copy().find(id));
-          memory.add((after == null ? 0 : OVERRIDE_BYTES) - (before == null ? 0 : OVERRIDE_BYTES));
-          return after;
+          List<Layer> layers = new ArrayList<>(before == null ? List.of() : before.layers);
+          int size = layers.size();
+          layers.removeIf(layer -> layer.isLatest == isLatest && layer.row.id().equals(rowId));
+          Row row = table(isLatest).copy().find(rowId);
+          Limit parts = row == null ? null : parse(row);
+          if (row != null && parts != null) {
+            layers.add(new Layer(row, parts, isLatest));
+          }
+          layers.sort(
+              Comparator.comparing(Layer::isLatest)
+                  .thenComparing(layer -> !layer.parts.isUnlimited()));
+          memory.add((long) OVERRIDE_BYTES * (layers.size() - size));
+          long firstEndNanos =
+              layers.stream().mapToLong(layer -> layer.row.untilNanos()).min().orElse(0);
+          return layers.isEmpty() ? null : new Layers(layers, firstEndNanos, null, null);
         });
   }
 
-  private @Nullable Parsed parse(@Nullable Row row) {
+  private @Nullable Limit parse(Row row) {
     try {
-      Limit parts = row == null ? null : algorithm.limit(policy, row.value());
-      return row == null || parts == null ? null : new Parsed(parts, row.untilNanos(), null, parts);
-    } catch (SettingException e) { // As when an instance with another algorithm wrote it.
+      return algorithm.limit(policy, row.value());
+    } catch (SettingException e) {
+      // As when an instance with another algorithm wrote it.
       LOG.log(
           System.Logger.Level.WARNING,
           "Policy " + policy + " ignores an override that " + e.getMessage());
@@ -83,42 +125,102 @@ public final class Overrides {
   }
 
   public boolean isEmpty() {
-    return parsed.isEmpty();
+    return byKey.isEmpty();
   }
 
-  /** The limit with the key's override on top, or null if the key has none. */
+  /** The limit with the key's overrides on top, or null if the key has none. */
   public @Nullable Limit apply(String key, Limit limit) {
     String id = state.id(key);
-    Parsed own = parsed.get(id);
-    if (own == null || (own.untilNanos != Row.FOREVER && own.untilNanos <= time.nanos())) {
+    Layers own = byKey.get(id);
+    if (own == null) {
       return null;
     }
-    if (limit.equals(own.base)) {
+    if (limit.equals(own.base)
+        && (own.firstEndNanos == Row.FOREVER || own.firstEndNanos > time.nanos())) {
       return own.result;
     }
-    Limit result = algorithm.override(limit, own.parts);
-    parsed.replace(id, own, new Parsed(own.parts, own.untilNanos, limit, result));
+    Limit result = null;
+    for (Layer layer : live(own)) {
+      result = algorithm.override(result == null ? limit : result, layer.parts);
+    }
+    byKey.replace(id, own, new Layers(own.layers, own.firstEndNanos, limit, result));
     return result;
   }
 
+  private List<Layer> live(@Nullable Layers own) {
+    long nowNanos = time.nanos();
+    return own == null
+        ? List.of()
+        : own.layers.stream().filter(layer -> layer.row.untilNanos() > nowNanos).toList();
+  }
+
+  /** Another instance may have written a moment ago. */
+  private List<Layer> stored(String id) {
+    StoreWriteException.confirmed(latest.refresh());
+    return live(byKey.get(id));
+  }
+
   /**
-   * Sets a key's override.
+   * Overrides the windows that the text names. The key's other overrides go on.
    *
    * @param durationNanos {@link Row#FOREVER} for one that lasts until it is removed
    * @throws SettingException if the text is no limit, or there is no room for another override
    */
-  public void put(LabelledKey key, String text, long durationNanos, AuditNote audit) {
+  public synchronized void put(LabelledKey key, String text, long durationNanos, AuditNote audit) {
     Limit parts = SettingException.reading("limit", text, () -> algorithm.limit(policy, text));
     long untilNanos = durationNanos == Row.FOREVER ? Row.FOREVER : time.nanos() + durationNanos;
-    Row row =
-        new Row(
-            state.id(key.key()),
-            parts.toString(),
-            untilNanos,
-            false,
-            key.label(),
-            audit.note(),
-            audit.by());
+    String id = state.id(key.key());
+    List<Runnable> writes = new ArrayList<>();
+    List<Runnable> removals = new ArrayList<>();
+    for (Layer layer : stored(id)) {
+      windows(layer.parts)
+          .forEach(
+              (window, part) -> {
+                boolean replaced =
+                    parts.isUnlimited()
+                        || (!part.isUnlimited() && algorithm.override(part, parts).equals(parts));
+                if (layer.isLatest && !replaced) {
+                  writes.add(
+                      () -> write(earlier, with(layer.row, window + " " + id, part.toString())));
+                } else if (!layer.isLatest && replaced) {
+                  removals.add(() -> remove(layer));
+                }
+              });
+    }
+    writes.add(
+        () ->
+            write(
+                latest,
+                new Row(
+                    id,
+                    parts.toString(),
+                    untilNanos,
+                    false,
+                    key.label(),
+                    audit.note(),
+                    audit.by())));
+    writes.addAll(removals);
+    StoreWriteException.inSteps(writes);
+  }
+
+  /** Each part as a limit of its own, by the name of its window. */
+  private static Map<String, Limit> windows(Limit parts) {
+    if (parts.isUnlimited()) {
+      return Map.of(UNLIMITED, parts);
+    }
+    Map<String, Limit> windows = new LinkedHashMap<>();
+    parts.rates().forEach(rate -> windows.put(rate.window(), parts.with(List.of(rate), null)));
+    if (parts.hasPlaces()) {
+      windows.put(Places.NAME, parts.with(List.of(), parts.concurrent()));
+    }
+    return windows;
+  }
+
+  private static Row with(Row row, String id, String limit) {
+    return new Row(id, limit, row.untilNanos(), false, row.label(), row.note(), row.by());
+  }
+
+  private void write(SharedTable table, Row row) {
     if (StoreWriteException.confirmed(table.put(row, false)) == SharedTable.Put.FULL) {
       throw new SettingException(
           "Policy " + policy + " already has " + SharedTable.MAX_ROWS + " overrides",
@@ -126,21 +228,64 @@ public final class Overrides {
     }
   }
 
-  /** Says whether the key had an override. */
-  public boolean remove(String key) {
-    return StoreWriteException.confirmed(table.remove(state.id(key)));
+  private void remove(Layer layer) {
+    StoreWriteException.confirmed(table(layer.isLatest).remove(layer.row.id()));
+  }
+
+  /** Removes all of a key's overrides, and says whether it had any. */
+  public synchronized boolean remove(String key) {
+    String id = state.id(key);
+    List<Runnable> writes = new ArrayList<>();
+    stored(id).stream()
+        .filter(layer -> !layer.isLatest)
+        .forEach(layer -> writes.add(() -> remove(layer)));
+    // A row that this instance cannot parse is not among the layers.
+    if (latest.copy().find(id) != null) {
+      writes.add(() -> StoreWriteException.confirmed(latest.remove(id)));
+    }
+    StoreWriteException.inSteps(writes);
+    return !writes.isEmpty();
+  }
+
+  /** The same for some windows, named as in a listing. */
+  public synchronized boolean remove(String key, Collection<String> windows) {
+    List<Runnable> writes = new ArrayList<>();
+    for (Layer layer : stored(state.id(key))) {
+      Map<String, Limit> left = new LinkedHashMap<>(windows(layer.parts));
+      if (left.keySet().removeAll(windows)) {
+        String text = left.values().stream().map(Limit::toString).collect(Collectors.joining(", "));
+        writes.add(
+            left.isEmpty()
+                ? () -> remove(layer)
+                : () -> write(latest, with(layer.row, layer.row.id(), text)));
+      }
+    }
+    StoreWriteException.inSteps(writes);
+    return !writes.isEmpty();
   }
 
   public void clear() {
-    StoreWriteException.confirmed(table.clear());
+    StoreWriteException.inSteps(
+        List.of(
+            () -> StoreWriteException.confirmed(earlier.clear()),
+            () -> StoreWriteException.confirmed(latest.clear())));
   }
 
-  /** Each has the override's limit as its value. */
-  public List<Row> rows() {
-    return table.copy().rows();
+  public List<Listed> listed() {
+    return byKey.keySet().stream().flatMap(this::listedUnder).toList();
+  }
+
+  public List<Listed> listed(String key) {
+    return listedUnder(state.id(key)).toList();
+  }
+
+  private Stream<Listed> listedUnder(String id) {
+    return live(byKey.get(id)).stream()
+        .map(layer -> new Listed(id, layer.row, List.copyOf(windows(layer.parts).keySet())));
   }
 
   public void sweep() {
-    table.copy().sweep();
+    earlier.copy().sweep();
+    latest.copy().sweep();
   }
 }

@@ -4,11 +4,14 @@ import dev.slidegate.TimeSource;
 import dev.slidegate.internal.budget.MemoryAccount;
 import dev.slidegate.internal.budget.MemoryBudget;
 import dev.slidegate.internal.disk.DataDirectory;
+import dev.slidegate.internal.figures.Figures;
+import dev.slidegate.internal.figures.Instance;
 import dev.slidegate.internal.fleet.Fleet;
 import dev.slidegate.internal.fleet.Fleets;
 import dev.slidegate.internal.memory.MemoryStore;
 import dev.slidegate.internal.store.Storage;
 import dev.slidegate.internal.store.StoreKind;
+import dev.slidegate.internal.table.SharedState;
 import dev.slidegate.internal.time.Timer;
 import dev.slidegate.internal.waiting.RequestThreads;
 import dev.slidegate.internal.waiting.WaitBounds;
@@ -18,9 +21,12 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** The catalogue: every policy of the application, and the timer and budgets that they share. */
 public final class Policies implements AutoCloseable {
@@ -35,7 +41,10 @@ public final class Policies implements AutoCloseable {
   private final DataDirectory directory;
   private final LocalStores localStores;
   private final Map<StoreKind, Fleet> joined = new ConcurrentHashMap<>();
+  private final Map<SharedState, Figures> figures = new ConcurrentHashMap<>();
   private final Events events;
+  private @Nullable Supplier<Instance> self;
+  private boolean recordsMemory;
   private final List<Policy> all = new CopyOnWriteArrayList<>();
   private final List<Consumer<Policy>> observers = new ArrayList<>();
 
@@ -86,8 +95,54 @@ public final class Policies implements AutoCloseable {
 
     all.add(policy);
     sweeper.keep(policy);
+    if (policy.isRemote() || recordsMemory) {
+      record(policy);
+    }
     observers.forEach(observer -> observer.accept(policy));
     return policy;
+  }
+
+  /** Keeps figures for policies in memory too, of which only this instance's endpoint can tell. */
+  public synchronized void recordAll() {
+    if (!recordsMemory) {
+      recordsMemory = true;
+      all.stream().filter(policy -> !policy.isRemote()).forEach(this::record);
+    }
+  }
+
+  private void record(Policy policy) {
+    SharedState state = policy.state();
+    Figures own = figures.get(state);
+    if (own == null) {
+      own = new Figures(selfSupplier(), state, timer, memory);
+      figures.put(state, own);
+      state.publish(own);
+      sweeper.everySecond(own::sample);
+    }
+    own.add(new PolicyFigures(policy, state));
+  }
+
+  /**
+   * Those of all policies on the same store, for one that is remote or after {@link #recordAll}.
+   */
+  public synchronized Figures figures(Policy policy) {
+    return Objects.requireNonNull(figures.get(policy.state()));
+  }
+
+  /** Has the other instances hear of a change of this one's with the next poll. */
+  public void publishSoon(Policy policy) {
+    policy.state().publishSoon();
+  }
+
+  public Instance self() {
+    return selfSupplier().get();
+  }
+
+  private synchronized Supplier<Instance> selfSupplier() {
+    if (self == null) {
+      self = Instance.self(timer.wallClock().instant(timer.nowNanos()));
+    }
+    return self;
   }
 
   private PolicySettings asRun(PolicySettings settings) {

@@ -6,6 +6,7 @@ import dev.slidegate.internal.fleet.Fleet;
 import dev.slidegate.internal.limit.Billing;
 import dev.slidegate.internal.limit.BillingCalendar;
 import dev.slidegate.internal.limit.Limit;
+import dev.slidegate.internal.limit.Rate;
 import dev.slidegate.internal.memory.MemoryStore;
 import dev.slidegate.internal.store.KeyUsage;
 import dev.slidegate.internal.store.Storage;
@@ -21,12 +22,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One running policy: its present settings, its store, and all that it knows about its keys. */
@@ -52,7 +51,10 @@ public final class Policy {
   private final AuditTrail audit;
   private final ParsedLimits parsedLimits;
   private final KnownLimits knownLimits;
-  private final Set<Limit> formerLimits = ConcurrentHashMap.newKeySet();
+
+  /** With the time at which each was last in force. */
+  private final Map<Limit, Long> formerLimits = new ConcurrentHashMap<>();
+
   private volatile PolicySettings settings;
   private volatile boolean someKeysSecret;
 
@@ -84,7 +86,9 @@ public final class Policy {
     this.timer = timer;
     this.queues = queues;
     this.labels = new KeyLabels(state);
-    this.mostRefused = new MostRefused(time, labels);
+    this.mostRefused =
+        new MostRefused(() -> timer.nowNanos() + timer.wallClock().driftNanos(), labels);
+    mostRefused.follow(configured);
     this.parsedLimits = new ParsedLimits(local.memory(), time);
     this.knownLimits = new KnownLimits(local, time);
     this.overrides = new Overrides(name, configured.algorithm(), state, local.memory(), time);
@@ -137,12 +141,23 @@ public final class Policy {
 
   private void adopt(PolicySettings changed) {
     if (!changed.limit().equals(settings.limit())) {
-      formerLimits.add(settings.limit());
+      formerLimits.put(settings.limit(), nowNanos());
       Limit present = changed.limit();
-      local.measureAgainst(limit -> formerLimits.contains(limit) ? present : limit);
+      local.measureAgainst(limit -> formerLimits.containsKey(limit) ? present : limit);
     }
     settings = changed;
+    mostRefused.follow(changed);
     queues.wakeAll();
+  }
+
+  /** Whether keys may still have counts in a window from an earlier limit that had it. */
+  public boolean hadWindow(Rate rate) {
+    return formerLimits.entrySet().stream()
+        .anyMatch(
+            former ->
+                nowNanos() - former.getValue() < rate.reachNanos()
+                    && former.getKey().rates().stream()
+                        .anyMatch(each -> each.windowNanos() == rate.windowNanos()));
   }
 
   private void noteExceptions() {
@@ -259,7 +274,10 @@ public final class Policy {
   /** The keys that a listing shows under a label. More than one is a rare chance. */
   public List<LabelledKey> listedAs(String label) {
     Map<String, String> keysById = new HashMap<>();
-    Stream.concat(overrides.rows().stream(), closed.rows().stream())
+    overrides.listed().stream()
+        .filter(each -> each.row().label().equals(label))
+        .forEach(each -> keysById.put(each.keyId(), state.keyOf(each.keyId())));
+    closed.rows().stream()
         .filter(row -> row.label().equals(label))
         .forEach(row -> keysById.put(row.id(), state.keyOf(row.id())));
     mostRefused.keysLabelled(label).forEach(key -> keysById.put(state.id(key), key));
@@ -270,6 +288,13 @@ public final class Policy {
   public void reset(String key) {
     whenFresh().join();
     StoreWriteException.inSteps(List.of(() -> store.reset(key), () -> closed.resume(key)));
+    queues.wake(key);
+  }
+
+  /** Forgets what a key has used of one rate. Its other windows and any pause or ban stay. */
+  public void reset(String key, Limit limit, Rate rate) {
+    whenFresh().join();
+    store.reset(key, limit, rate);
     queues.wake(key);
   }
 
@@ -315,6 +340,15 @@ public final class Policy {
   /** Null unless it has {@code credits} or {@code history}, and is kept where they are. */
   public @Nullable Accounts accounts() {
     return accounts;
+  }
+
+  SharedState state() {
+    return state;
+  }
+
+  /** The key that tables know by an id, or text that the store takes for it. */
+  public String keyOf(String id) {
+    return state.keyOf(id);
   }
 
   public Outcomes outcomes() {

@@ -27,6 +27,21 @@ final class Sweeper {
             () -> tidy(policy), Math.min(MAX_PAUSE_MILLIS, pauseMillis), TimeUnit.MILLISECONDS);
   }
 
+  void everySecond(Runnable task) {
+    var unused =
+        thread.scheduleAtFixedRate(
+            () -> {
+              try {
+                task.run();
+              } catch (RuntimeException e) {
+                LOG.log(System.Logger.Level.ERROR, "Could not record the policies' figures", e);
+              }
+            },
+            1,
+            1,
+            TimeUnit.SECONDS);
+  }
+
   private void tidy(Policy policy) {
     try {
       policy.sweep();

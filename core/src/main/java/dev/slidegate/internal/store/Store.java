@@ -1,6 +1,7 @@
 package dev.slidegate.internal.store;
 
 import dev.slidegate.internal.limit.Limit;
+import dev.slidegate.internal.limit.Rate;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -63,7 +64,10 @@ public interface Store {
    */
   void reset(String key);
 
-  /** The same for every key. */
+  /** The same for one rate of its limit. */
+  void reset(String key, Limit limit, Rate rate);
+
+  /** Forgets every key. */
   void resetAll();
 
   /** Drops what has expired from this instance's memory. */

@@ -2,6 +2,7 @@ package dev.slidegate.internal.table;
 
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Small tables that every instance holds a copy of. The defaults are those of a lone instance. */
 public interface SharedState extends AutoCloseable {
@@ -50,6 +51,16 @@ public interface SharedState extends AutoCloseable {
    * instance.
    */
   default void onLoss(Consumer<String> listener) {}
+
+  /** The copy of what all instances have published. Null where there are no others. */
+  default @Nullable TableCopy published() {
+    return null;
+  }
+
+  default void publish(Publisher publisher) {}
+
+  /** Has the next poll ask the publisher. */
+  default void publishSoon() {}
 
   /** Stops counting as one of the fleet's instances. */
   default void leave() {}

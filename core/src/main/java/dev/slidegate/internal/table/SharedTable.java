@@ -21,6 +21,13 @@ public interface SharedTable {
   TableCopy copy();
 
   /**
+   * Completes once every copy has all that is stored now. It fails like a write that was not done.
+   */
+  default CompletableFuture<?> refresh() {
+    return SharedState.FRESH;
+  }
+
+  /**
    * Writes a row. In a full table it takes the place of the replaceable row that ends soonest.
    *
    * @param onlyIfLonger whether to leave a row of this id that ends no sooner

@@ -30,6 +30,9 @@ public final class EndpointRequests {
   static final Rejection NULL_KEY =
       new Rejection(400, "The key is null. Name it, or leave it out to change the whole policy.");
 
+  static final Rejection NULL_WINDOW =
+      new Rejection(400, "The window is null. Name it, or leave it out to reset all.");
+
   private static final List<String> KEY_FIELDS = List.of("key", "label");
 
   private final String name;

@@ -53,6 +53,10 @@ public final class ReactiveEndpointFilter implements WebFilter {
     if (EndpointRequests.hasNullKey(request.getQueryParams().toSingleValueMap())) {
       return reject(response, EndpointRequests.NULL_KEY);
     }
+    if (request.getQueryParams().containsKey("window")
+        && request.getQueryParams().getFirst("window") == null) {
+      return reject(response, EndpointRequests.NULL_WINDOW);
+    }
     return DataBufferUtils.join(request.getBody(), EndpointRequests.MAX_BODY_BYTES)
         .map(ReactiveEndpointFilter::drain)
         .defaultIfEmpty(new byte[0])
