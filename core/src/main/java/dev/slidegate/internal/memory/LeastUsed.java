@@ -1,6 +1,7 @@
 package dev.slidegate.internal.memory;
 
 import dev.slidegate.internal.limit.Rate;
+import dev.slidegate.internal.window.CalendarWindow;
 import dev.slidegate.internal.window.Mark;
 import dev.slidegate.internal.window.Window;
 import java.util.function.LongFunction;
@@ -13,8 +14,9 @@ import org.jspecify.annotations.Nullable;
  * starts from that. So nobody gains, and newcomers lose only the highest count dropped: about a
  * flood's calls divided by the keys that the table holds.
  *
- * A key is dropped only if that raises the overflow window by a hundredth of a quota at most. The
- * key is read without its lock, which can make the choice worse but not wrong.
+ * A key is dropped only if that raises the overflow window by a hundredth of a quota at most, and
+ * never once it has itself used more than a tenth: however long a flood lasts, such a key keeps the
+ * rest. The key is read without its lock, which can make the choice worse but not wrong.
  */
 final class LeastUsed implements Predicate<Entry> {
   static final int CANDIDATES = 64;
@@ -62,8 +64,10 @@ final class LeastUsed implements Predicate<Entry> {
       Window shared = overflow == null ? null : overflow.find(rate);
       long rise = used - (shared == null ? 0 : shared.used(rate, nowNanos));
       calendar |= rate.kind().isCalendar();
-      if (rate.kind().isCalendar()
-          && (rate.calendar().guessed() || rise > Math.max(1, rate.count() / 100))) {
+      if (window instanceof CalendarWindow period
+          && (rate.calendar().guessed()
+              || (used > 0 && period.ownCount() > Math.max(1, rate.count() / 10))
+              || rise > Math.max(1, rate.count() / 100))) {
         return NOT_TO_BE_DROPPED;
       }
       fullness +=

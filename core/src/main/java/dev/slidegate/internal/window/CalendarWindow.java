@@ -32,6 +32,9 @@ public final class CalendarWindow extends Window {
   /** Keys share a period only with keys whose calendar is the same, or it would end too soon. */
   private boolean shared;
 
+  /** How much of the quota it started from as a copy, rounded up. Two bytes are to spare for it. */
+  private char inheritedPercent;
+
   private long address;
 
   CalendarWindow(Rate rate) {
@@ -50,6 +53,11 @@ public final class CalendarWindow extends Window {
   /** The permits of the period that was opened last. */
   public long count() {
     return count;
+  }
+
+  /** About how many of those were not taken over from an overflow window. */
+  public long ownCount() {
+    return count - inheritedPercent * rate.count() / 100;
   }
 
   public void restoreCount(long stored) {
@@ -110,6 +118,7 @@ public final class CalendarWindow extends Window {
     if (opens) {
       openedNanos = nowNanos;
       count = 0;
+      inheritedPercent = 0;
     }
     count = Math.min(WideMath.HUGE, count + cost);
   }
@@ -123,7 +132,7 @@ public final class CalendarWindow extends Window {
 
   @Override
   public long bytes() {
-    return ObjectSizes.of(34, 2);
+    return ObjectSizes.of(36, 2);
   }
 
   @Override
@@ -145,6 +154,8 @@ public final class CalendarWindow extends Window {
     copy.count = count;
     copy.guessed = guessed;
     copy.shared = shared;
+    copy.inheritedPercent =
+        (char) Math.min(Character.MAX_VALUE, Math.ceil(100.0 * count / Math.max(1, rate.count())));
     return copy;
   }
 
