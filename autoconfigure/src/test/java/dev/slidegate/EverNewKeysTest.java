@@ -21,7 +21,8 @@ import org.junit.jupiter.api.io.TempDir;
 
 /**
  * Ever-new keys under every feature, on a heap of 256 MB. {@code -Dslidegate.soak=PT10M} makes it a
- * long run, with a round every few seconds.
+ * long run, with a round every few seconds. The short one has an eighth of the keys and of the
+ * budget.
  */
 class EverNewKeysTest {
   private static final String POLICIES =
@@ -62,7 +63,7 @@ class EverNewKeysTest {
   }
 
   static final class Soak {
-    private static final int KEYS_IN_A_ROUND = 10_000;
+
     private static final Duration ROUND = Duration.ofHours(6);
 
     /** By then the tables are full, and the first days have expired. */
@@ -70,18 +71,29 @@ class EverNewKeysTest {
 
     private final App app;
     private final Path directory;
+    private final Duration length;
+    private final int scale;
     private int keys;
 
-    private Soak(Path directory) {
+    private Soak(Path directory, Duration length) {
+      this.length = length;
+      this.scale = length.isZero() ? 1 : 8;
       this.directory = directory;
-      this.app = new App(POLICIES + "slidegate.data-directory=" + directory);
+      this.app =
+          new App(
+              POLICIES
+                  + "slidegate.data-directory="
+                  + directory
+                  + "\nslidegate.max-memory="
+                  + 6400 * scale
+                  + "KB");
     }
 
     public static void main(String[] arguments) {
-      Child.obey(order -> new Soak(Path.of(arguments[0])).run(Duration.parse(order[0])));
+      Child.obey(order -> new Soak(Path.of(arguments[0]), Duration.parse(order[0])).run());
     }
 
-    private String run(Duration length) {
+    private String run() {
       IntStream.range(0, WARM_UP_ROUNDS).forEach(round -> round());
       List<Long> heaps = new ArrayList<>();
       long mostOnDisk = 0;
@@ -105,15 +117,14 @@ class EverNewKeysTest {
       boolean flooded = policies.all().stream().anyMatch(policy -> policy.local().overflows() > 0);
       return flooded
               && policies.directory().isKeeping()
-              && late < 1.05 * early
-              && late < 128 << 10
-              && mostOnDisk < 200 << 10
+              && late < 1.04 * early
+              && mostOnDisk < 20_000L * scale
           ? "flat"
           : figures;
     }
 
     private void round() {
-      for (int end = keys + KEYS_IN_A_ROUND; keys < end; keys++) {
+      for (int end = keys + 1250 * scale; keys < end; keys++) {
         String key = "key-" + keys;
         app.limiter("quota").tryAcquire(key);
         app.limiter("plans").tryAcquire(key);
