@@ -299,11 +299,15 @@ final class Entry extends SeqLock implements Receipt {
   }
 
   /** Empties one window. Marks tell of the longest, and go with it. */
-  void forget(Rate rate, boolean longest, MemoryAccount memory) {
+  void forget(Rate rate, boolean longest, MemoryAccount memory, @Nullable KeyJournal journal) {
     int stamp = lock();
     try {
       if (!isRetired(stamp)) {
+        boolean wasKept = KeyJournal.isKept(this);
         unlink(window -> window instanceof Mark ? longest : window.counts(rate), memory);
+        if (journal != null && wasKept) {
+          journal.replace(this);
+        }
         fullUntilNanos = Long.MIN_VALUE;
       }
     } finally {

@@ -120,8 +120,15 @@ public final class KeyJournal implements Part {
 
   /** Notes any other change. */
   void changed(Entry entry) {
-    if (isKept(entry) && directory.takesRecords()) {
-      write(entry, directory, time.nanos());
+    if (isKept(entry)) {
+      replace(entry);
+    }
+  }
+
+  /** Writes all that is kept of an entry, even if that is nothing any more. */
+  void replace(Entry entry) {
+    if (directory.takesRecords()) {
+      write(entry, liveWindows(entry, time.nanos()), directory);
     }
   }
 
@@ -141,12 +148,18 @@ public final class KeyJournal implements Part {
     table.forEach(
         entry -> {
           if (isKept(entry)) {
-            entry.whileLocked(() -> write(entry, sink, nowNanos));
+            entry.whileLocked(
+                () -> {
+                  List<Window> live = liveWindows(entry, nowNanos);
+                  if (!live.isEmpty()) {
+                    write(entry, live, sink);
+                  }
+                });
           }
         });
   }
 
-  private static boolean isKept(Entry entry) {
+  static boolean isKept(Entry entry) {
     for (Window window = entry.windows(); window != null; window = window.next()) {
       if (window instanceof Mark mark ? mark.id() != KeyTable.INHERITED : window.rate().isLong()) {
         return true;
@@ -155,7 +168,8 @@ public final class KeyJournal implements Part {
     return false;
   }
 
-  private void write(Entry entry, Sink sink, long nowNanos) {
+  /** The others lose their address, since no later record will hold them. */
+  private static List<Window> liveWindows(Entry entry, long nowNanos) {
     List<Window> kept = new ArrayList<>(2);
     for (Window window = entry.windows(); window != null; window = window.next()) {
       if ((window instanceof Mark || window.rate().isLong())
@@ -165,7 +179,11 @@ public final class KeyJournal implements Part {
         calendar.storedAt(Sink.NOWHERE);
       }
     }
-    long address = kept.isEmpty() ? Sink.NOWHERE : sink.write(whole(entry, kept));
+    return kept;
+  }
+
+  private void write(Entry entry, List<Window> kept, Sink sink) {
+    long address = sink.write(whole(entry, kept));
     for (Window window : kept) {
       if (address != Sink.NOWHERE && window instanceof CalendarWindow calendar) {
         calendar.storedAt(address);

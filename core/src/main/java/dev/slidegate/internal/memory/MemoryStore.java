@@ -354,7 +354,7 @@ public final class MemoryStore implements Store {
   public void reset(String key, Limit limit, Rate rate) {
     Entry entry = table.findSurely(prints.of(key));
     if (entry != null) {
-      entry.forget(rate, limit.isLongest(rate), memory());
+      entry.forget(rate, limit.isLongest(rate), memory, journal);
     }
   }
 

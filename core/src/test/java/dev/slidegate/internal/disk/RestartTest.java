@@ -10,6 +10,7 @@ import dev.slidegate.ThresholdReachedEvent;
 import dev.slidegate.Usage;
 import dev.slidegate.internal.admission.Limiter;
 import dev.slidegate.internal.limit.Algorithm;
+import dev.slidegate.internal.limit.Limit;
 import dev.slidegate.internal.limit.Rate;
 import dev.slidegate.internal.policy.PerKeySettings;
 import dev.slidegate.internal.time.Clocks;
@@ -31,6 +32,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** What a data directory carries from one run to the next. */
@@ -169,6 +171,19 @@ class RestartTest {
 
     node.registry.resetAll();
     assertThat(restart().limiter("5/month").policy().local().keys()).isZero();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"'9/1d, 9/month', 0, 0, 2", "'9/1d, 9/month', 1, 2, 0", "'9/1s, 9/month', 1, 0, 0"})
+  void soDoesTheResetOfOneWindow(String text, int index, long first, long second) {
+    Limiter limiter = node.limiter(text);
+    limiter.tryAcquire("k", 2);
+    Limit limit = limiter.policy().settings().limit();
+    limiter.policy().store().reset("k", limit, limit.rate(index));
+
+    assertThat(restart().limiter(text).usage("k").rates())
+        .extracting(Usage.Rate::used)
+        .containsExactly(first, second);
   }
 
   @Test
