@@ -1,8 +1,7 @@
-// Draws samples as SVG. A sample has a `time` in milliseconds, and a number for each series.
-// A series is the name of that number, and also the class that gives it its colour.
-// Samples of one `run` are joined by a line, and there is a gap between runs.
+// Draws points as SVG. A point has `figures` by series, and a `tick` if the axis names it.
+// A series' name is also the class that gives it its colour.
 
-const MIN_SPAN_MS = 30_000;
+const TICK_PX = 64;
 
 function svg(tag, attributes, ...children) {
   const node = document.createElementNS('http://www.w3.org/2000/svg', tag);
@@ -11,43 +10,77 @@ function svg(tag, attributes, ...children) {
   return node;
 }
 
+const figure = (point, name) => point.figures[name] ?? 0;
+const percent = share => `${(100 * share).toFixed(2)}%`;
+
 // The smallest round number, with a round half, that no value exceeds.
-function ceiling(samples, series) {
-  const highest = Math.max(2, ...samples.flatMap(sample => series.map(name => sample[name])));
+function ceiling(values) {
+  const highest = Math.max(2, ...values);
   const power = 10 ** Math.floor(Math.log10(highest));
-  return power * [1, 2, 3, 4, 6, 8, 10].find(step => step * power >= highest);
+  return power * [1, 2, 3, 4, 6, 8, 10].find(step => step * power >= highest && (step * power) % 2 === 0);
 }
 
+const highestOf = (points, series) => ceiling(points.flatMap(point => series.map(name => figure(point, name))));
+
 // Paths in a box of 100 by 100. A series that never leaves zero would only hide the others.
-function curves(samples, series, top, spanMs) {
-  const x = sample => (100 - 100 * (samples.at(-1).time - sample.time) / spanMs).toFixed(2);
-  const runs = [...new Set(samples.map(sample => sample.run))].map(run => samples.filter(sample => sample.run === run));
-  return series.filter(name => samples.some(sample => sample[name] > 0)).map(name => {
-    const line = run => `M${run.map(sample => `${x(sample)},${(100 - 100 * sample[name] / top).toFixed(2)}`).join('L')}`;
-    return svg('g', { class: name },
-      svg('path', { class: 'area', d: runs.map(run => `${line(run)}V100H${x(run[0])}Z`).join('') }),
-      svg('path', { class: 'curve', d: runs.map(line).join('') }));
+function curves(points, series, top, slots = points.length) {
+  const x = index => (100 * (index + 0.5) / slots).toFixed(2);
+  return series.filter(name => points.some(point => figure(point, name))).map(name => {
+    const line = `M${points.map((point, index) => `${x(index)},${(100 - 100 * figure(point, name) / top).toFixed(2)}`).join('L')}`;
+    return svg('g', { class: name }, svg('path', { class: 'area', d: `${line}V100H${x(0)}Z` }), svg('path', { class: 'curve', d: line }));
   });
 }
 
-function drawSpark(target, history, series) {
-  const samples = history.filter(sample => history.at(-1).time - sample.time <= MIN_SPAN_MS);
-  target.replaceChildren(...curves(samples, series, ceiling(samples, series), MIN_SPAN_MS));
+function axes(points, top, widthPx) {
+  const ticks = points.filter(point => point.tick);
+  const stride = Math.ceil(TICK_PX * ticks.length / widthPx);
+  const label = (text, place) => svg('text', place, text);
+  return [
+    ...[0, 0.5, 1].flatMap(share => [
+      svg('line', { x1: 0, x2: '100%', y1: percent(share), y2: percent(share) }),
+      label(compact.format(top * (1 - share)), { x: -8, y: percent(share), dy: 4, 'text-anchor': 'end' }),
+    ]),
+    ...points.flatMap((point, index) => ticks.indexOf(point) % stride === 0 && point.tick && index / points.length < 0.94
+      ? [label(point.tick, { x: percent(index / points.length), y: '100%', dy: 18, 'text-anchor': 'middle' })] : []),
+  ];
 }
 
-// The time axis grows with the history, so a page just opened is not mostly empty.
-function drawChart(target, samples, series) {
-  const top = ceiling(samples, series);
-  const spanMs = Math.max(MIN_SPAN_MS, samples.length ? samples.at(-1).time - samples[0].time : 0);
-  const label = (text, place) => svg('text', place, text);
-  const grid = [0, 50, 100].flatMap(percent => [
-    svg('line', { x1: 0, x2: '100%', y1: `${percent}%`, y2: `${percent}%` }),
-    label(compact.format(top * (100 - percent) / 100), { x: -8, y: `${percent}%`, dy: 4, 'text-anchor': 'end' }),
+// Draws only what has changed, so that a tooltip stays open.
+function redraw(target, data, children) {
+  const shown = JSON.stringify([data, target.clientWidth]);
+  if (target.shown !== shown) target.replaceChildren(...children());
+  target.shown = shown;
+}
+
+function drawSpark(target, points, series) {
+  redraw(target, points, () => curves(points, series, highestOf(points, series)));
+}
+
+// Only the first `known` points are drawn.
+function drawLines(target, points, series, known) {
+  const top = highestOf(points, series);
+  redraw(target, [points, known], () => [
+    svg('svg', {}, ...axes(points, top, target.clientWidth)),
+    svg('svg', { viewBox: '0 0 100 100', preserveAspectRatio: 'none' }, ...curves(points.slice(0, known), series, top, points.length)),
   ]);
-  target.replaceChildren(
-    svg('svg', {}, ...grid,
-      label(`${duration(Math.round(spanMs / 1000))} ago`, { x: 0, y: '100%', dy: 18 }),
-      label('now', { x: '100%', y: '100%', dy: 18, 'text-anchor': 'end' })),
-    svg('svg', { viewBox: '0 0 100 100', preserveAspectRatio: 'none' }, ...curves(samples, series, top, spanMs)));
+}
+
+// Stacks the series. A mark has its `place` from 0 to 1, and a `text`.
+function drawColumns(target, points, series, { marks = [], chosen = -1 } = {}) {
+  const top = ceiling(points.map(point => sum(series, name => figure(point, name))));
+  const width = 1 / points.length;
+  const column = (point, index) => series.flatMap((name, layer) => figure(point, name) ? [svg('rect', {
+    class: `column ${name}`,
+    x: percent((index + 0.1) * width),
+    width: percent(0.8 * width),
+    y: percent(1 - sum(series.slice(0, layer + 1), below => figure(point, below)) / top),
+    height: percent(Math.max(0.006, figure(point, name) / top)),
+  }, svg('title', {}, point.text))] : []);
+  redraw(target, [points, marks, chosen], () => [svg('svg', {},
+    ...axes(points, top, target.clientWidth),
+    ...chosen < 0 ? [] : [svg('rect', { class: 'chosen', x: percent(chosen * width), width: percent(width), y: 0, height: '100%' })],
+    ...points.flatMap(column),
+    ...marks.map(({ place, text }) => svg('g', { class: 'writes-mark' }, svg('title', {}, text),
+      svg('line', { x1: percent(place), x2: percent(place), y1: 0, y2: '100%' }), svg('circle', { cx: percent(place), cy: 0, r: 4 }))))]);
 }
 

@@ -3,10 +3,15 @@
 const $ = id => document.getElementById(id);
 const whole = new Intl.NumberFormat('en', { maximumFractionDigits: 0 });
 const compact = new Intl.NumberFormat('en', { notation: 'compact', maximumSignificantDigits: 3 });
-const dateAndTime = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'long' });
+const dateAndTime = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'medium' });
+const timeOfDay = new Intl.DateTimeFormat(undefined, { timeStyle: 'short' });
 
-const perSecond = rate => `${compact.format(rate.toFixed(rate < 10 ? 1 : 0))}/s`;
-const until = instant => `until ${dateAndTime.format(new Date(instant))}`;
+// Times are the browser's, also in the server's sentences. Only the turn of a quota is the key's.
+const when = instant => dateAndTime.format(new Date(instant));
+const until = instant => `until ${when(instant)}`;
+const localised = text => text.replace(/(?<=until |is now )\d{4}-[\d-]+T[\d:]+Z/g, when);
+const sum = (items, value = item => item) => items.reduce((total, item) => total + value(item), 0);
+const counted = (count, noun) => `${whole.format(count)} ${noun}${count === 1 ? '' : 's'}`;
 const joined = (...parts) => parts.filter(Boolean).join(' · ');
 
 function duration(seconds) {
@@ -20,9 +25,15 @@ function put(node, text, className) {
   if (className !== undefined) node.className = className;
 }
 
+// The focus would fall to the page if it stayed on something hidden.
+function show(node, visible) {
+  if (!visible && node.contains(document.activeElement)) node.parentElement.closest('section')?.focus({ preventScroll: true });
+  node.hidden = !visible;
+}
+
 function putOrHide(node, text) {
   put(node, text || '');
-  node.hidden = !text;
+  show(node, text);
 }
 
 function putShare(bar, share) {
@@ -33,6 +44,7 @@ function putShare(bar, share) {
 // Keeps one element for each item's identity, so that focus and a click stay with that item.
 function fill(list, template, items, identity, update) {
   const old = new Map([...list.children].map(row => [row.identity, row]));
+  const focused = list.contains(document.activeElement) && document.activeElement;
   items.forEach((item, index) => {
     const row = old.get(identity(item)) ?? $(template).content.firstElementChild.cloneNode(true);
     old.delete(identity(item));
@@ -41,12 +53,17 @@ function fill(list, template, items, identity, update) {
     update(selector => row.querySelector(selector) ?? row, item);
   });
   while (list.children.length > items.length) list.lastElementChild.remove();
+  if (focused && focused !== document.activeElement) (focused.isConnected ? focused : list.closest('section'))?.focus({ preventScroll: true });
 }
 
 // Makes the second click of a double click do nothing.
 const once = action => event => { if (event.detail < 2) action(); };
 
-function clearAnswers() {
-  document.querySelectorAll('.answer').forEach(answer => put(answer, ''));
+// Takes pairs of a value and its text, and keeps the choice if it is still there.
+function putOptions(select, options) {
+  if (select.shown === JSON.stringify(options)) return;
+  const value = select.value;
+  select.shown = JSON.stringify(options);
+  select.replaceChildren(...options.map(([each, text]) => new Option(text, each, false, each === value)));
 }
 

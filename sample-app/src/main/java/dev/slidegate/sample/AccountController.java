@@ -7,6 +7,7 @@ import java.util.stream.IntStream;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.RestController;
+import org.springframework.web.servlet.ModelAndView;
 
 /** What a signed-in customer can do. */
 @RestController
@@ -15,6 +16,16 @@ class AccountController {
   @GetMapping("/account")
   String account(Principal user) {
     return "Signed in as " + user.getName();
+  }
+
+  @GetMapping(path = "/account", produces = "text/html")
+  ModelAndView page(Principal user) {
+    return new ModelAndView("account", "name", user.getName());
+  }
+
+  @GetMapping("/login")
+  ModelAndView login() {
+    return new ModelAndView("login");
   }
 
   @GetMapping(path = "/account/export", produces = "text/csv")

@@ -1,5 +1,6 @@
 package dev.slidegate.sample;
 
+import java.util.Set;
 import java.util.stream.Stream;
 import org.springframework.boot.security.autoconfigure.actuate.web.servlet.EndpointRequest;
 import org.springframework.context.annotation.Bean;
@@ -15,6 +16,9 @@ import org.springframework.security.crypto.bcrypt.BCryptPasswordEncoder;
 import org.springframework.security.crypto.password.PasswordEncoder;
 import org.springframework.security.provisioning.InMemoryUserDetailsManager;
 import org.springframework.security.web.SecurityFilterChain;
+import org.springframework.security.web.access.AccessDeniedHandler;
+import org.springframework.security.web.access.AccessDeniedHandlerImpl;
+import org.springframework.security.web.csrf.CsrfException;
 import org.springframework.security.web.util.matcher.AndRequestMatcher;
 import org.springframework.security.web.util.matcher.RequestMatcher;
 
@@ -28,12 +32,27 @@ class SecurityConfiguration {
             requests ->
                 requests.requestMatchers("/account/**").authenticated().anyRequest().permitAll())
         .httpBasic(Customizer.withDefaults())
-        .formLogin(form -> form.defaultSuccessUrl("/account"))
+        .formLogin(form -> form.loginPage("/login").defaultSuccessUrl("/account"))
+        .logout(logout -> logout.logoutSuccessUrl("/"))
+        .exceptionHandling(errors -> errors.accessDeniedHandler(expiredFormsBackToLogin()))
         .csrf(
             csrf ->
                 csrf.ignoringRequestMatchers("/api/**", "/traffic")
                     .ignoringRequestMatchers(actuatorWithoutBrowser()))
         .build();
+  }
+
+  /** A form that outlived its session has a token that no longer counts. */
+  private static AccessDeniedHandler expiredFormsBackToLogin() {
+    AccessDeniedHandler others = new AccessDeniedHandlerImpl();
+    return (request, response, denied) -> {
+      if (denied instanceof CsrfException
+          && Set.of("/login", "/logout").contains(request.getServletPath())) {
+        response.sendRedirect(request.getContextPath() + "/login?expired");
+      } else {
+        others.handle(request, response, denied);
+      }
+    };
   }
 
   /** Lets curl write to the actuator with no CSRF token. A browser's write always has an Origin. */

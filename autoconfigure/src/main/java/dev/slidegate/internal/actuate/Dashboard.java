@@ -22,10 +22,16 @@ final class Dashboard {
       List.of(
           "page.js",
           "api.js",
-          "history.js",
+          "answers.js",
           "chart.js",
+          "history.js",
           "policies.js",
-          "keys.js",
+          "figures.js",
+          "lists.js",
+          "reading.js",
+          "key-actions.js",
+          "billing.js",
+          "search.js",
           "change.js",
           "dashboard.js");
 

@@ -61,6 +61,7 @@ record FleetReport(
       PolicyReport.Queue queue,
       PolicyReport.Times waits,
       long inFlight,
+      @Nullable Long concurrencyLimit,
       PolicyReport.Fullness fullness,
       List<Refused> mostRefused) {}
 
@@ -115,6 +116,7 @@ record FleetReport(
         new PolicyReport.Times(
             number.applyAsLong(Total.WAITS), number.applyAsLong(Total.WAITED_MILLIS) / 1e3),
         number.applyAsLong(Series.IN_FLIGHT),
+        own.numbers().get(Series.CONCURRENCY_LIMIT.name()),
         new PolicyReport.Fullness(
             number.applyAsLong(Total.MEDIAN_FULLNESS) / 1e6,
             number.applyAsLong(Total.P99_FULLNESS) / 1e6,

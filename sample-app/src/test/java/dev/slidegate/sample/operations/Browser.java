@@ -93,10 +93,38 @@ final class Browser implements AutoCloseable {
     find(selector).findElement(By.xpath("option[.='" + option + "']")).click();
   }
 
+  /** Waits until the element is there, since the page fills in as answers come. */
+  void click(String selector) {
+    eventually(() -> find(selector).click());
+  }
+
+  void seesNo(String selector) {
+    eventually(() -> assertThat(findAll(selector)).noneMatch(WebElement::isDisplayed));
+  }
+
+  void seesInView(String selector) {
+    eventually(
+        () ->
+            assertThat(
+                    driver.executeScript(
+                        "const box = arguments[0].getBoundingClientRect(); return box.height > 0 && box.top >= 0 && box.bottom <= innerHeight",
+                        find(selector)))
+                .as(selector + " is in view")
+                .isEqualTo(true));
+  }
+
+  void press(CharSequence... keys) {
+    driver.switchTo().activeElement().sendKeys(keys);
+  }
+
+  String value(String selector) {
+    return find(selector).getDomProperty("value");
+  }
+
   void emulate(int width, String colourScheme) {
     driver.executeCdpCommand(
         "Emulation.setDeviceMetricsOverride",
-        Map.of("width", width, "height", 1100, "deviceScaleFactor", 1, "mobile", width < 600));
+        Map.of("width", width, "height", 800, "deviceScaleFactor", 1, "mobile", width < 600));
     driver.executeCdpCommand(
         "Emulation.setEmulatedMedia",
         Map.of("features", List.of(Map.of("name", "prefers-color-scheme", "value", colourScheme))));
@@ -109,7 +137,9 @@ final class Browser implements AutoCloseable {
             .executeCdpCommand("Page.captureScreenshot", Map.of("captureBeyondViewport", true))
             .get("data");
     try {
-      Files.write(Path.of("target", name + ".png"), Base64.getDecoder().decode((String) picture));
+      Files.write(
+          Files.createDirectories(Path.of("target")).resolve(name + ".png"),
+          Base64.getDecoder().decode((String) picture));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

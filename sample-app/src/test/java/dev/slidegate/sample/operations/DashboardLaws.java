@@ -92,8 +92,18 @@ abstract class DashboardLaws {
   }
 
   private void restore() {
-    browser.find("#restore").click();
-    browser.eventually(() -> assertThat(browser.find("#restore").isDisplayed()).isFalse());
+    browser.click("#changes button");
+    browser.seesNo("#changes li");
+  }
+
+  private void inspect(String key) {
+    browser.submit("#key", key);
+    browser.sees("#reading-source", "Its limit is");
+  }
+
+  private void resetEverything() {
+    browser.click("#reset");
+    browser.click("#confirm");
   }
 
   @Test
@@ -101,18 +111,18 @@ abstract class DashboardLaws {
     assertThat(admitted(4, "search", SECRET)).isEqualTo(3);
     open("search");
 
-    browser.type("#key", SECRET.toUpperCase(Locale.ROOT));
+    inspect(SECRET.toUpperCase(Locale.ROOT));
     browser.find("#reset").click();
     browser.sees("#key-answer", "Nothing was counted for this key");
     assertThat(admitted(1, "search", SECRET)).isZero();
 
-    browser.type("#key", browser.find("#most-refused .key").getText());
-    browser.find("#reset").click();
+    inspect(browser.find("#most-refused .key").getText());
+    resetEverything();
     browser.sees("#key-answer", "Reset key \"***1234");
     assertThat(admitted(4, "search", SECRET)).isEqualTo(3);
 
     browser.find("#most-refused .action").click();
-    browser.sees("#list-answer", "Reset key \"***1234");
+    browser.sees("#list-answer", "Reset the window 1m of key \"***1234");
     assertThat(admitted(4, "search", SECRET)).isEqualTo(3);
   }
 
@@ -120,13 +130,14 @@ abstract class DashboardLaws {
   void aReadingMovesAndResetActsOnTheKeyThatIsShown() {
     open("api");
     browser.submit("#key", "203.0.113.1");
-    browser.sees("#reading-text", "3 remaining");
+    browser.sees("#reading-text", "Never seen");
     assertThat(admitted(3, "api", "203.0.113.1") + admitted(3, "api", "203.0.113.2")).isEqualTo(6);
     browser.sees("#reading-text", "0 remaining");
 
     browser.type("#key", "203.0.113.2");
     assertThat(browser.find("#reading").isDisplayed()).isFalse();
-    browser.find("#reset").click();
+    inspect("203.0.113.2");
+    resetEverything();
 
     browser.sees("#key-answer", "Reset key \"203.0.113.2\"");
     assertThat(admitted(1, "api", "203.0.113.1")).isZero();
@@ -136,7 +147,7 @@ abstract class DashboardLaws {
   @Test
   void theAddressNamesThePolicy() {
     browser.open(dashboard() + "/");
-    browser.sees("#connection", "live");
+    browser.sees("#summary", " by ");
     String first = browser.find("#name").getText();
     assertThat(browser.driver.getCurrentUrl()).isEqualTo(dashboard() + "#" + first);
 
@@ -152,30 +163,24 @@ abstract class DashboardLaws {
   }
 
   @Test
-  void aWriteWorksAfterARestartWhichLeavesAGapAndNoOldMessage() {
+  void aWriteWorksAfterARestartWhichLeavesNoOldMessage() {
     assertThat(admitted(1, "api", "203.0.113.1")).isEqualTo(1);
     open("api");
     browser.submit("#new-limit", "4/1m");
     browser.sees("#change-answer", "to 4/1m");
-    browser.eventually(() -> assertThat(linesInTheChart()).isPositive());
 
     String port = app.address(side).replaceFirst(".*:", "");
     app.close();
     browser.sees("#connection", "offline");
-    int linesBefore = linesInTheChart();
+
     app = run(port);
     browser.sees("#connection", "live");
 
     assertThat(browser.find("#change-answer").getText()).isEmpty();
     browser.submit("#new-limit", "5/1m");
     browser.sees("#change-answer", "from 3/1m (enforce) to 5/1m");
-    browser.eventually(() -> assertThat(linesInTheChart()).isGreaterThan(linesBefore));
-    restore();
-  }
 
-  private int linesInTheChart() {
-    return browser.find("#queue-chart .length .curve").getDomAttribute("d").split("M", -1).length
-        - 1;
+    restore();
   }
 
   @Test
@@ -202,11 +207,11 @@ abstract class DashboardLaws {
 
     browser.submit("#new-limit", "30/1m");
 
-    browser.sees("#changed", "changed live from 3/1m (enforce) for this instance");
+    browser.sees("#changes", "limit 30/1m for this instance, in place of 3/1m");
     browser.sees("nav a[title=api]", "changed live");
     browser.sees("#max", "10%");
     restore();
-    assertThat(browser.find("nav a[title=api]").getText()).doesNotContain("changed live");
+    browser.seesNo("nav a[title=api] .mark");
     assertThat(admitted(1, "api", "203.0.113.1")).isZero();
   }
 
@@ -216,16 +221,17 @@ abstract class DashboardLaws {
     open("api");
 
     browser.submit("#new-limit", "3 per 2 minutes");
-    browser.sees("#warning", "The window 2m is new and starts empty");
+    browser.sees("#question", "The window 2m is new and starts empty");
     assertThat(admitted(1, "api", "203.0.113.1")).isZero();
     browser.find("#confirm").click();
 
     browser.sees("#change-answer", "to 3/2m");
     assertThat(admitted(1, "api", "203.0.113.1")).isEqualTo(1);
-    browser.find("#restore").click();
-    browser.sees("#warning", "The window 1m");
-    browser.find("#confirm").click();
-    browser.sees("#change-answer", "to 3/1m");
+    browser.click("#changes button");
+    browser.sees("#question", "The window 1m comes back");
+    browser.click("#confirm");
+    browser.sees("#undo-answer", "to 3/1m");
+    assertThat(admitted(1, "api", "203.0.113.1")).isZero();
   }
 
   @Test
@@ -242,6 +248,7 @@ abstract class DashboardLaws {
 
     browser.sees("#change-answer", "from 3/1m (off) to 3/1m (enforce)");
     assertThat(gate.posts).hasValue(before + 2);
+    restore();
   }
 
   @Test
@@ -274,11 +281,11 @@ abstract class DashboardLaws {
     }
 
     browser.type("#note", note);
-    browser.type("#override-duration", "2h");
+    browser.type("#override-end", "2h");
     browser.submit("#override-limit", "50/1m");
-    browser.sees("#reading-source", "50/1m, 100/month, 2 concurrent, from an override");
+    browser.sees("#reading-source", "50/1m, 100/month, 2 concurrent: with an override");
     browser.sees("#overrides", "acme", "50/1m", "until ", note);
-    browser.submit("#pause-duration", "10m");
+    browser.submit("#pause-end", "10m");
     browser.sees("#reading-text", "Closed until");
     browser.sees("#closed", "acme", "paused", "until ");
     assertThat(admitted(1, "tenants", "acme")).isZero();
@@ -288,9 +295,9 @@ abstract class DashboardLaws {
     browser.sees("#reading-text", "remaining");
     browser.eventually(() -> assertThat(browser.find("#closed-keys").isDisplayed()).isFalse());
     browser.find("#overrides .action").click();
-    browser.sees("#reading-source", "10/1m, 100/month, 2 concurrent, from the policy");
+    browser.sees("#reading-source", "10/1m, 100/month, 2 concurrent: the policy's");
     browser.submit("#key", "globex");
-    browser.sees("#reading-source", "70/1m, from limit-from");
+    browser.sees("#reading-source", "70/1m: its own plan");
     assertThat(browser.complaints()).isEmpty();
   }
 
@@ -299,8 +306,7 @@ abstract class DashboardLaws {
   void aResetIsLoggedWithItsNote(CapturedOutput log) {
     open("api");
     browser.submit("#key", "203.0.113.1");
-    browser.sees("#reading-text", "3 remaining");
-
+    browser.sees("#reading-text", "Never seen");
     browser.type("#note", "ticket #42 & more");
     browser.find("#reset").click();
 
@@ -333,12 +339,12 @@ abstract class DashboardLaws {
       for (String policy : List.of(LONG_NAME, "trial", "tenants")) {
         open(policy);
         browser.submit("#key", "acme");
-        browser.sees("#reading-source", "from");
+        browser.sees("#reading-source", "Its limit is");
 
         assertThat(
                 browser.driver.executeScript(
                     """
-                    return [...document.querySelectorAll('html, nav, nav span, h2, .card, .keys, .key')]
+                    return [...document.querySelectorAll('html, #policies, nav span, h2, .card, .keys, .key')]
                       .filter(node => node.scrollWidth > node.clientWidth && node.clientWidth).map(node => node.outerHTML.slice(0, 80))
                     """))
             .isEqualTo(List.of());

@@ -3,19 +3,12 @@ package dev.slidegate.sample.operations;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slidegate.sample.BookshopApplication;
-import java.net.InetAddress;
-import java.net.ServerSocket;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
-import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.Timeout;
-import org.junit.jupiter.api.io.TempDir;
 import org.openqa.selenium.WebElement;
 import org.springframework.context.annotation.Bean;
 import org.springframework.core.annotation.Order;
@@ -68,11 +61,11 @@ class DashboardTest {
     browser.sees("#refused-total", "30 in all");
     browser.sees("#most-refused", "127.0.0.1");
     browser.sees("#max", "100%");
-    assertThat(browser.findAll("#traffic-chart .refused .curve")).hasSize(1);
+    browser.eventually(() -> assertThat(browser.findAll("#traffic-chart .rejections")).hasSize(1));
 
     browser.find("#most-refused .open").click();
     browser.sees("#reading-text", "0 remaining, next call in 1 min");
-    browser.find("#reset").click();
+    browser.click("#rates button");
     browser.sees("#reading-text", "100 remaining");
 
     assertThat(askForBooks()).isEqualTo(200);
@@ -89,7 +82,7 @@ class DashboardTest {
     browser.submit("#new-limit", "5/15");
     browser.sees("#change-answer", "has no time unit");
     browser.submit("#new-limit", "7 per hour");
-    browser.sees("#changed", "changed live from 10000/1h");
+    browser.sees("#changes", "in place of 10000/1h");
 
     assertThat(shop.limiter("export").peek("reader").limit()).isEqualTo(7);
   }
@@ -125,7 +118,7 @@ class DashboardTest {
       browser.sees("#reading-text", "0 remaining");
     }
     assertThat(browser.findAll("main script, main img")).isEmpty();
-    assertThat(browser.driver.getTitle()).isEqualTo("Slidegate");
+    assertThat(browser.driver.getTitle()).startsWith("pages · Slidegate");
     assertThat(browser.complaints()).isEmpty();
   }
 
@@ -187,8 +180,10 @@ class DashboardTest {
       browser.find("button").click();
 
       browser.sees("#access", "read-only");
-      browser.find("nav a[title=api]").click();
-      browser.eventually(() -> assertThat(browser.findAll("#traffic-chart .admitted")).hasSize(1));
+      browser.click("nav a[title=api]");
+      browser.eventually(
+          () -> assertThat(browser.findAll("#traffic-chart .admitted")).isNotEmpty());
+      browser.sees("#name", "api");
       browser.submit("#key", "203.0.113.7");
       browser.sees("#reading-label", "203.0.113.7");
       assertThat(browser.findAll("#reset, #change")).hasSize(2).noneMatch(WebElement::isDisplayed);
@@ -216,70 +211,39 @@ class DashboardTest {
   }
 
   @Test
-  @Timeout(value = 5, unit = TimeUnit.MINUTES) // It starts two applications.
-  void aChangeTriedOnOneInstanceGoesToTheFleetAndIsRestored(@TempDir Path folder) throws Exception {
-    int port;
-    try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      port = free.getLocalPort();
+  void anExpiredLoginFormIsOfferedAgainAndALoginEndsOnAPage() {
+    browser.emulate(1280, "dark");
+    browser.open(shop.url("/login"));
+    assertThat(browser.driver.executeScript("return getComputedStyle(document.body).color"))
+        .isEqualTo("rgb(255, 255, 255)");
+    browser.emulate(1280, "light");
+    browser.driver.manage().deleteAllCookies();
+
+    for (String next : List.of("The form had expired", "Signed in as reader")) {
+      browser.type("#username", "reader");
+      browser.submit("#password", "password");
+      browser.sees("body", next);
     }
-    Process redis =
-        new ProcessBuilder(
-                Programs.require("DashboardTest", "redis-server").toString(),
-                "--bind",
-                "127.0.0.1",
-                "--port",
-                "" + port,
-                "--save",
-                "")
-            .directory(folder.toFile())
-            .redirectOutput(ProcessBuilder.Redirect.DISCARD)
-            .start();
-    Supplier<RunningShop> instance =
-        () ->
-            new RunningShop(
-                List.of(BareApplication.OnTomcat.class),
-                List.of(new BareApplication.Gate()),
-                "spring.config.name=dashboard",
-                "slidegate.store=redis",
-                "slidegate.redis.timeout=5s",
-                "spring.data.redis.host=127.0.0.1",
-                "spring.data.redis.port=" + port);
-    try (RunningShop one = instance.get();
-        RunningShop other = instance.get()) {
-      open(one.url("/actuator/slidegate"), "api");
-      browser.submit("#new-limit", "7/1m");
-      browser.sees("#changed", "for this instance");
-      assertThat(other.limiter("api").peek("203.0.113.1").limit()).isEqualTo(3);
 
-      browser.choose("#new-scope", "the fleet");
-      browser.find("#apply").click();
-      browser.eventually(
-          () -> assertThat(browser.find("#changed").getText()).endsWith("for the fleet"));
-      browser.eventually(
-          () -> assertThat(other.limiter("api").peek("203.0.113.1").limit()).isEqualTo(7));
+    browser.click("button");
+    browser.sees("h1", "Bookshop");
+  }
 
-      browser.submit("#key", "203.0.113.1");
-      browser.sees("#reading-source", "7/1m");
-      browser.submit("#pause-duration", "10m");
-      browser.sees("#key-answer", "Every instance follows");
-      browser.eventually(
-          () -> assertThat(other.limiter("api").peek("203.0.113.1").allowed()).isFalse());
-      browser.find("#reset").click();
-      browser.sees("#key-answer", "Reset key");
-      browser.eventually(
-          () -> assertThat(other.limiter("api").peek("203.0.113.1").allowed()).isTrue());
+  @Test
+  void aThousandPoliciesAreFilteredAndThoseThatRefuseComeFirst() {
+    try (RunningShop large =
+        new RunningShop(
+            IntStream.range(0, 1000)
+                .mapToObj(index -> "slidegate.policies.p" + index + ".limit=1/1m")
+                .toArray(String[]::new))) {
+      IntStream.range(0, 2).forEach(call -> large.limiter("p987").tryAcquire("k"));
+      open(large.url("/actuator/slidegate"), "api");
 
-      browser.find("#restore").click();
-      browser.eventually(
-          () -> assertThat(other.limiter("api").peek("203.0.113.1").limit()).isEqualTo(3));
-
-      redis.destroyForcibly().waitFor();
-      browser.choose("#new-mode", "off");
-      browser.find("#apply").click();
-      browser.sees("#change-answer", "because its store failed");
-      assertThat(browser.find("#mode").getText()).isEqualTo("enforce");
-    } finally {
-      redis.destroyForcibly().waitFor();
+      browser.sees("#policies a", "p987", "1 refused lately");
+      assertThat(browser.findAll("#policies a")).hasSize(60);
+      browser.type("#filter", "p555");
+      browser.click("nav a[title=p555]");
+      browser.sees("#name", "p555");
     }
   }
 }

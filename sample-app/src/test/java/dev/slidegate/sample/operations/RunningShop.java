@@ -41,7 +41,9 @@ final class RunningShop implements AutoCloseable {
             .registerShutdownHook(false)
             .initializers(
                 (GenericApplicationContext starting) -> {
-                  starting.registerBean(ManualTimeSource.class, () -> new ManualTimeSource());
+                  if (beans.stream().noneMatch(ManualTimeSource.class::isInstance)) {
+                    starting.registerBean(ManualTimeSource.class, () -> new ManualTimeSource());
+                  }
                   beans.forEach(
                       bean ->
                           starting
