@@ -1,4 +1,4 @@
-# Prometheus alert rules for Slidegate. docs/operations.md says what to do when one fires.
+# Prometheus alert rules for Slidegate. docs/meters.md says what to do when one fires.
 groups:
   - name: slidegate
     rules:
