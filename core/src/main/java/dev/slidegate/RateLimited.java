@@ -53,6 +53,12 @@ public @interface RateLimited {
    */
   String key() default "";
 
+  /**
+   * Who shares the key's limit fairly, in place of the policy's {@code share-by}. It has the forms
+   * of {@link #key()}.
+   */
+  String shareBy() default "";
+
   /** The permits a call takes, in place of the policy's cost: a whole number or an expression. */
   String cost() default "";
 

@@ -23,6 +23,21 @@ import org.jspecify.annotations.Nullable;
  */
 public interface RateLimiter {
 
+  /** Same as {@link #share(String, int)} with a weight of 1. */
+  default RateLimiter share(String name) {
+    return share(name, 1);
+  }
+
+  /**
+   * The same policy, whose calls count as one share of each key's rolling rates and places. Busy
+   * shares divide the limit about in proportion to their weights. It is cheap, and need not be
+   * kept. Blank names are one share. What reads or changes a key, such as {@link #usage} and {@link
+   * #reset}, is still about the whole key.
+   *
+   * @throws IllegalArgumentException if the weight is not from 1 to 100
+   */
+  RateLimiter share(String name, int weight);
+
   /** Same as {@link #tryAcquire(String, long)} with a cost of 1. */
   default Decision tryAcquire(String key) {
     return tryAcquire(key, 1);

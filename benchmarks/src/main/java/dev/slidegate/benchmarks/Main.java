@@ -14,6 +14,8 @@ import dev.slidegate.benchmarks.memory.Lateness;
 import dev.slidegate.benchmarks.memory.OwnLimits;
 import dev.slidegate.benchmarks.memory.ScalingBenchmark;
 import dev.slidegate.benchmarks.redis.RedisBenchmark;
+import dev.slidegate.benchmarks.sharing.FairShares;
+import dev.slidegate.benchmarks.sharing.ShareSpeed;
 import dev.slidegate.benchmarks.soak.Soak;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -46,6 +48,9 @@ public final class Main {
     reports.put("expiry", Expiry::report);
     reports.put("lateness", Lateness::report);
     reports.put("algorithms", AlgorithmFigures::report);
+    reports.put("shares", FairShares::inMemory);
+    reports.put("fleet-shares", FairShares::onRedis);
+    reports.put("share-speed", ShareSpeed::report);
     reports.put("soak", Soak::report);
     Report report = reports.get(arguments[0]);
     if (report == null) {

@@ -143,6 +143,19 @@ public abstract class BackendLaws {
   }
 
   @Nested
+  class Sharing extends ShareLaws {
+    @Override
+    protected Rig newRig() {
+      return rig(false);
+    }
+
+    @AfterEach
+    void theStoreMadeEveryDecision() {
+      rig.assertNoFailures();
+    }
+  }
+
+  @Nested
   class Outages extends OutageLaws {
     @Override
     protected Server newServer() {

@@ -353,7 +353,7 @@ public abstract class MeteredLaws {
   void aCallWhoseEndIsNeverReportedIsForgottenAtMaxHold() {
     Limiter limiter = rig.limiter(Algorithm.SLIDING_WINDOW, "5/1d");
     OpenCalls calls = limiter.policy().local().openCalls();
-    calls.open("k", false, 1);
+    calls.open("k", null, false, 1);
     assertThat(calls.unsettled("k")).isPositive();
     rig.advance("1h");
     assertThat(calls.all()).isEmpty();

@@ -41,6 +41,8 @@ final class EffectiveSettings {
     settings.put("count", text(rule.count(), "all"));
     putIfSet(settings, "final-cost", rule.finalCost());
     putIfSet(settings, "condition", rule.condition());
+    putIfSet(settings, "share-by", rule.shareBy());
+    putIfSet(settings, "weight", rule.weight());
     putIfSet(settings, "limit-from", rule.lookup().limitFrom());
     putIfSet(settings, "zone", rule.lookup().zone());
     putIfSet(settings, "billing-day", rule.lookup().billingDay());

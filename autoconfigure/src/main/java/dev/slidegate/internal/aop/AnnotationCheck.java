@@ -5,7 +5,7 @@ import dev.slidegate.internal.call.CurrentExchange;
 import dev.slidegate.internal.call.CurrentUser;
 import dev.slidegate.internal.call.KeySource;
 import dev.slidegate.internal.call.WayIn;
-import dev.slidegate.internal.rule.Rule;
+import dev.slidegate.internal.key.KeyForm;
 import dev.slidegate.internal.text.SettingException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
@@ -77,7 +77,9 @@ public final class AnnotationCheck {
                   || annotations.stream().allMatch(annotation -> annotation.limit().isEmpty());
           LimitedMethod read = named ? methods.of(method, type) : null;
           if (read != null) {
-            read.rules().forEach(rule -> requireKeyAtHand(rule, read.way(), method, type));
+            read.rules().stream()
+                .flatMap(rule -> rule.keyForms().stream())
+                .forEach(key -> requireKeyAtHand(key, read.way(), method, type));
           }
           if (bean != null && !isAdvised(bean) && instantiated.contains(name)) {
             throw new SettingException(
@@ -90,9 +92,9 @@ public final class AnnotationCheck {
   /**
    * Such a key would always be missing, so that all callers shared one window or went by address.
    */
-  private void requireKeyAtHand(Rule rule, WayIn way, Method method, Class<?> type) {
+  private void requireKeyAtHand(KeyForm key, WayIn way, Method method, Class<?> type) {
     for (KeySource lacking : EnumSet.complementOf(sources(way, method))) {
-      if (!rule.key().isSuppliedBy(EnumSet.complementOf(EnumSet.of(lacking)))) {
+      if (!key.isSuppliedBy(EnumSet.complementOf(EnumSet.of(lacking)))) {
         throw new SettingException(
             on(method, type)
                 + "has a key that needs "
@@ -107,7 +109,7 @@ public final class AnnotationCheck {
     }
     String absent =
         Annotations.isHandler(method)
-            ? rule.key().variableMissingFrom(Annotations.mappedPaths(method, type))
+            ? key.variableMissingFrom(Annotations.mappedPaths(method, type))
             : null;
     if (absent != null) {
       throw new SettingException(

@@ -159,7 +159,8 @@ public final class LimitedMethods {
             setting(site, "key", annotation.key()),
             setting(site, "cost", annotation.cost()),
             setting(site, "finalCost", annotation.finalCost()),
-            setting(site, "condition", annotation.condition()));
+            setting(site, "condition", annotation.condition()),
+            setting(site, "shareBy", annotation.shareBy()));
     if (policy != null && limit == null && name == null) {
       return allRules.named(policy, text, site.variables, site.place());
     }

@@ -55,6 +55,7 @@ final class PolicyReader {
     Map<String, Limit> tiers = tiers(counting);
     List<Limit> limits = Stream.concat(Stream.of(limit), tiers.values().stream()).toList();
     warnOfLargeBurst(limits);
+    checkShares(limits);
     Storage storage =
         new Storage(
             Objects.requireNonNullElse(typed.store(), defaultStore),
@@ -92,6 +93,33 @@ final class PolicyReader {
     return new RefusalSettings(
         number("status", typed.status(), 400, 599, RefusalSettings.DEFAULT.status()),
         typed.message());
+  }
+
+  private void checkShares(List<Limit> limits) {
+    if (typed.shareBy() == null) {
+      // Elsewhere an annotation may say who shares.
+      reject(
+          "weight",
+          typed.weight() != null && !(typed.paths().isEmpty() && typed.hosts().isEmpty()),
+          " is set, but there is no share-by");
+      return;
+    }
+    reject(
+        "share-by",
+        typed.limitFrom() == null
+            && limits.stream()
+                .allMatch(limit -> limit.hasCalendar() && !limit.shared().held().counts()),
+        " is set, but the limit has only calendar rates, which are not shared");
+    reject(
+        "prefetch",
+        prefetch() > 0,
+        " is set, but under share-by each call is decided by the store");
+    if (typed.algorithm() == Algorithm.LEAKY_BUCKET && waiting().maxWaitNanos() == 0) {
+      throw new SettingException(
+          where("share-by")
+              + " is set, but a leaky-bucket can be shared only among callers who wait",
+          "Set max-wait above 0s, or use another algorithm.");
+    }
   }
 
   private int prefetch() {
@@ -190,7 +218,7 @@ final class PolicyReader {
   private RuleSettings rule() {
     Setting count = "all".equalsIgnoreCase(typed.count()) ? null : setting("count", typed.count());
     String key = typed.key() == null && !typed.hosts().isEmpty() ? "host" : typed.key();
-    if (count != null || !typed.paths().isEmpty()) {
+    if (count != null || (!typed.paths().isEmpty() && typed.shareBy() == null)) {
       required(
           "key",
           key,
@@ -203,6 +231,8 @@ final class PolicyReader {
         setting("final-cost", typed.finalCost()),
         setting("condition", typed.condition()),
         count,
+        setting("share-by", typed.shareBy()),
+        setting("weight", typed.weight()),
         new LookupSettings(
             setting("limit-from", typed.limitFrom()),
             setting("tier", typed.tier()),

@@ -80,6 +80,7 @@ final class ReflectionHints implements BeanFactoryInitializationAotProcessor {
                                 String.join(
                                     " ",
                                     each.key(),
+                                    each.shareBy(),
                                     each.cost(),
                                     each.finalCost(),
                                     each.condition(),

@@ -67,6 +67,8 @@ public record SlidegateProperties(
    * @param banFor How long a ban lasts.
    * @param notifyAt Shares of the longest rate at which an event is published, such as "80%, 100%".
    * @param showKeys Whether this policy's keys are listed in clear.
+   * @param shareBy Who shares a key's rolling rates and places fairly. It has the forms of a key.
+   * @param weight A share's weight from 1 to 100, or an expression. The default is 1.
    * @param maxWait How long a caller may wait for a turn. The default is 0s.
    * @param maxQueue How many callers may wait for one key. The default is 100.
    * @param maxBlockedThreads How many platform threads may wait at once. The default is 50.
@@ -111,6 +113,8 @@ public record SlidegateProperties(
       @Nullable String banFor,
       @Nullable String notifyAt,
       @DefaultValue("false") boolean showKeys,
+      @Nullable String shareBy,
+      @Nullable String weight,
       @Nullable String maxWait,
       @Nullable String maxQueue,
       @Nullable String maxBlockedThreads,

@@ -7,6 +7,7 @@ import dev.slidegate.internal.fleet.StoreClock;
 import dev.slidegate.internal.limit.Limit;
 import dev.slidegate.internal.limit.Rate;
 import dev.slidegate.internal.store.Reading;
+import dev.slidegate.internal.store.ShareBound;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
@@ -247,6 +248,7 @@ final class Batch {
       @Nullable String sideKey,
       byte[] rest) {
     Limit limit = operation.limit();
+    ShareBound bound = operation.bound();
     int rateBytes =
         part.sizeIn(limit) * (RATE_BYTES + (part == Part.CALENDAR ? BOUNDARIES * Double.BYTES : 0));
     ByteBuffer bytes = buffer(HEAD_BYTES + rateBytes + rest.length);
@@ -259,7 +261,16 @@ final class Batch {
     bytes.putDouble(
         (double) (part == Part.PLACES ? StoreClock.OWN_MICROS : operation.clockMicros()));
     put(bytes, ask.cost, ask.needed);
-    put(bytes, ask.detail, ask.generation);
+    if (bound == null) {
+      put(bytes, ask.detail, ask.generation);
+    } else {
+      // How far back the same part of the whole key stands, and the share's bound, negative for a
+      // flood.
+      put(
+          bytes,
+          parts.size() - parts.lastIndexOf(part),
+          bound.floods() ? -bound.factor() : bound.factor());
+    }
     bytes.putInt(rateBytes);
     if (part == Part.PLACES) {
       put(bytes, redis.lease().toNanos() / 1000, limit.places());

@@ -25,6 +25,7 @@ final class PolicyKeys implements SuppliedKeys {
   private final @Nullable KeyForm callersKey;
 
   private final boolean isAddress;
+  private final boolean hasShares;
   private final LimitLookup lookup;
   private final boolean needsRequest;
   private final boolean needsArguments;
@@ -43,6 +44,7 @@ final class PolicyKeys implements SuppliedKeys {
     this.form = text.keyForm(expressions, anywhere);
     this.callersKey = form.isGlobal() ? null : ofRequest(text, expressions);
     this.isAddress = form.isAddress();
+    this.hasShares = text.shareBy() != null;
     this.needsRequest = !Variables.ofKey().has(used);
     this.needsArguments = !Variables.ofRequest().forTier().has(used);
     this.lookup =
@@ -80,6 +82,11 @@ final class PolicyKeys implements SuppliedKeys {
   @Override
   public boolean areSecret() {
     return form.isSecret() || form.isGlobal();
+  }
+
+  @Override
+  public boolean hasShares() {
+    return hasShares;
   }
 
   @Override

@@ -10,6 +10,8 @@ import dev.slidegate.internal.key.KeyForm;
 import dev.slidegate.internal.policy.LimitChoice;
 import dev.slidegate.internal.policy.Mode;
 import dev.slidegate.internal.policy.Policy;
+import dev.slidegate.internal.store.Share;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -27,6 +29,7 @@ public final class Rule {
   private final KeyForm key;
   private final ToLongFunction<Call> cost;
   private final @Nullable ParsedExpression condition;
+  private final @Nullable Sharing sharing;
   private final LimitLookup lookup;
   private final FinalCosts finalCosts;
   private final AtomicBoolean warned = new AtomicBoolean();
@@ -56,6 +59,10 @@ public final class Rule {
         text.condition() == null
             ? null
             : text.condition().read(test -> expressions.parse(test, variables));
+    this.sharing =
+        text.shareBy() == null
+            ? null
+            : new Sharing(text.shareBy(), text.weight(), expressions, variables);
     this.lookup = new LimitLookup(policy, text.lookup(), expressions, variables);
     this.finalCosts = new FinalCosts(policy, text, expressions, variables);
   }
@@ -66,6 +73,11 @@ public final class Rule {
 
   public KeyForm key() {
     return key;
+  }
+
+  /** Its key and, if it has one, its {@code share-by}. */
+  public List<KeyForm> keyForms() {
+    return sharing == null ? List.of(key) : List.of(key, sharing.form());
   }
 
   FinalCosts finalCosts() {
@@ -87,16 +99,20 @@ public final class Rule {
       if (call.exchange() == null && key.lacksPart(counted)) {
         warnOfSharing();
       }
+      setting = "share-by or weight";
+      Share share = sharing == null ? null : sharing.of(call);
       setting = "tier";
       LimitLookup.Result found = lookup.choose(call, counted);
       setting = "cost";
       long permits = cost.applyAsLong(call);
       LimitChoice choice = found.choice();
       if (choice != null) {
-        charges.add(this, charge(call, counted, choice, permits, onlyFailedSignIn));
+        charges.add(this, charge(call, counted, share, choice, permits, onlyFailedSignIn));
       } else {
         charges.addLater(
-            this, later(found, chosen -> charge(call, counted, chosen, permits, onlyFailedSignIn)));
+            this,
+            later(
+                found, chosen -> charge(call, counted, share, chosen, permits, onlyFailedSignIn)));
       }
     } catch (RuntimeException e) {
       failUnlessShadow(setting, e);
@@ -104,9 +120,16 @@ public final class Rule {
   }
 
   private Charge charge(
-      Call call, String counted, LimitChoice choice, long permits, boolean onlyFailedSignIn) {
+      Call call,
+      String counted,
+      @Nullable Share share,
+      LimitChoice choice,
+      long permits,
+      boolean onlyFailedSignIn) {
     return finalCosts.applyTo(
-        Charge.of(policy, counted, key.isSecret(), choice, permits), call, onlyFailedSignIn);
+        Charge.of(policy, counted, key.isSecret(), choice, permits).by(share),
+        call,
+        onlyFailedSignIn);
   }
 
   private LaterCharge later(LimitLookup.Result found, Function<LimitChoice, Charge> charge) {

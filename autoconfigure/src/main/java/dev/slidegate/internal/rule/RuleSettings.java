@@ -14,17 +14,21 @@ public record RuleSettings(
     @Nullable Setting finalCost,
     @Nullable Setting condition,
     @Nullable Setting count,
+    @Nullable Setting shareBy,
+    @Nullable Setting weight,
     LookupSettings lookup) {
 
-  public static final RuleSettings DEFAULTS = ofAnnotation(null, null, null, null);
+  public static final RuleSettings DEFAULTS = ofAnnotation(null, null, null, null, null);
 
   /** Those that an annotation can set. */
   public static RuleSettings ofAnnotation(
       @Nullable Setting key,
       @Nullable Setting cost,
       @Nullable Setting finalCost,
-      @Nullable Setting condition) {
-    return new RuleSettings(key, cost, finalCost, condition, null, LookupSettings.NONE);
+      @Nullable Setting condition,
+      @Nullable Setting shareBy) {
+    return new RuleSettings(
+        key, cost, finalCost, condition, null, shareBy, null, LookupSettings.NONE);
   }
 
   /** These settings, with an annotation's on top. */
@@ -35,6 +39,8 @@ public record RuleSettings(
         top.finalCost != null ? top.finalCost : finalCost,
         top.condition != null ? top.condition : condition,
         count,
+        top.shareBy != null ? top.shareBy : shareBy,
+        weight,
         lookup);
   }
 
@@ -47,7 +53,8 @@ public record RuleSettings(
   /** Those that are set. */
   public Stream<Setting> settings() {
     return Stream.concat(
-        Stream.of(key, cost, finalCost, condition, count).flatMap(Stream::ofNullable),
+        Stream.of(key, cost, finalCost, condition, count, shareBy, weight)
+            .flatMap(Stream::ofNullable),
         lookup.settings());
   }
 

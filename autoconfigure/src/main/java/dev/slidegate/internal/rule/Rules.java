@@ -7,6 +7,7 @@ import dev.slidegate.internal.call.Exchange;
 import dev.slidegate.internal.expression.Expressions;
 import dev.slidegate.internal.expression.Variables;
 import dev.slidegate.internal.key.Addresses;
+import dev.slidegate.internal.key.KeyForm;
 import dev.slidegate.internal.policy.Mode;
 import dev.slidegate.internal.policy.Policy;
 import dev.slidegate.internal.policy.PolicySettings;
@@ -71,11 +72,12 @@ public final class Rules {
     } else if (outbound != null && !outbound.hosts().isEmpty()) {
       Rule rule =
           rule(policy, RuleSettings.DEFAULTS, Variables.ofOutboundRequest(), outbound.toString());
-      if (rule.key().usesAddress()) {
+      if (rule.keyForms().stream().anyMatch(KeyForm::usesAddress)) {
         throw new SettingException(
             "slidegate.policies."
                 + policy.name()
-                + ".key has ip, but an outgoing request has no client",
+                + (rule.key().usesAddress() ? ".key" : ".share-by")
+                + " has ip, but an outgoing request has no client",
             "Count by host, or by a header or parameter of that request.");
       }
       outboundRoutes.add(routed(outbound.route(), rule));
@@ -86,12 +88,18 @@ public final class Rules {
 
   private static Routed routed(Route route, Rule rule) {
     for (String path : route.paths()) {
-      String variable = rule.key().variableMissingFrom(path);
-      if (variable != null) {
-        throw new SettingException(
-            "slidegate.policies.%s.key uses path:%s, which the pattern %s does not capture"
-                .formatted(rule.policy().name(), variable, path),
-            "Put {" + variable + "} into each of the policy's paths.");
+      for (KeyForm form : rule.keyForms()) {
+        String variable = form.variableMissingFrom(path);
+        if (variable != null) {
+          throw new SettingException(
+              "slidegate.policies.%s.%s uses path:%s, which the pattern %s does not capture"
+                  .formatted(
+                      rule.policy().name(),
+                      form == rule.key() ? "key" : "share-by",
+                      variable,
+                      path),
+              "Put {" + variable + "} into each of the policy's paths.");
+        }
       }
     }
     return new Routed(route, rule);
@@ -184,7 +192,8 @@ public final class Rules {
     if (rule.key().isSecret()) {
       policy.noteSecretKeys();
     }
-    if (rule.key().usesAddress() && policy.settings().mode() != Mode.OFF) {
+    if (rule.keyForms().stream().anyMatch(KeyForm::usesAddress)
+        && policy.settings().mode() != Mode.OFF) {
       usesAddresses = true;
     }
     return rule;

@@ -28,9 +28,12 @@ local function parse(argument)
       rest = sub(text, from + 32, from + size - 1),
     }
   end
+  -- A take or a probe of a share says how far back the whole key's part stands, and what its bound is.
+  local share = action <= PROBE and generation ~= 0 and {back = detail, factor = math.abs(generation), floods = generation < 0}
   parsed[argument] = {
     action = action, kind = made[kind], follows = follows, sided = sided == 1,
-    clock = clock < 0 and serverClock or clock, cost = cost, needed = needed, detail = detail,
+    clock = clock < 0 and serverClock or clock, cost = cost, needed = needed,
+    detail = share and 0 or detail, share = share,
     generation = generation, rates = rates, rest = sub(argument, at),
   }
   return parsed[argument]
@@ -149,8 +152,8 @@ local function earliest(state, part, now)
 end
 
 -- The reply to a part. A rate that holds the call back reports that wait as its reset time.
-local function answer(state, part, ahead, needed, dated, now, granted)
-  local longest, readings, rates, kind = 0, '', part.rates, part.kind
+local function answer(state, part, ahead, needed, dated, now, granted, shareWait)
+  local longest, readings, rates, kind = shareWait or 0, '', part.rates, part.kind
   for i = 1, #rates do
     local w = window(state, rates[i].length)
     local own = needed > 0 and kind.wait(w, rates[i], ahead, needed, now) or 0
@@ -259,8 +262,8 @@ local function undecided(part, trouble)
 end
 
 -- By the index of its argument: each part, its key's state, its side key, why its request cannot be
--- decided, and the time at which it could be taken.
-local parts, held, sides, troubles, turns = {}, {}, {}, {}, {}
+-- decided, the time at which it could be taken, and how long its share's bound holds it back.
+local parts, held, sides, troubles, turns, shareWaits = {}, {}, {}, {}, {}, {}
 local nextKey = first + 1
 
 -- Reads the group that starts at an index, and returns the index of its last part.
@@ -293,6 +296,37 @@ local function readGroup(first)
   return last
 end
 
+local function untilFree(whole, w, rate, holding, factor, now)
+  local needed = min(rate.capacity, ceil(holding * rate.capacity / (rate.count * factor)))
+  local lacks = needed > whole.needed and needed > whole.kind.read(w, rate, now)
+  return lacks and max(1, whole.kind.wait(w, rate, 0, needed, now)) or 0
+end
+
+-- The rule of ShareBound.java: a share that holds anything needs more to be free, the more it holds.
+local function shareWait(index)
+  local RECENT_TIMES = 16
+  local part, share = parts[index], parts[index].share
+  local at, longest = index - share.back, 0
+  local whole = parts[at]
+  local now = nowOf(held[at], whole)
+  for i = 1, whole.needed > 0 and not troubles[at] and #whole.rates or 0 do
+    local rate = whole.rates[i]
+    local w, own = window(held[at], rate.length), window(held[index], rate.length)
+    local holds = select(3, part.kind.read(own, part.rates[i], now))
+    local all = whole.kind.refills and holds or select(3, whole.kind.read(w, rate, now))
+    holds = min(holds, all)
+    if holds > 0 then
+      longest = max(longest, untilFree(whole, w, rate, holds + whole.needed, share.factor, now))
+      local open = share.floods and own.opened + part.rates[i].slot - now or 0
+      if open > 0 then
+        local recent = RECENT_TIMES * min(holds, own.newest) * (all - holds) / all
+        longest = max(longest, min(open, untilFree(whole, w, rate, holds + whole.needed + recent, share.factor, now)))
+      end
+    end
+  end
+  return longest
+end
+
 local function hasRoom(first, last)
   local room = true
   for index = first, last do
@@ -302,6 +336,10 @@ local function hasRoom(first, last)
       local from = earliest(state, part, now)
       turns[index] = from + longestWait(state, part, 0, from)
       room = room and turns[index] <= now
+    end
+    if part.share and not troubles[index] then
+      shareWaits[index] = shareWait(index)
+      room = room and (part.action == PROBE or shareWaits[index] == 0)
     end
   end
   return room
@@ -333,9 +371,9 @@ local function decide(index, calls, room)
     take(state, part, index, calls, turns[index])
     return answer(state, part, 0, 0, turns[index], now)
   elseif action == TAKE then
-    return answer(state, part, 0, part.needed, -1, now)
+    return answer(state, part, 0, part.needed, -1, now, 0, shareWaits[index])
   elseif action == PROBE then
-    return answer(state, part, part.detail, part.needed, -1, now)
+    return answer(state, part, part.detail, part.needed, -1, now, 0, shareWaits[index])
   elseif action == PREFETCH then
     return answer(state, part, 0, 0, now + part.detail, now, prefetch(state, part, index, now))
   elseif action == CLAIM then

@@ -11,6 +11,6 @@ end
 
 return {
   blank = blank, decode = decode, encode = encode, wait = wait, read = read, add = add,
-  refund = refund, unexpired = unexpired, overdraft = overdraft,
+  refund = refund, unexpired = unexpired, overdraft = overdraft, refills = true,
   fetchSide = fetchRecent, storeSide = storeRecent,
 }

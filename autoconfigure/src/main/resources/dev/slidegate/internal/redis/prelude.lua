@@ -8,6 +8,7 @@
 -- and, if it needs its own:
 --   fetch(key), store(key, value, ttl, previous), overdraft(w, rate, now)
 --   fetchSide(state), storeSide(state, value, ttl), release(w, now, part)
+--   refills: what it counts as used drains steadily, and is not what it handed out in a window
 --   restOfRate: how many more bytes each rate has
 --   lasting: its keys have no TTL, so that they are not evicted, and scan.lua deletes them in time
 -- Every window has a length, and a time at which it expires with all that it holds.

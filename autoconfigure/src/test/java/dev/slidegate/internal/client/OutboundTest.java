@@ -78,6 +78,10 @@ class OutboundTest {
           slidegate.policies.routes.paths=/chat/users/{id}, /chat/**
           slidegate.policies.routes.key=host + route
           slidegate.policies.routes.limit=2/1m
+          slidegate.policies.shared.hosts=HOST
+          slidegate.policies.shared.paths=/shared
+          slidegate.policies.shared.share-by=param:tenant
+          slidegate.policies.shared.limit=10/1m
           """
               .replace("HOST", PARTNER.host()),
           Client.Services.class,
@@ -166,6 +170,12 @@ class OutboundTest {
     APP.time.advance(Duration.ofSeconds(1));
 
     assertThat(second.join()).isOne();
+  }
+
+  @Test
+  void tenantsShareAPartnersLimit() {
+    assertThat(passing(10, Client.REST_CLIENT, "/shared?tenant=noisy")).isEqualTo(9);
+    assertThat(passing(2, Client.WEB_CLIENT, "/shared?tenant=quiet")).isOne();
   }
 
   @Test

@@ -119,17 +119,24 @@ final class Attempt {
       }
     }
     if (answered == null || !allowed()) {
-      undoIfRefused();
+      conclude();
       return null;
     }
-    answered = answered.thenApply(Attempt::undoIfRefused);
+    answered = answered.thenApply(Attempt::conclude);
     trip.send();
     return answered;
   }
 
-  private Attempt undoIfRefused() {
+  private Attempt conclude() {
     if (!allowed()) {
       giveBackAll();
+      return this;
+    }
+    for (int i = 0; i < decisions.length; i++) {
+      StoreDecision decision = decisions[i];
+      if (charges.get(i).share() != null && decision != null && decision.tookPermits()) {
+        charges.get(i).noteTaken();
+      }
     }
     return this;
   }
@@ -184,6 +191,7 @@ final class Attempt {
       if (!decision.addSurplus(now.limit(), finalCost - charge.cost())) {
         now.overdraw(finalCost - charge.cost());
       }
+      now.overdrawShare(finalCost - charge.cost());
     }
     OpenCall call = decision.openCall();
     if (call != null) {

@@ -11,11 +11,14 @@ import dev.slidegate.internal.policy.PolicySettings;
 import dev.slidegate.internal.store.CallKind;
 import dev.slidegate.internal.store.Cause;
 import dev.slidegate.internal.store.RoundTrip;
+import dev.slidegate.internal.store.Share;
 import dev.slidegate.internal.store.Store;
 import dev.slidegate.internal.store.StoreDecision;
 import dev.slidegate.internal.store.StoreRequest;
 import dev.slidegate.internal.table.Row;
 import dev.slidegate.internal.time.WallClock;
+import dev.slidegate.internal.waiting.Demand;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
@@ -37,7 +40,8 @@ public record Charge(
     Limit limit,
     long cost,
     CallKind kind,
-    @Nullable Settlement settlement) {
+    @Nullable Settlement settlement,
+    @Nullable Share share) {
 
   /** A failed look-up is tried again after a second, and may take a few. */
   static final long GUESS_RETRY_NANOS = TimeUnit.SECONDS.toNanos(5);
@@ -55,12 +59,30 @@ public record Charge(
         policy.limit(now, key, choice),
         cost,
         CallKind.INSTANT,
+        null,
         null);
   }
 
   /** The same for a call that ends later. */
   public Charge until(CallKind open, @Nullable Settlement atEnd) {
-    return new Charge(policy, mode, key, secretKey, choice, limit, cost, open, atEnd);
+    return new Charge(policy, mode, key, secretKey, choice, limit, cost, open, atEnd, share);
+  }
+
+  /** The same as a part of one share. */
+  public Charge by(@Nullable Share holder) {
+    return holder == null
+        ? this
+        : new Charge(
+            policy,
+            mode,
+            key,
+            secretKey,
+            choice,
+            limit.shared().whole(),
+            cost,
+            kind,
+            settlement,
+            holder);
   }
 
   /** The same under the present settings, so that a live change reaches callers who wait. */
@@ -75,13 +97,14 @@ public record Charge(
   }
 
   private Charge refreshed(LimitChoice latest) {
-    Charge now = of(policy, key, secretKey, latest, cost);
+    Charge now = of(policy, key, secretKey, latest, cost).by(share);
     boolean gainsPlace = kind == CallKind.INSTANT && settlement != null && now.limit.hasPlaces();
     return now.until(gainsPlace ? CallKind.OPEN : kind, settlement);
   }
 
   Charge enforced() {
-    return new Charge(policy, Mode.ENFORCE, key, secretKey, choice, limit, cost, kind, settlement);
+    return new Charge(
+        policy, Mode.ENFORCE, key, secretKey, choice, limit, cost, kind, settlement, share);
   }
 
   public boolean sharesWindowWith(Charge other) {
@@ -104,7 +127,8 @@ public record Charge(
             ? null
             : new Settlement(
                 ending -> Math.min(Rate.MAX_COUNT, finalCost(ending) + twin.finalCost(ending)),
-                isProvisional()));
+                isProvisional()),
+        share != null ? share : twin.share);
   }
 
   long finalCost(Ending ending) {
@@ -122,7 +146,40 @@ public record Charge(
 
   /** The permits that callers with an earlier ticket are waiting for, if that holds this one up. */
   long permitsAhead(long ticket) {
-    return isFree() ? 0 : policy.queues().permitsAhead(key, ticket);
+    return isFree() ? 0 : policy.queues().permitsAhead(key, ticket, demand());
+  }
+
+  /** Its share, if the limit has a part that is shared. */
+  private @Nullable Share holder() {
+    return share != null && limit.shared().held().counts() ? share : null;
+  }
+
+  /** What ranks it among waiters. Null if it has no share. */
+  @Nullable Demand demand() {
+    Share holder = share;
+    if (holder == null) {
+      return null;
+    }
+    double wanted = limit.hasPlaces() ? 1.0 / Math.max(1, limit.places()) : 0;
+    Limit rates = limit.shared().held();
+    for (int index = 0; index < rates.rateCount(); index++) {
+      wanted = Math.max(wanted, (double) cost / Math.max(1, rates.rate(index).count()));
+    }
+    return new Demand(holder, wanted, () -> policy.local().shares().fraction(key, holder, limit));
+  }
+
+  /** The permits that its admission is known to leave for those who wait behind it. */
+  long sparePermits(StoreDecision admitted) {
+    if (limit.hasPlaces()) {
+      return 0;
+    }
+    double keptFree =
+        share == null
+            ? 0
+            : policy.local().shares().fraction(key, share, limit)
+                * limit.capacity()
+                / share.bound().factor();
+    return admitted.remaining() - (long) keptFree;
   }
 
   /** Whether it is refused whatever the key has used. */
@@ -148,7 +205,15 @@ public record Charge(
           .store()
           .decide(
               new StoreRequest(
-                  key, limit, cost, kind, 0, catchUpNanos(lateNanos), isEnforced(), unsettled),
+                  key,
+                  limit,
+                  cost,
+                  kind,
+                  0,
+                  catchUpNanos(lateNanos),
+                  isEnforced(),
+                  unsettled,
+                  holder()),
               trip);
     }
     return policy
@@ -179,8 +244,8 @@ public record Charge(
   /** A call that can never pass asks only for the readings. */
   private StoreRequest probe(long ahead) {
     return isTooCostly()
-        ? new StoreRequest(key, limit, 0, null, 0, 0, isEnforced(), false)
-        : new StoreRequest(key, limit, needed(), null, ahead, 0, isEnforced(), false);
+        ? new StoreRequest(key, limit, 0, null, 0, 0, isEnforced(), false, null)
+        : new StoreRequest(key, limit, needed(), null, ahead, 0, isEnforced(), false, holder());
   }
 
   /** The wait is the limit's if that is known to last longer, so that a retry then passes. */
@@ -198,6 +263,26 @@ public record Charge(
   void overdraw(long permits) {
     if (permits > 0) {
       policy.store().charge(key, limit, permits);
+    }
+  }
+
+  /** Counts them for its share too. */
+  void overdrawShare(long permits) {
+    Share holder = holder();
+    if (holder != null) {
+      policy.store().chargeShare(key, holder, limit, permits);
+      policy.shares().note(key, secretKey, holder, limit);
+    }
+  }
+
+  /** Tells operators and waiters that its share has been given a call. */
+  void noteTaken() {
+    Share holder = holder();
+    if (holder != null) {
+      policy.shares().note(key, secretKey, holder, limit);
+      if (policy.waiting() > 0) {
+        policy.queues().noteGiven(key, Objects.requireNonNull(demand()));
+      }
     }
   }
 
@@ -254,6 +339,9 @@ public record Charge(
 
   /** Counts the call's final decision, and returns it as the caller sees it. */
   StoreDecision conclude(StoreDecision decision) {
+    if (share != null && decision.cause() == Cause.LIMIT) {
+      policy.local().shares().countRefusal(key, share, limit, cost);
+    }
     if (mode != Mode.OFF) {
       policy.outcomes().count(decision, mode == Mode.SHADOW, key, secretKey);
       if (!choice.guessed() && (isFinal() || !decision.allowed())) {

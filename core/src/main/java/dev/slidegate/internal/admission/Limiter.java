@@ -17,6 +17,7 @@ import dev.slidegate.internal.policy.Mode;
 import dev.slidegate.internal.policy.Policy;
 import dev.slidegate.internal.store.CallKind;
 import dev.slidegate.internal.store.KeyUsage;
+import dev.slidegate.internal.store.Share;
 import dev.slidegate.internal.store.StoreDecision;
 import dev.slidegate.internal.table.Row;
 import dev.slidegate.internal.waiting.Waiter;
@@ -37,7 +38,8 @@ public final class Limiter implements RateLimiter {
   private final boolean secretKeys;
   private final Admitter admitter;
 
-  private final AtomicBoolean warnedOfPlaces = new AtomicBoolean();
+  private final AtomicBoolean warnedOfPlaces;
+  private final @Nullable Share share;
 
   /**
    * What an operator learns of a key. Where the source is unknown, the limit is the policy's. The
@@ -54,6 +56,23 @@ public final class Limiter implements RateLimiter {
     this.keys = keys;
     this.secretKeys = keys.areSecret();
     this.admitter = admitter;
+    this.warnedOfPlaces = new AtomicBoolean();
+    this.share = keys.hasShares() ? new Share(Policy.NO_KEY, 1, false) : null;
+  }
+
+  private Limiter(Limiter whole, Share share) {
+    this.policy = whole.policy;
+    this.keys = whole.keys;
+    this.secretKeys = whole.secretKeys;
+    this.admitter = whole.admitter;
+    this.warnedOfPlaces = whole.warnedOfPlaces;
+    this.share = share;
+  }
+
+  @Override
+  public RateLimiter share(String name, int weight) {
+    return new Limiter(
+        this, new Share(isMissing(name) ? Policy.NO_KEY : name, weight, !isMissing(name)));
   }
 
   public Policy policy() {
@@ -72,8 +91,19 @@ public final class Limiter implements RateLimiter {
     }
     String counted = counted(key);
     // A charge would come to these two steps, and making one costs a fifth of the whole call.
-    StoreDecision decision = policy.local().takeRates(counted, limit, cost, CallKind.INSTANT, 0);
+    StoreDecision decision =
+        share == null
+            ? policy.local().takeRates(counted, limit, cost, CallKind.INSTANT, 0)
+            : takeShare(counted, share, limit.shared().whole(), cost);
     policy.outcomes().count(decision, false, counted, secretKeys);
+    return decision;
+  }
+
+  private StoreDecision takeShare(String counted, Share holder, Limit limit, long cost) {
+    StoreDecision decision = policy.local().shares().takeRates(counted, holder, limit, cost);
+    if (decision.allowed()) {
+      policy.shares().note(counted, secretKeys, holder, limit);
+    }
     return decision;
   }
 
@@ -142,6 +172,7 @@ public final class Limiter implements RateLimiter {
                   Charge now = charge.refreshed();
                   if (now.mode() != Mode.OFF && cost > 0) {
                     now.overdraw(cost);
+                    now.overdrawShare(cost);
                     now.noteSettled();
                   }
                 });
@@ -153,11 +184,12 @@ public final class Limiter implements RateLimiter {
     String counted = counted(key);
     Charge charge =
         Charge.of(
-            policy,
-            counted,
-            secretKeys,
-            orNone(keys.choose(counted, SuppliedKeys.Asker.READER)),
-            1);
+                policy,
+                counted,
+                secretKeys,
+                orNone(keys.choose(counted, SuppliedKeys.Asker.READER)),
+                1)
+            .by(share);
     return charge.asSeen(probe(charge));
   }
 
@@ -288,7 +320,7 @@ public final class Limiter implements RateLimiter {
               + " needs a request of the key's owner or a method's arguments, and this call has none."
               + " Make its tier and limit-from depend on #key alone.");
     }
-    return Charge.of(policy, counted, secretKeys, orNone(choice), cost);
+    return Charge.of(policy, counted, secretKeys, orNone(choice), cost).by(share);
   }
 
   @Override

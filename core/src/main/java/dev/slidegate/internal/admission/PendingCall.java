@@ -46,7 +46,8 @@ final class PendingCall implements Waiter {
   /** Where it stands, or last stood. */
   private volatile @Nullable Position position;
 
-  private record Position(List<Charge> charges, int index) {
+  /** It keeps the refusal that sent it there only if it has a share, and so may be turned away. */
+  private record Position(List<Charge> charges, int index, @Nullable Attempt refusal) {
     Charge charge() {
       return charges.get(index);
     }
@@ -89,8 +90,10 @@ final class PendingCall implements Waiter {
 
   private void enqueue(Attempt refusal, long waitedNanos) {
     Position before = position;
-    Position next = new Position(refusal.charges, refusal.decisiveIndex());
-    Charge charge = next.charge();
+    Charge charge = refusal.charges.get(refusal.decisiveIndex());
+    Position next =
+        new Position(
+            refusal.charges, refusal.decisiveIndex(), charge.share() == null ? null : refusal);
     position = next;
     // Only a refusal by the limit has a known turn. Whoever else is first in a queue tries at once.
     boolean timed = refusal.decisive().reason() == Reason.LIMIT && !charge.isProvisional();
@@ -100,7 +103,8 @@ final class PendingCall implements Waiter {
     WaitQueues queues = charge.policy().queues();
     // A closed key lets a call of any cost wait, and the sum of a queue must not overflow.
     long permits = Math.min(Math.max(1, charge.cost()), Rate.MAX_COUNT);
-    long ahead = queues.join(charge.key(), this, permits, turnNanos, deadlineNanos);
+    long ahead =
+        queues.join(charge.key(), this, permits, charge.demand(), turnNanos, deadlineNanos);
     if (ahead < 0) {
       position = before;
       refusal.refuseForQueue(next.index, refusal.decisive().retryAfterNanos());
@@ -163,7 +167,8 @@ final class PendingCall implements Waiter {
     return CompletableFuture.supplyAsync(
         () -> {
           Position anew =
-              new Position(own.charges.stream().map(Charge::lookedUpAgain).toList(), own.index);
+              new Position(
+                  own.charges.stream().map(Charge::lookedUpAgain).toList(), own.index, own.refusal);
           position = anew;
           return anew;
         },
@@ -198,7 +203,7 @@ final class PendingCall implements Waiter {
     }
     StoreDecision own = attempt.decision(index);
     long sparePermits =
-        attempt.allowed() && own != null && !own.appliedLimit().hasPlaces() ? own.remaining() : 0;
+        attempt.allowed() && own != null ? attempt.charges.get(index).sparePermits(own) : 0;
     if (leave()) {
       waitOrAnswer(attempt, waitedNanos);
     } else {
@@ -207,11 +212,14 @@ final class PendingCall implements Waiter {
     return Turn.left(sparePermits);
   }
 
+  /**
+   * A share that holds little here may hold much on other instances, and must not hold up the rest.
+   */
   private Turn rest(Attempt refusal, long waitedNanos) {
     return Turn.again(
-        arrivedNanos
-            + waitedNanos
-            + WaitRules.restNanos(refusal, caller.isListener(), waitedNanos));
+        arrivedNanos + waitedNanos + WaitRules.restNanos(refusal, caller.isListener(), waitedNanos),
+        refusal.decisive().isForShare()
+            && refusal.charges.get(refusal.decisiveIndex()).policy().isRemote());
   }
 
   private void answer(Attempt attempt) {
@@ -252,7 +260,8 @@ final class PendingCall implements Waiter {
   /** Says whether the call was still in its queue. */
   private boolean leave() {
     Position own = position;
-    return own != null && own.charge().policy().queues().leave(own.charge().key(), this);
+    return own != null
+        && own.charge().policy().queues().leave(own.charge().key(), own.charge().share(), this);
   }
 
   private long waitedNanos() {
@@ -264,6 +273,14 @@ final class PendingCall implements Waiter {
     if (leave()) {
       fail(new ShutdownException(Objects.requireNonNull(position).charge().policy().name()));
     }
+  }
+
+  @Override
+  public void turnAway() {
+    Position own = Objects.requireNonNull(position);
+    Attempt refusal = Objects.requireNonNull(own.refusal);
+    refusal.refuseForQueue(own.index, refusal.decisive().retryAfterNanos());
+    answer(refusal);
   }
 
   @Override

@@ -23,6 +23,11 @@ public interface SuppliedKeys {
 
   boolean areSecret();
 
+  /** Whether the policy has {@code share-by}. */
+  default boolean hasShares() {
+    return false;
+  }
+
   /** Whether {@link #choose} has nothing to choose. */
   boolean shareOneLimit();
 

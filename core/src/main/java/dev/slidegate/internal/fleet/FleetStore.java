@@ -10,6 +10,7 @@ import dev.slidegate.internal.store.OpenCall;
 import dev.slidegate.internal.store.Reading;
 import dev.slidegate.internal.store.Receipt;
 import dev.slidegate.internal.store.RoundTrip;
+import dev.slidegate.internal.store.Share;
 import dev.slidegate.internal.store.Storage;
 import dev.slidegate.internal.store.Store;
 import dev.slidegate.internal.store.StoreCounts;
@@ -94,13 +95,17 @@ final class FleetStore implements Store {
   }
 
   private @Nullable StoreDecision probeHere(StoreRequest probe) {
-    StoreDecision known = refusals.recall(probe.key(), probe.limit(), probe.ahead(), probe.cost());
+    StoreDecision known =
+        refusals.recall(probe.key(), probe.share(), probe.limit(), probe.ahead(), probe.cost());
     return known != null || isAvailable() ? known : fallback.decide(probe);
   }
 
   private @Nullable StoreDecision takeHere(StoreRequest take) {
     Prefetch.Spent spent =
-        prefetch == null || isEstimate(take) || take.limit().billing() != null
+        prefetch == null
+                || isEstimate(take)
+                || take.limit().billing() != null
+                || take.share() != null
             ? null
             : prefetch.take(take.key(), take.limit(), take.cost());
     if (spent != null) {
@@ -113,7 +118,9 @@ final class FleetStore implements Store {
               own.openCall());
     }
     StoreDecision known =
-        take.needed() == 0 ? null : refusals.recall(take.key(), take.limit(), 0, take.needed());
+        take.needed() == 0
+            ? null
+            : refusals.recall(take.key(), take.share(), take.limit(), 0, take.needed());
     if (known != null) {
       return known;
     }
@@ -128,8 +135,10 @@ final class FleetStore implements Store {
   Request prepare(Pending pending, boolean mayBeUndone) {
     StoreRequest call = pending.request;
     String digest = KeyDigests.of(call.key());
-    RefusalCache.Question question = refusals.ask(call.key(), call.ahead(), call.needed());
-    OpenCall.Lease lease = call.wantsPlace() ? leases.create(digest, call.limit()) : null;
+    RefusalCache.Question question =
+        refusals.ask(call.key(), call.share(), call.ahead(), call.needed());
+    OpenCall.Lease lease =
+        call.wantsPlace() ? leases.create(digest, call.share(), call.limit()) : null;
     boolean refundable = mayBeUndone || call.kind() != CallKind.INSTANT;
     Operation own =
         sender.operation(
@@ -145,14 +154,23 @@ final class FleetStore implements Store {
                     refundable,
                     lease == null ? null : lease.id,
                     call.limit().billing() == null ? null : call.key()));
-    Request request =
-        new Request(
-            isEstimate(call)
-                ? List.of(
-                    own,
-                    onEstimates(
-                        digest, call.limit(), new Action.Take(call.cost(), 0, 0, true, null)))
-                : List.of(own));
+    List<Operation> operations = new ArrayList<>(List.of(own));
+    Share share = call.share();
+    if (share != null) {
+      Action counts =
+          call.kind() == null
+              ? Action.Probe.READ
+              : new Action.Take(call.cost(), 0, 0, true, lease == null ? null : lease.id);
+      operations.add(
+          sender
+              .operation(digest, Operation.partOf(share), call.limit().shared().held(), counts)
+              .within(local.shares().bound(call.key(), share, call.limit())));
+    }
+    if (isEstimate(call)) {
+      operations.add(
+          onEstimates(digest, call.limit(), new Action.Take(call.cost(), 0, 0, true, null)));
+    }
+    Request request = new Request(operations);
     var unused =
         sender
             .expect(request)
@@ -165,7 +183,7 @@ final class FleetStore implements Store {
                   }
                   return reply.isTaken()
                       ? taken(call, digest, result.replies(), refundable, lease)
-                      : untaken(call, digest, question, reply);
+                      : untaken(call, digest, question, result.replies());
                 })
             .whenComplete(
                 (decision, failure) ->
@@ -227,10 +245,22 @@ final class FleetStore implements Store {
     if (open != null && lease != null) {
       leases.hold(open, lease, true);
     }
-    if (open != null && replies.size() > 1) {
-      open.atEnd(() -> refundPart(digest, Operation.ESTIMATES, replies.get(1), call.cost(), true));
+    if (open != null && isEstimate(call)) {
+      open.atEnd(
+          () ->
+              refundPart(
+                  digest, Operation.ESTIMATES, replies.get(replies.size() - 1), call.cost(), true));
     }
-    return reply.taken(receipt(call.key(), digest, own, reply, refundable), 0, open);
+    Receipt whole = receipt(call.key(), digest, own, reply, refundable);
+    return reply.taken(
+        call.share() == null
+            ? whole
+            : whole.and(
+                permits ->
+                    refundPart(
+                        digest, Operation.partOf(call.share()), replies.get(1), permits, true)),
+        0,
+        open);
   }
 
   /** The call counts both in this instance's table and for the fleet. */
@@ -288,16 +318,40 @@ final class FleetStore implements Store {
 
   /** Nobody knows when a place comes free, so a refusal for want of one is not remembered. */
   private StoreDecision untaken(
-      StoreRequest call, String digest, RefusalCache.Question question, Reply reply) {
+      StoreRequest call, String digest, RefusalCache.Question question, List<Reply> replies) {
+    Reply reply = replies.get(0);
+    Share share = call.share();
+    long shareWaitNanos = share == null ? 0 : replies.get(1).waitNanos();
     // With no cost or with callers ahead, the decision is already made and only wants readings.
     boolean forReadings =
         call.kind() == null
             && (call.ahead() > 0 || (call.cost() == 0 && !call.limit().hasPlaces()));
-    if (reply.waitNanos() > 0 || forReadings) {
-      refusals.remember(question, reply);
+    if (reply.waitNanos() > 0 || shareWaitNanos > 0 || forReadings) {
+      refusals.remember(question, reply, shareWaitNanos);
     }
     fallback.heard(call.key(), digest, reply);
-    return reply.untaken(0);
+    StoreDecision whole = reply.untaken(0);
+    return share == null
+        ? whole
+        : whole.withShare(
+            shareWaitNanos,
+            share.bound().hasPlace(replies.get(1).placesHeld(), whole.freePlaces()));
+  }
+
+  @Override
+  public void chargeShare(String key, Share share, Limit limit, long cost) {
+    local.chargeShare(key, share, limit, cost);
+    Limit rates = limit.shared().held().withoutPlaces();
+    if (rates.hasRates()) {
+      var unused =
+          sender.send(
+              List.of(
+                  sender.operation(
+                      KeyDigests.of(key),
+                      Operation.partOf(share),
+                      rates,
+                      new Action.Charge(cost))));
+    }
   }
 
   @Override

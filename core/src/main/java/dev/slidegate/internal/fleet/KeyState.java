@@ -214,6 +214,9 @@ public final class KeyState {
         KeyState state = states.apply(operation);
         KeyStep step =
             state == null ? null : new KeyStep(state, operation, storeNanos, lease.toNanos());
+        if (step != null && operation.bound() != null) {
+          step.boundBy(steps.get(steps.size() - 1), operation.bound());
+        }
         room &= step == null || step.hasRoom();
         steps.add(step);
       }

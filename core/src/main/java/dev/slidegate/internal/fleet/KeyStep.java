@@ -7,6 +7,7 @@ import dev.slidegate.internal.limit.Limit;
 import dev.slidegate.internal.limit.Rate;
 import dev.slidegate.internal.limit.WideMath;
 import dev.slidegate.internal.store.Reading;
+import dev.slidegate.internal.store.ShareBound;
 import dev.slidegate.internal.window.Mark;
 import dev.slidegate.internal.window.Window;
 import java.util.ArrayList;
@@ -27,6 +28,8 @@ final class KeyStep {
   private final long leaseNanos;
   private final @Nullable Billing billing;
   private long turnNanos;
+  private long shareWaitNanos;
+  private boolean shareHasPlace = true;
 
   /** When permits were taken, in which generation of the windows, and how they were booked. */
   private record Stamp(long nanos, long generation, Account.@Nullable Booking booking) {}
@@ -65,6 +68,36 @@ final class KeyStep {
     return limit.rates().stream().filter(window::counts).findFirst().orElse(window.rate());
   }
 
+  /**
+   * Measures a share's part against the whole key, if that could be read. Call it before either is
+   * applied.
+   */
+  void boundBy(@Nullable KeyStep whole, ShareBound bound) {
+    if (whole == null) {
+      return;
+    }
+    Action asked = whole.operation.action();
+    long needed = asked instanceof Action.Take take ? take.needed() : ((Action.Probe) asked).cost();
+    for (Rate rate : whole.limit.rates()) {
+      if (!rate.kind().isCalendar()) {
+        shareWaitNanos =
+            Math.max(
+                shareWaitNanos,
+                bound.waitNanos(
+                    whole.limit.algorithm(),
+                    rate,
+                    whole.window(rate),
+                    window(rate),
+                    needed,
+                    whole.nowNanos));
+      }
+    }
+    shareHasPlace =
+        !limit.hasPlaces()
+            || bound.hasPlace(
+                state.places.size(), whole.limit.places() - whole.state.places.size());
+  }
+
   /** False for a take that does not fit. */
   boolean hasRoom() {
     if (!(operation.action() instanceof Action.Take take)) {
@@ -75,7 +108,10 @@ final class KeyStep {
     for (Rate rate : limit.rates()) {
       turnNanos = Math.max(turnNanos, fromNanos + waitNanos(rate, 0, take.needed(), fromNanos));
     }
-    return turnNanos <= nowNanos && !(limit.hasPlaces() && state.places.size() >= limit.places());
+    return turnNanos <= nowNanos
+        && shareWaitNanos == 0
+        && shareHasPlace
+        && !(limit.hasPlaces() && state.places.size() >= limit.places());
   }
 
   /** Takes whether every take of its group has room. */
@@ -282,7 +318,7 @@ final class KeyStep {
 
   private Reply reply(@Nullable Stamp stamp, long ahead, long needed, long granted) {
     List<Reading> readings = new ArrayList<>(limit.rateCount());
-    long longestNanos = 0;
+    long longestNanos = (shareWaitNanos + 999) / 1000 * 1000;
     for (Rate rate : limit.rates()) {
       // A caller who comes back in time finds the clock no finer than a microsecond.
       long waitNanos = (waitNanos(rate, ahead, needed, nowNanos) + 999) / 1000 * 1000;

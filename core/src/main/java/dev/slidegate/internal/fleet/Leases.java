@@ -3,6 +3,7 @@ package dev.slidegate.internal.fleet;
 import dev.slidegate.internal.limit.Limit;
 import dev.slidegate.internal.store.OpenCall;
 import dev.slidegate.internal.store.OpenCalls;
+import dev.slidegate.internal.store.Share;
 import java.security.SecureRandom;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -10,8 +11,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /*
  * The places that this instance's open calls hold in the shared store under one policy. A place lapses
@@ -50,10 +54,11 @@ final class Leases {
     this.upkeep = new RecurringTask(fleet.thread(), this::upkeep);
   }
 
-  OpenCall.Lease create(String digest, Limit limit) {
+  OpenCall.Lease create(String digest, @Nullable Share share, Limit limit) {
     return new OpenCall.Lease(
         new UUID(JVM_ID, LAST_ID.incrementAndGet()),
         digest,
+        Operation.partOf(share),
         limit.with(List.of(), limit.concurrent()).with(null));
   }
 
@@ -80,8 +85,7 @@ final class Leases {
 
   private void release(OpenCall.Lease lease, long lapseNanos) {
     var unused =
-        sender
-            .send(lease.digest, lease.limit, new Action.Release(lease.id))
+        send(lease, new Action.Release(lease.id))
             .thenAccept(
                 result -> {
                   if (result.reply() == null && lapseNanos - System.nanoTime() > 0) {
@@ -89,6 +93,15 @@ final class Leases {
                     upkeep.start();
                   }
                 });
+  }
+
+  /** A share holds its place under the same id. */
+  private CompletableFuture<Sender.Result> send(OpenCall.Lease lease, Action action) {
+    return sender.send(
+        Stream.of("", lease.sharePart)
+            .distinct()
+            .map(part -> sender.operation(lease.digest, part, lease.limit, action))
+            .toList());
   }
 
   private boolean upkeep() {
@@ -101,7 +114,8 @@ final class Leases {
     for (OpenCall call : calls.all()) {
       OpenCall.Lease lease = call.lease();
       if (lease != null && nowNanos - lease.dueNanos >= 0) {
-        due.computeIfAbsent(lease.digest, unused -> new ArrayList<>()).add(new Held(call, lease));
+        due.computeIfAbsent(lease.digest + lease.sharePart, unused -> new ArrayList<>())
+            .add(new Held(call, lease));
       }
     }
     for (List<Held> ofKey : due.values()) {
@@ -120,11 +134,7 @@ final class Leases {
       held.lease.dueNanos = nowNanos + lengthNanos / RENEWALS_PER_LENGTH;
     }
     OpenCall.Lease first = places.get(0).lease;
-    var unused =
-        sender.send(
-            first.digest,
-            first.limit,
-            new Action.Renew(places.stream().map(held -> held.lease.id).toList()));
+    var unused = send(first, new Action.Renew(places.stream().map(held -> held.lease.id).toList()));
     places.stream().filter(held -> held.call.lease() == null).forEach(held -> release(held.lease));
   }
 }

@@ -2,10 +2,12 @@ package dev.slidegate.internal.fleet;
 
 import dev.slidegate.TimeSource;
 import dev.slidegate.internal.limit.Limit;
+import dev.slidegate.internal.store.Share;
 import dev.slidegate.internal.store.StoreDecision;
 import dev.slidegate.internal.text.KeyDigests;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLongArray;
@@ -13,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /*
  * What the shared store lately said to calls that took nothing, so that a flood is answered here. An answer
- * lasts until its wait is over and at most a second, for the same limit, cost and queue.
+ * lasts until its wait is over and at most a second, for the same limit, share, cost and queue.
  *
  * A higher cost would be refused too but may have to wait longer, so the store is asked again for a
  * true retryAfter. Only once a key has used up its few answers does a lower cost's stand in.
@@ -34,18 +36,27 @@ final class RefusalCache {
   private final AtomicLongArray stamps = new AtomicLongArray(STAMPS);
 
   /** A question on its way to the store. */
-  record Question(String key, long ahead, long cost, long stamp, long askedNanos) {}
+  record Question(
+      String key, @Nullable Share share, long ahead, long cost, long stamp, long askedNanos) {}
 
   /**
    * The store answered between asking and hearing: the one ends the note, the other dates its wait.
    */
-  private record Note(long ahead, long cost, Reply answer, long heardNanos, long endNanos) {
+  private record Note(
+      @Nullable Share share,
+      long ahead,
+      long cost,
+      Reply answer,
+      long shareWaitNanos,
+      long heardNanos,
+      long endNanos) {
     boolean isLive(long nowNanos) {
       return nowNanos - endNanos < 0;
     }
 
     StoreDecision decision(long nowNanos) {
-      return answer.untaken(Math.max(0, nowNanos - heardNanos));
+      long ageNanos = Math.max(0, nowNanos - heardNanos);
+      return answer.untaken(ageNanos).withShare(shareWaitNanos - ageNanos, true);
     }
   }
 
@@ -53,7 +64,8 @@ final class RefusalCache {
     this.time = time;
   }
 
-  @Nullable StoreDecision recall(String key, Limit limit, long ahead, long cost) {
+  @Nullable StoreDecision recall(
+      String key, @Nullable Share share, Limit limit, long ahead, long cost) {
     List<Note> known = notes.get(id(key));
     if (known == null) {
       return null;
@@ -62,7 +74,10 @@ final class RefusalCache {
     Note nearest = null;
     int alike = 0;
     for (Note note : known) {
-      if (note.answer.limit().equals(limit) && note.ahead == ahead && note.isLive(nowNanos)) {
+      if (note.answer.limit().equals(limit)
+          && Objects.equals(note.share, share)
+          && note.ahead == ahead
+          && note.isLive(nowNanos)) {
         if (note.cost == cost) {
           return note.decision(nowNanos);
         }
@@ -77,19 +92,26 @@ final class RefusalCache {
     return nearest != null && alike == MAX_ANSWERS ? nearest.decision(nowNanos) : null;
   }
 
-  Question ask(String key, long ahead, long cost) {
-    return new Question(key, ahead, cost, stamps.get(stripe(key)), time.nanos());
+  Question ask(String key, @Nullable Share share, long ahead, long cost) {
+    return new Question(key, share, ahead, cost, stamps.get(stripe(key)), time.nanos());
   }
 
-  void remember(Question question, Reply answer) {
+  void remember(Question question, Reply answer, long shareWaitNanos) {
     if (notes.size() >= MAX_KEYS && !notes.containsKey(id(question.key))) {
       return;
     }
     long nowNanos = time.nanos();
-    long lifeNanos =
-        answer.waitNanos() > 0 ? Math.min(answer.waitNanos(), MAX_AGE_NANOS) : MAX_AGE_NANOS;
+    long waitNanos = Math.max(answer.waitNanos(), shareWaitNanos);
+    long lifeNanos = waitNanos > 0 ? Math.min(waitNanos, MAX_AGE_NANOS) : MAX_AGE_NANOS;
     Note note =
-        new Note(question.ahead, question.cost, answer, nowNanos, question.askedNanos + lifeNanos);
+        new Note(
+            question.share,
+            question.ahead,
+            question.cost,
+            answer,
+            shareWaitNanos,
+            nowNanos,
+            question.askedNanos + lifeNanos);
     notes.compute(
         id(question.key),
         (unused, known) ->
@@ -127,6 +149,7 @@ final class RefusalCache {
     for (Note note : known) {
       boolean replaced =
           note.answer.limit().equals(newest.answer.limit())
+              && Objects.equals(note.share, newest.share)
               && note.ahead == newest.ahead
               && note.cost == newest.cost;
       if (kept.size() < MAX_ANSWERS && !replaced && note.isLive(nowNanos)) {

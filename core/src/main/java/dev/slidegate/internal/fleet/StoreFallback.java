@@ -159,7 +159,7 @@ final class StoreFallback {
     long addedNanos = writeBack(digest, limit, request.cost());
     OpenCall call = own.openCall();
     if (call != null && request.wantsPlace()) {
-      leases.hold(call, leases.create(digest, limit), false);
+      leases.hold(call, leases.create(digest, request.share(), limit), false);
     }
     return own.under(
         limit,

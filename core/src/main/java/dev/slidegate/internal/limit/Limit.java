@@ -21,6 +21,8 @@ public final class Limit {
   /** The latest result of {@link #in}, which most policies ask for with one calendar only. */
   private volatile @Nullable Limit latestIn;
 
+  private volatile @Nullable SharedLimit shared;
+
   Limit(
       String policy,
       Algorithm algorithm,
@@ -137,6 +139,15 @@ public final class Limit {
 
   public Limit withoutPlaces() {
     return places == null ? this : with(rates(), null);
+  }
+
+  public SharedLimit shared() {
+    SharedLimit known = shared;
+    if (known == null) {
+      known = SharedLimit.of(this);
+      shared = known;
+    }
+    return known;
   }
 
   /** The same limit, with its calendar rates turning by a key's calendar. */

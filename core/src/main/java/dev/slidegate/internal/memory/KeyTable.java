@@ -76,6 +76,17 @@ final class KeyTable {
     this.overflow = new Entry[segments.length << OVERFLOW_BITS_PER_SEGMENT];
   }
 
+  /** An empty table on the same account, with no other bound. */
+  KeyTable sibling() {
+    return new KeyTable(policy, Integer.MAX_VALUE, memory, time, Long.SIZE - segmentShift, null);
+  }
+
+  /** The key's entry or else its overflow window, as far as can be seen without a lock. */
+  @Nullable Entry counting(long key) {
+    Entry own = find(key);
+    return own != null || !hasOverflowed ? own : overflow[overflowIndex(key)];
+  }
+
   /** Takes no lock. It may miss a key that is there, or find an entry that is retired. */
   @Nullable Entry find(long key) {
     return segment(key).find(key);

@@ -11,6 +11,7 @@ import dev.slidegate.internal.store.OpenCall;
 import dev.slidegate.internal.store.OpenCalls;
 import dev.slidegate.internal.store.Reading;
 import dev.slidegate.internal.store.RoundTrip;
+import dev.slidegate.internal.store.Share;
 import dev.slidegate.internal.store.Store;
 import dev.slidegate.internal.store.StoreDecision;
 import dev.slidegate.internal.store.StoreRequest;
@@ -19,8 +20,10 @@ import dev.slidegate.internal.window.Mark;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -50,6 +53,7 @@ public final class MemoryStore implements Store {
   private final @Nullable KeyJournal journal;
   private final OpenCalls openCalls;
   private final TimeSource time;
+  private final AtomicReference<@Nullable ShareTable> shares = new AtomicReference<>();
   private volatile UnaryOperator<Limit> present = UnaryOperator.identity();
   private volatile Swept swept = new Swept(KeyStatistics.EMPTY, 0, 0, 0);
 
@@ -101,6 +105,23 @@ public final class MemoryStore implements Store {
 
   /** Memory decides every request at once. */
   public StoreDecision decide(StoreRequest request) {
+    Share share = request.share();
+    return share == null ? decideWhole(request) : shares().decide(request, share);
+  }
+
+  /** It is made for the first call that has a share. */
+  public ShareTable shares() {
+    if (shares.get() == null) {
+      shares.compareAndSet(null, new ShareTable(this, table, prints, time));
+    }
+    return Objects.requireNonNull(shares.get());
+  }
+
+  private Optional<ShareTable> anyShares() {
+    return Optional.ofNullable(shares.get());
+  }
+
+  StoreDecision decideWhole(StoreRequest request) {
     CallKind kind = request.kind();
     if (kind == null) {
       return probe(request.key(), request.limit(), request.ahead(), request.cost());
@@ -127,7 +148,18 @@ public final class MemoryStore implements Store {
   public StoreDecision takeRates(
       String key, Limit limit, long cost, CallKind kind, long catchUpNanos) {
     long nowNanos = time.nanos();
-    Entry entry = table.find(prints.of(key));
+    return takeRates(key, prints.of(key), limit, cost, kind, catchUpNanos, nowNanos);
+  }
+
+  StoreDecision takeRates(
+      String key,
+      long print,
+      Limit limit,
+      long cost,
+      CallKind kind,
+      long catchUpNanos,
+      long nowNanos) {
+    Entry entry = table.find(print);
     StoreDecision decision =
         entry == null
             ? null
@@ -152,7 +184,10 @@ public final class MemoryStore implements Store {
     OpenCall call =
         staysOpen
             ? openCalls.open(
-                request.key(), request.wantsPlace(), request.unsettled() ? request.cost() : 0)
+                request.key(),
+                request.share(),
+                request.wantsPlace(),
+                request.unsettled() ? request.cost() : 0)
             : null;
     return byRates.opened(
         request.limit().hasPlaces() ? freePlaces(request.key(), request.limit()) : 0, call);
@@ -167,6 +202,17 @@ public final class MemoryStore implements Store {
    * the decision, so a full table neither warns nor counts an overflow.
    */
   public StoreDecision mirror(StoreRequest admitted) {
+    Share share = admitted.share();
+    StoreDecision whole = mirrorWhole(admitted);
+    return share == null ? whole : shares().counted(admitted, share, whole);
+  }
+
+  @Override
+  public void chargeShare(String key, Share share, Limit limit, long cost) {
+    shares().charge(key, share, limit, cost);
+  }
+
+  private StoreDecision mirrorWhole(StoreRequest admitted) {
     Limit limit = admitted.limit();
     CallKind kind = Objects.requireNonNull(admitted.kind());
     return open(
@@ -224,12 +270,15 @@ public final class MemoryStore implements Store {
     if (!limit.hasRates()) {
       return StoreDecision.unused(limit);
     }
-    Entry entry = table.find(prints.of(key));
-    StoreDecision decision = entry == null ? null : entry.probe(limit, ahead, cost, time.nanos());
+    return probeRates(prints.of(key), limit, ahead, cost, time.nanos());
+  }
+
+  StoreDecision probeRates(long print, Limit limit, long ahead, long cost, long clockNanos) {
+    Entry entry = table.find(print);
+    StoreDecision decision = entry == null ? null : entry.probe(limit, ahead, cost, clockNanos);
     return decision != null
         ? decision
-        : table.consult(
-            prints.of(key), (found, nowNanos) -> found.probe(limit, ahead, cost, nowNanos));
+        : table.consult(print, (found, nowNanos) -> found.probe(limit, ahead, cost, nowNanos));
   }
 
   public List<Reading> readings(String key, Limit limit) {
@@ -361,6 +410,7 @@ public final class MemoryStore implements Store {
   @Override
   public void resetAll() {
     table.forgetAll();
+    anyShares().ifPresent(ShareTable::forgetAll);
   }
 
   /** A sweep reads every key and so empties the processor's caches. Few are made in vain. */
@@ -375,6 +425,7 @@ public final class MemoryStore implements Store {
         || table.overflows() != last.overflows
         || nowNanos - last.nanos >= MAX_UNSWEPT_NANOS) {
       watched = false;
+      anyShares().ifPresent(ShareTable::sweep);
       long overflows = table.overflows();
       swept = new Swept(table.sweep(present), nowNanos, table.size(), overflows);
     }
@@ -406,6 +457,6 @@ public final class MemoryStore implements Store {
 
   /** How many decisions were made in an overflow window, or started from one. */
   public long overflows() {
-    return table.overflows();
+    return table.overflows() + anyShares().map(ShareTable::overflows).orElse(0L);
   }
 }

@@ -38,7 +38,7 @@ public final class Outcomes {
     if (cause == null) {
       counts.countAdmission();
     } else {
-      countRefusal(cause, shadow, key, secretKey);
+      countRefusal(decision.isForShare() ? Cause.SHARE : cause, shadow, key, secretKey);
     }
   }
 

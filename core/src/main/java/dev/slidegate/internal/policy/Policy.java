@@ -45,6 +45,7 @@ public final class Policy {
   private final LiveSettings live;
   private final KeyLabels labels;
   private final MostRefused mostRefused;
+  private final Shares shares;
   private final Outcomes outcomes;
   private final Overrides overrides;
   private final ClosedKeys closed;
@@ -89,6 +90,7 @@ public final class Policy {
     this.mostRefused =
         new MostRefused(() -> timer.nowNanos() + timer.wallClock().driftNanos(), labels);
     mostRefused.follow(configured);
+    this.shares = new Shares(local, labels, configured.perKey().showKeys());
     this.parsedLimits = new ParsedLimits(local.memory(), time);
     this.knownLimits = new KnownLimits(local, time);
     this.overrides = new Overrides(name, configured.algorithm(), state, local.memory(), time);
@@ -308,6 +310,7 @@ public final class Policy {
   void sweep() {
     mostRefused.restoreSampling();
     store.sweep();
+    shares.sweep();
     overrides.sweep();
     closed.sweep();
     audit.sweep();
@@ -361,6 +364,10 @@ public final class Policy {
 
   public Counts counts() {
     return counts;
+  }
+
+  public Shares shares() {
+    return shares;
   }
 
   public MostRefused mostRefused() {

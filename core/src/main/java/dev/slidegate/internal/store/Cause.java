@@ -10,7 +10,9 @@ public enum Cause {
   STORE(Reason.STORE),
   PAUSED(Reason.LIMIT),
   BANNED(Reason.LIMIT),
-  CONCURRENT(Reason.QUEUE);
+  CONCURRENT(Reason.QUEUE),
+  /** Only counted. The refusal itself is one by a rate or for a place. */
+  SHARE(Reason.LIMIT);
 
   private final Reason reason;
 

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class OpenCall {
   final String key;
+  final @Nullable String share;
   final boolean holdsPlace;
   final long unsettled;
   private final OpenCalls all;
@@ -25,20 +26,25 @@ public final class OpenCall {
     public final String digest;
     public final Limit limit;
 
+    /** Where its share's places are kept, or empty if it has no share. */
+    public final String sharePart;
+
     /** When it is renewed next. */
     public volatile long dueNanos;
 
     public volatile boolean maybeStored;
 
-    public Lease(UUID id, String digest, Limit limit) {
+    public Lease(UUID id, String digest, String sharePart, Limit limit) {
+      this.sharePart = sharePart;
       this.id = id;
       this.digest = digest;
       this.limit = limit;
     }
   }
 
-  OpenCall(String key, boolean holdsPlace, long unsettled, OpenCalls all) {
+  OpenCall(String key, @Nullable String share, boolean holdsPlace, long unsettled, OpenCalls all) {
     this.key = key;
+    this.share = share;
     this.holdsPlace = holdsPlace;
     this.unsettled = unsettled;
     this.all = all;

@@ -2,6 +2,7 @@ package dev.slidegate.internal.store;
 
 import dev.slidegate.internal.budget.MemoryAccount;
 import dev.slidegate.internal.limit.Durations;
+import dev.slidegate.internal.text.KeyDigests;
 import dev.slidegate.internal.time.RecurringWarning;
 import dev.slidegate.internal.time.Timer;
 import java.util.ArrayList;
@@ -44,6 +45,7 @@ public final class OpenCalls {
     final Set<OpenCall> calls = new HashSet<>(2);
     long places;
     long unsettled;
+    @Nullable Map<String, Long> placesByShare;
   }
 
   public OpenCalls(MemoryAccount memory) {
@@ -74,8 +76,14 @@ public final class OpenCalls {
     return stripe(key);
   }
 
-  public OpenCall open(String key, boolean holdsPlace, long unsettled) {
-    OpenCall call = new OpenCall(key, holdsPlace, unsettled, this);
+  public OpenCall open(String key, @Nullable Share share, boolean holdsPlace, long unsettled) {
+    OpenCall call =
+        new OpenCall(
+            key,
+            share == null ? null : KeyDigests.shortened(share.name()),
+            holdsPlace,
+            unsettled,
+            this);
     count(call, 1);
     onOpen.accept(call);
     return call;
@@ -100,6 +108,11 @@ public final class OpenCalls {
       OfKey own = stripe.byKey.computeIfAbsent(call.key, unused -> new OfKey());
       own.places += call.holdsPlace ? sign : 0;
       own.unsettled += sign * call.unsettled;
+      if (call.share != null && call.holdsPlace) {
+        own.placesByShare = own.placesByShare != null ? own.placesByShare : new HashMap<>();
+        own.placesByShare.merge(
+            call.share, (long) sign, (held, change) -> held + change == 0 ? null : held + change);
+      }
       if (sign > 0) {
         own.calls.add(call);
       } else if (own.calls.remove(call) && own.calls.isEmpty()) {
@@ -118,6 +131,13 @@ public final class OpenCalls {
   /** How many places the key's calls hold. */
   public long places(String key) {
     return read(key, own -> own.places);
+  }
+
+  /** How many of them one share holds. */
+  public long places(String key, Share share) {
+    String name = KeyDigests.shortened(share.name());
+    return read(
+        key, own -> own.placesByShare == null ? 0 : own.placesByShare.getOrDefault(name, 0L));
   }
 
   /** The permits of the key's calls that may yet be given back. */

@@ -1,6 +1,7 @@
 package dev.slidegate.internal.store;
 
 import dev.slidegate.internal.limit.Limit;
+import java.util.function.LongConsumer;
 
 /** Where an admitted call's permits are counted. */
 public interface Receipt {
@@ -16,5 +17,22 @@ public interface Receipt {
    */
   default boolean addSurplus(Limit limit, long permits) {
     return false;
+  }
+
+  /** The same, where permits were also counted elsewhere. They return there first. */
+  default Receipt and(LongConsumer givesBack) {
+    Receipt own = this;
+    return new Receipt() {
+      @Override
+      public void giveBack(Limit limit, long cost, long takenNanos) {
+        givesBack.accept(cost);
+        own.giveBack(limit, cost, takenNanos);
+      }
+
+      @Override
+      public boolean addSurplus(Limit limit, long permits) {
+        return own.addSurplus(limit, permits);
+      }
+    };
   }
 }

@@ -37,6 +37,9 @@ public interface Store {
    */
   void charge(String key, Limit limit, long cost);
 
+  /** Counts such work for a share too. It has no say in the total. */
+  void chargeShare(String key, Share share, Limit limit, long cost);
+
   /** Reads what a key has used of each part, and changes nothing. */
   CompletableFuture<KeyUsage> usage(String key, Limit limit);
 

@@ -29,9 +29,12 @@ public final class StoreDecision implements Decision {
   /** When the permits were taken if there is a receipt, and otherwise the time to retry after. */
   private final long nanos;
 
-  /** The places that are free beside this call, and its own record if it has one. */
-  private record Occupancy(long freePlaces, @Nullable OpenCall call) {
-    static final Occupancy NONE = new Occupancy(0, null);
+  /**
+   * The places that are free beside this call, its own record if it has one, and whether its share
+   * is full.
+   */
+  private record Occupancy(long freePlaces, @Nullable OpenCall call, boolean shareFull) {
+    static final Occupancy NONE = new Occupancy(0, null, false);
   }
 
   private StoreDecision(
@@ -116,6 +119,52 @@ public final class StoreDecision implements Decision {
     return free <= 0 && allowed() ? whole.refusedFor(Cause.CONCURRENT, PLACE_RETRY_NANOS) : whole;
   }
 
+  /**
+   * Adds a share's bound to a decision that took nothing. A caller whom only that refuses has
+   * nothing left of the parts that are shared.
+   *
+   * @param waitNanos how long the bound holds the call back under the rates
+   */
+  public StoreDecision withShare(long waitNanos, boolean hasPlace) {
+    if (cause == Cause.LIMIT && waitNanos > nanos) {
+      return refusedFor(Cause.LIMIT, waitNanos);
+    }
+    if (waitNanos > 0 && (allowed() || cause == Cause.CONCURRENT)) {
+      long[] readings = more.clone();
+      for (int index = 1; index < limit.rateCount(); index++) {
+        if (!limit.rate(index).kind().isCalendar()) {
+          note(readings, index, 0, waitNanos);
+        }
+      }
+      boolean rolling = !limit.rate(0).kind().isCalendar();
+      return new StoreDecision(
+          limit,
+          rolling ? 0 : firstRemaining,
+          rolling ? waitNanos : firstResetNanos,
+          readings,
+          Cause.LIMIT,
+          null,
+          new Occupancy(freePlaces(), null, true),
+          waitNanos);
+    }
+    return hasPlace || !allowed()
+        ? this
+        : new StoreDecision(
+            limit,
+            firstRemaining,
+            firstResetNanos,
+            more,
+            Cause.CONCURRENT,
+            null,
+            new Occupancy(0, null, true),
+            PLACE_RETRY_NANOS);
+  }
+
+  /** Whether the key has room for the call, and only its share has none. */
+  public boolean isForShare() {
+    return occupancy.shareFull && (cause == Cause.LIMIT || cause == Cause.CONCURRENT);
+  }
+
   /** Adds the places that are left beside an admitted call, and its record if it stays open. */
   public StoreDecision opened(long free, @Nullable OpenCall call) {
     return new StoreDecision(
@@ -125,7 +174,7 @@ public final class StoreDecision implements Decision {
         more,
         cause,
         receipt,
-        new Occupancy(Math.max(0, free), call),
+        new Occupancy(Math.max(0, free), call, false),
         nanos);
   }
 

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  *     passed. It lets a bucket keep its pace though waiters are woken late.
  * @param binding false under a shadow policy, whose refusal holds back no other request
  * @param unsettled whether the store must know, until the call ends, that its cost is not final
+ * @param share null unless the limit has a rolling rate or places
  */
 public record StoreRequest(
     String key,
@@ -21,15 +22,16 @@ public record StoreRequest(
     long ahead,
     long catchUpNanos,
     boolean binding,
-    boolean unsettled) {
+    boolean unsettled,
+    @Nullable Share share) {
 
   public static StoreRequest take(
       String key, Limit limit, long cost, CallKind kind, long catchUpNanos) {
-    return new StoreRequest(key, limit, cost, kind, 0, catchUpNanos, true, false);
+    return new StoreRequest(key, limit, cost, kind, 0, catchUpNanos, true, false, null);
   }
 
   public static StoreRequest probe(String key, Limit limit, long ahead, long cost) {
-    return new StoreRequest(key, limit, cost, null, ahead, 0, true, false);
+    return new StoreRequest(key, limit, cost, null, ahead, 0, true, false, null);
   }
 
   /** The permits that must be free. */
@@ -43,14 +45,14 @@ public record StoreRequest(
   }
 
   public StoreRequest under(Limit other) {
-    return new StoreRequest(key, other, cost, kind, ahead, catchUpNanos, binding, unsettled);
+    return new StoreRequest(key, other, cost, kind, ahead, catchUpNanos, binding, unsettled, share);
   }
 
   /** The same question, with nothing taken. */
   public StoreRequest asProbe() {
     return kind == null
         ? this
-        : new StoreRequest(key, limit, needed(), null, ahead, 0, binding, false);
+        : new StoreRequest(key, limit, needed(), null, ahead, 0, binding, false, share);
   }
 
   /** The key may be a secret. */

@@ -18,6 +18,10 @@ public final class RequestThreads {
     return blocked.getAndUpdate(count -> count < max ? count + 1 : count) < max;
   }
 
+  void block() {
+    blocked.incrementAndGet();
+  }
+
   void unblock() {
     blocked.decrementAndGet();
   }

@@ -29,24 +29,45 @@ public final class WaitBounds {
   }
 
   synchronized boolean tryEnter(Waiter waiter, int queueLength) {
-    Caller caller = waiter.caller();
     boolean platform = waiter.blocked() == Waiter.Blocked.PLATFORM_THREAD;
-    long bytes =
-        WAITER_BYTES + (byRequest.containsKey(caller.request()) ? 0 : caller.requestBytes());
-    if (!caller.isListener()) {
+    if (!waiter.caller().isListener()) {
       boolean fits =
           queueLength < settings.maxQueue()
-              && bytes <= memory.freeBytes()
+              && bytes(waiter.caller()) <= memory.freeBytes()
               && (!platform || platformThreads < settings.maxBlockedThreads());
       if (!fits || (blocksRequestThread(waiter) && !requestThreads.tryBlock(!platform))) {
         return false;
       }
-      platformThreads += platform ? 1 : 0;
     }
-    memory.add(bytes);
+    enter(waiter);
+    return true;
+  }
+
+  /** Lets one waiter go for another, if that makes room. Otherwise nothing changes. */
+  synchronized boolean tryReplace(Waiter leaving, Waiter waiter, int queueLength) {
+    leave(leaving);
+    if (tryEnter(waiter, queueLength - 1)) {
+      return true;
+    }
+    if (blocksRequestThread(leaving)) {
+      requestThreads.block();
+    }
+    enter(leaving);
+    return false;
+  }
+
+  private long bytes(Caller caller) {
+    return WAITER_BYTES + (byRequest.containsKey(caller.request()) ? 0 : caller.requestBytes());
+  }
+
+  private void enter(Waiter waiter) {
+    Caller caller = waiter.caller();
+    if (waiter.blocked() == Waiter.Blocked.PLATFORM_THREAD && !caller.isListener()) {
+      platformThreads++;
+    }
+    memory.add(bytes(caller));
     byRequest.merge(caller.request(), 1, Integer::sum);
     waiting.incrementAndGet();
-    return true;
   }
 
   synchronized void leave(Waiter waiter) {

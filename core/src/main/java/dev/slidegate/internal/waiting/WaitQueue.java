@@ -1,20 +1,19 @@
 package dev.slidegate.internal.waiting;
 
+import dev.slidegate.internal.store.Share;
 import dev.slidegate.internal.time.Timer;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.NavigableMap;
 import java.util.NavigableSet;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /*
- * The callers waiting for one key, in order of arrival, and one alarm for the next turn. It rings for the first caller, or for the earliest deadline.
+ * The callers waiting for one key, in the order of {@link Lines}, and one alarm for the next turn. It rings for the first caller, or for the earliest deadline.
  *
  * Turns are given in rounds, one round at a time and outside the lock, since a store may answer
  * later. A round has the first caller, those behind it for whom permits are known to be spare, and
@@ -36,12 +35,12 @@ final class WaitQueue {
   /** A monitor, since it is held only briefly and event loops take it, which must not park. */
   private final Object lock = new Object();
 
-  private final NavigableMap<Long, Position> positions = new TreeMap<>();
+  private final Lines lines = new Lines();
   private final NavigableSet<Position> byDeadline =
       new TreeSet<>(
           Comparator.comparingLong(Position::deadlineNanos)
-              .thenComparingLong(position -> position.waiter.ticket()));
-  private long permits;
+              .thenComparingLong(position -> position.waiter().ticket()));
+
   private Timer.@Nullable Alarm alarm;
   private long turnNanos;
   private long restUntilNanos;
@@ -50,8 +49,6 @@ final class WaitQueue {
   private boolean wokenMeanwhile;
   private boolean closed;
 
-  private record Position(Waiter waiter, long permits, long deadlineNanos) {}
-
   WaitQueue(WaitBounds bounds, Timer timer, Consumer<WaitQueue> onClose) {
     this.bounds = bounds;
     this.timer = timer;
@@ -59,54 +56,69 @@ final class WaitQueue {
   }
 
   /** Returns the permits ahead of the waiter, or else {@link #FULL} or {@link #CLOSED}. */
-  long join(Waiter waiter, long wanted, long ownTurnNanos, long deadlineNanos) {
+  long join(Position position, long ownTurnNanos) {
+    Waiter waiter = position.waiter();
+    Position displaced = null;
+    long ahead;
     synchronized (lock) {
       if (closed) {
         return CLOSED;
       }
-      if (!bounds.tryEnter(waiter, positions.size())) {
-        closeIfEmpty();
-        return FULL;
+      if (!bounds.tryEnter(waiter, lines.size())) {
+        Share share = position.share();
+        displaced = share == null ? null : lines.toMakeRoomFor(share);
+        if (displaced == null || !bounds.tryReplace(displaced.waiter(), waiter, lines.size())) {
+          closeIfEmpty();
+          return FULL;
+        }
+        lines.remove(displaced);
+        byDeadline.remove(displaced);
       }
-      long ahead = permitsAhead(waiter.ticket());
-      Position position = new Position(waiter, wanted, deadlineNanos);
-      positions.put(waiter.ticket(), position);
+      ahead = permitsAhead(waiter.ticket(), position.demand());
+      boolean first = lines.add(position);
       byDeadline.add(position);
-      permits += wanted;
-      if (ahead == 0) {
+      if (first && lines.isOneLine()) {
         ringAt(ownTurnNanos);
-      } else if (deadlineNanos < turnNanos && !serving) {
+      } else if (first) {
+        wake();
+      } else if (position.deadlineNanos() < turnNanos && !serving) {
         ringAt(turnNanos);
       }
-      return ahead;
     }
+    if (displaced != null) {
+      displaced.waiter().turnAway();
+    }
+    return ahead;
   }
 
   /** Says whether the waiter was still here. */
-  boolean remove(Waiter waiter) {
+  boolean remove(@Nullable Share share, Waiter waiter) {
     synchronized (lock) {
-      Position position = positions.remove(waiter.ticket());
+      Position position = lines.find(share, waiter);
       if (position == null) {
         return false;
       }
+      boolean first = lines.remove(position);
       byDeadline.remove(position);
-      permits -= position.permits;
       bounds.leave(waiter);
       closeIfEmpty();
-      if (permitsAhead(waiter.ticket()) == 0) {
+      if (first) {
         wake();
       }
       return true;
     }
   }
 
-  /** At least this many permits are wanted by callers with an earlier ticket. */
-  long permitsAhead(long ticket) {
+  /** At least this many permits are wanted by callers who go first. */
+  long permitsAhead(long ticket, @Nullable Demand demand) {
     synchronized (lock) {
-      if (positions.isEmpty() || positions.firstKey() >= ticket) {
-        return 0;
-      }
-      return positions.lastKey() < ticket ? permits : positions.firstEntry().getValue().permits;
+      return lines.permitsAhead(ticket, demand, timer.nowNanos());
+    }
+  }
+
+  void noteGiven(Demand demand) {
+    synchronized (lock) {
+      lines.noteGiven(demand);
     }
   }
 
@@ -119,7 +131,7 @@ final class WaitQueue {
 
   List<Waiter> waiters() {
     synchronized (lock) {
-      return positions.values().stream().map(Position::waiter).toList();
+      return lines.waiters();
     }
   }
 
@@ -136,12 +148,14 @@ final class WaitQueue {
 
   /** Loops while turns end at once. Otherwise the last turn of a round to end goes on. */
   private void serve() {
-    for (List<Waiter> round = nextRound(); !round.isEmpty(); round = nextRound()) {
+    for (List<Position> round = nextRound(); !round.isEmpty(); round = nextRound()) {
       long lateNanos = Math.max(0, timer.nowNanos() - turnNanos);
       CompletableFuture<Void> turns =
           CompletableFuture.allOf(
               round.stream()
-                  .map(waiter -> waiter.takeTurn(lateNanos).thenAccept(this::note))
+                  .map(
+                      each ->
+                          each.waiter().takeTurn(lateNanos).thenAccept(turn -> note(each, turn)))
                   .toArray(CompletableFuture<?>[]::new));
       if (!turns.isDone()) {
         var unused = turns.thenRun(this::serve);
@@ -151,39 +165,40 @@ final class WaitQueue {
   }
 
   /** Empty if the queue is closed, or now rests until its alarm. */
-  private List<Waiter> nextRound() {
+  private List<Position> nextRound() {
     synchronized (lock) {
-      if (!wokenMeanwhile && restUntilNanos != Long.MAX_VALUE) {
-        serving = false;
-        ringAt(restUntilNanos);
-        return List.of();
-      }
       long nowNanos = timer.nowNanos();
-      Set<Waiter> round = new LinkedHashSet<>();
-      for (Position position : positions.values()) {
-        sparePermits -= position.permits;
-        boolean fits = round.isEmpty() || (sparePermits >= 0 && round.size() < MAX_ROUND);
-        if (!fits) {
-          break;
-        }
-        round.add(position.waiter);
+      Set<Position> round = new LinkedHashSet<>();
+      if (wokenMeanwhile) {
+        lines.endRests();
       }
-      for (Position position : byDeadline) {
-        if (position.deadlineNanos >= nowNanos) {
-          break;
+      if (wokenMeanwhile || restUntilNanos == Long.MAX_VALUE) {
+        round.addAll(lines.next(sparePermits, MAX_ROUND, nowNanos));
+        for (Position position : byDeadline) {
+          if (position.deadlineNanos() >= nowNanos) {
+            break;
+          }
+          round.add(position);
         }
-        round.add(position.waiter);
+        wokenMeanwhile = false;
+        restUntilNanos = Long.MAX_VALUE;
+        sparePermits = 0;
       }
-      wokenMeanwhile = false;
-      restUntilNanos = Long.MAX_VALUE;
-      sparePermits = 0;
+      if (round.isEmpty()) {
+        serving = false;
+        ringAt(Math.min(restUntilNanos, lines.firstRestEndNanos()));
+      }
       return List.copyOf(round);
     }
   }
 
-  private void note(Waiter.Turn turn) {
+  private void note(Position position, Waiter.Turn turn) {
     synchronized (lock) {
-      restUntilNanos = Math.min(restUntilNanos, turn.nextNanos());
+      if (turn.letsOthersPass()) {
+        lines.rest(position.share(), turn.nextNanos());
+      } else {
+        restUntilNanos = Math.min(restUntilNanos, turn.nextNanos());
+      }
       sparePermits = turn.sparePermits();
     }
   }
@@ -193,14 +208,14 @@ final class WaitQueue {
       wokenMeanwhile = true;
     } else if (!byDeadline.isEmpty()) {
       silence();
-      long deadlineNanos = byDeadline.first().deadlineNanos;
+      long deadlineNanos = byDeadline.first().deadlineNanos();
       turnNanos = deadlineNanos < nanos ? deadlineNanos + 1 : nanos;
       alarm = timer.at(turnNanos, this::onAlarm);
     }
   }
 
   private void closeIfEmpty() {
-    if (positions.isEmpty()) {
+    if (lines.size() == 0) {
       closed = true;
       silence();
       onClose.accept(this);

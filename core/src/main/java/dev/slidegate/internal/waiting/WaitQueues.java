@@ -1,5 +1,6 @@
 package dev.slidegate.internal.waiting;
 
+import dev.slidegate.internal.store.Share;
 import dev.slidegate.internal.time.Timer;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -20,34 +21,48 @@ public final class WaitQueues {
     return bounds.waiting();
   }
 
-  /** At least this many permits are wanted by callers with an earlier ticket. */
-  public long permitsAhead(String key, long ticket) {
+  /** At least this many permits are wanted by callers who go first. */
+  public long permitsAhead(String key, long ticket, @Nullable Demand demand) {
     WaitQueue queue = find(key);
-    return queue == null ? 0 : queue.permitsAhead(ticket);
+    return queue == null ? 0 : queue.permitsAhead(ticket, demand);
+  }
+
+  /** Says that a share's call has passed, whether or not it waited. */
+  public void noteGiven(String key, Demand demand) {
+    WaitQueue queue = find(key);
+    if (queue != null) {
+      queue.noteGiven(demand);
+    }
   }
 
   /**
-   * Gives a waiter a place.
+   * Gives a waiter a place. In a full queue that may be the place of another share's.
    *
    * @param permits what it waits for, at least 1
    * @param turnNanos when it tries again if it is first, at the latest at its deadline
    * @return the permits ahead of it, or a negative number if there is no place
    */
-  public long join(String key, Waiter waiter, long permits, long turnNanos, long deadlineNanos) {
+  public long join(
+      String key,
+      Waiter waiter,
+      long permits,
+      @Nullable Demand demand,
+      long turnNanos,
+      long deadlineNanos) {
     long ahead;
     do {
       WaitQueue queue =
           byKey.computeIfAbsent(
               key, unused -> new WaitQueue(bounds, timer, closed -> byKey.remove(key, closed)));
-      ahead = queue.join(waiter, permits, turnNanos, deadlineNanos);
+      ahead = queue.join(new Position(waiter, permits, deadlineNanos, demand), turnNanos);
     } while (ahead == WaitQueue.CLOSED);
     return ahead;
   }
 
   /** Says whether the waiter was still there. */
-  public boolean leave(String key, Waiter waiter) {
+  public boolean leave(String key, @Nullable Share share, Waiter waiter) {
     WaitQueue queue = find(key);
-    return queue != null && queue.remove(waiter);
+    return queue != null && queue.remove(share, waiter);
   }
 
   /** Has a key's queue served now, because there may be room sooner than was thought. */

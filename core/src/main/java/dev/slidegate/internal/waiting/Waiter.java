@@ -27,14 +27,15 @@ public interface Waiter {
    *
    * @param nextNanos when to try again, or {@link Long#MAX_VALUE} if the waiter has left the queue
    * @param sparePermits what the key is known to have left for those behind
+   * @param letsOthersPass whether other shares have their turns until then
    */
-  record Turn(long nextNanos, long sparePermits) {
-    public static Turn again(long atNanos) {
-      return new Turn(atNanos, 0);
+  record Turn(long nextNanos, long sparePermits, boolean letsOthersPass) {
+    public static Turn again(long atNanos, boolean letsOthersPass) {
+      return new Turn(atNanos, 0, letsOthersPass);
     }
 
     public static Turn left(long sparePermits) {
-      return new Turn(Long.MAX_VALUE, sparePermits);
+      return new Turn(Long.MAX_VALUE, sparePermits, false);
     }
   }
 
@@ -54,4 +55,7 @@ public interface Waiter {
 
   /** Ends the wait, because the application is shutting down. */
   void dismiss();
+
+  /** Refuses a waiter with a share, whom a full queue has already put out. */
+  void turnAway();
 }

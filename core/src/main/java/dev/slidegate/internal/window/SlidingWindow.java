@@ -92,6 +92,19 @@ final class SlidingWindow extends Window {
   }
 
   @Override
+  public long openNanos(long slotNanos, long nowNanos) {
+    return permits == 0 ? 0 : Math.max(0, newestOpenedNanos + slotNanos - nowNanos);
+  }
+
+  @Override
+  public long openPermits(long slotNanos, long nowNanos) {
+    byte[] closed = ring;
+    return openNanos(slotNanos, nowNanos) == 0
+        ? 0
+        : permits - (closed == null ? 0 : SlotRing.permits(closed, SlotRing.size(closed)));
+  }
+
+  @Override
   public void add(Rate rate, long cost, long nowNanos, boolean open, MemoryAccount memory) {
     adopt(rate);
     if (permits != 0 && oldestNanos <= nowNanos - rate.windowNanos()) {

@@ -137,6 +137,18 @@ public abstract class Window {
   /** The time until some of what counts now stops counting, or zero if nothing counts. */
   public abstract long resetNanos(Rate rate, long nowNanos);
 
+  /**
+   * The time for which a sliding window's newest slot still takes calls. Zero for other windows.
+   */
+  public long openNanos(long slotNanos, long nowNanos) {
+    return 0;
+  }
+
+  /** The permits in that slot, while it is open. */
+  public long openPermits(long slotNanos, long nowNanos) {
+    return 0;
+  }
+
   /** The time until nothing counts any more. */
   public abstract long clearNanos(Rate rate, long nowNanos);
 

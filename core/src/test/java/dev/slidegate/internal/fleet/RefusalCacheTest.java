@@ -19,37 +19,37 @@ class RefusalCacheTest {
 
   @Test
   void aRefusalThatARefundOvertookIsNotKept() {
-    RefusalCache.Question question = refusals.ask("k", 0, 1);
+    RefusalCache.Question question = refusals.ask("k", null, 0, 1);
     refusals.forget("k");
-    refusals.remember(question, refusal(500));
+    refusals.remember(question, refusal(500), 0);
 
-    assertThat(refusals.recall("k", limit, 0, 1)).isNull();
+    assertThat(refusals.recall("k", null, limit, 0, 1)).isNull();
   }
 
   @Test
   void aSlowReplyNeitherShortensTheWaitNorProlongsTheRefusal() {
-    RefusalCache.Question question = refusals.ask("k", 0, 1);
+    RefusalCache.Question question = refusals.ask("k", null, 0, 1);
     time.advance(Duration.ofMillis(100));
-    refusals.remember(question, refusal(500));
+    refusals.remember(question, refusal(500), 0);
 
-    assertThat(refusals.recall("k", limit, 0, 1).retryAfter()).hasMillis(500);
+    assertThat(refusals.recall("k", null, limit, 0, 1).retryAfter()).hasMillis(500);
     time.advance(Duration.ofMillis(400));
-    assertThat(refusals.recall("k", limit, 0, 1)).isNull();
+    assertThat(refusals.recall("k", null, limit, 0, 1)).isNull();
   }
 
   @Test
   void theMemoryIsBoundedAndASweepMakesRoom() {
     List<String> keys =
         IntStream.range(0, 10_001).mapToObj(key -> "x".repeat(key % 200) + key).toList();
-    keys.forEach(key -> refusals.remember(refusals.ask(key, 0, 1), refusal(5000)));
-    assertThat(keys.stream().filter(key -> refusals.recall(key, limit, 0, 1) != null))
+    keys.forEach(key -> refusals.remember(refusals.ask(key, null, 0, 1), refusal(5000), 0));
+    assertThat(keys.stream().filter(key -> refusals.recall(key, null, limit, 0, 1) != null))
         .hasSize(10_000);
 
     time.advance(Duration.ofSeconds(1));
     refusals.sweep();
-    refusals.remember(refusals.ask("k", 0, 1), refusal(5000));
+    refusals.remember(refusals.ask("k", null, 0, 1), refusal(5000), 0);
 
-    assertThat(refusals.recall("k", limit, 0, 1)).isNotNull();
+    assertThat(refusals.recall("k", null, limit, 0, 1)).isNotNull();
   }
 
   private Reply refusal(long millis) {
