@@ -26,6 +26,17 @@ slidegate:
       final-cost: "#result.metadata.usage.totalTokens > 0 ? #result.metadata.usage.totalTokens : null"
       count: "#result != null or #exception instanceof T(java.util.concurrent.CancellationException)"
 
+    reports:
+      paths: /reports/**
+      limit: 100/1s
+      share-by: claim:sub
+
+    backend:
+      limit: 100/1s, 20 concurrent
+      max-wait: 10s
+      share-by: "#tenant"
+      weight: "#batch ? 1 : 10"
+
     sign-up:
       paths: /sign-up
       key: ip

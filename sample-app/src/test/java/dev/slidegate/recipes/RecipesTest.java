@@ -7,6 +7,8 @@ import static org.awaitility.Awaitility.await;
 import com.jayway.jsonpath.JsonPath;
 import com.nimbusds.jose.jwk.source.ImmutableSecret;
 import dev.slidegate.ManualTimeSource;
+import dev.slidegate.Permit;
+import dev.slidegate.RateLimiter;
 import dev.slidegate.Usage;
 import dev.slidegate.WindowRegistry;
 import java.io.IOException;
@@ -65,6 +67,7 @@ class RecipesTest {
   @Autowired ManualTimeSource time;
   @Autowired Assistant assistant;
   @Autowired ExportController exports;
+  @Autowired Translations translations;
 
   @SpringBootApplication(proxyBeanMethods = false)
   static class Application {
@@ -242,5 +245,32 @@ class RecipesTest {
         .hasStackTraceContaining("500");
 
     awaitUsed("assistant", "acme", 0L, 0L, 0L);
+  }
+
+  @Test
+  void aNoisyNeighbourLeavesRoom() {
+    assertThat(passing(100, "/reports/1", token("noisy", "free"))).isEqualTo(89);
+    assertThat(passing(5, "/reports/1", token("quiet", "free"))).isEqualTo(5);
+  }
+
+  @Test
+  void anInteractiveCallGoesAheadOfABatch() {
+    List<CompletableFuture<String>> batch =
+        Stream.generate(() -> translations.translate("acme", true, "page")).limit(120).toList();
+
+    assertThat(translations.translate("acme", false, "word")).isCompletedWithValue("WORD");
+
+    assertThat(batch).filteredOn(CompletableFuture::isDone).hasSize(89);
+    batch.forEach(call -> call.cancel(false));
+  }
+
+  @Test
+  void codeNamesItsShare() {
+    RateLimiter backend = registry.limiter("backend");
+    String tenant = "acme";
+
+    try (Permit permit = backend.share(tenant, 10).reserve("global", 1)) {
+      assertThat(permit.decision().remaining()).isEqualTo(99);
+    }
   }
 }

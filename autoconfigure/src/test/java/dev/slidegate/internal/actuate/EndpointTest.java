@@ -129,7 +129,7 @@ class EndpointTest {
                  "appliesTo": ["/listed"],
                  "admissions": 3,
                  "rejections": {"limit": 0, "cost": 0, "queue": 0, "store": 0,
-                   "paused": 0, "banned": 0, "concurrent": 0},
+                   "paused": 0, "banned": 0, "concurrent": 0, "share": 0},
                  "shadowRejections": 0,
                  "queue": {"length": 3, "longest": 2, "waiting": 0},
                  "waits": {"count": 0, "totalSeconds": 0.0},
