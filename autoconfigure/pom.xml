@@ -181,12 +181,6 @@
       <optional>true</optional>
     </dependency>
     <dependency>
-      <!-- Spring gRPC's own ahead-of-time processor needs it. -->
-      <groupId>io.grpc</groupId>
-      <artifactId>grpc-stub</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
       <groupId>org.springdoc</groupId>
       <artifactId>springdoc-openapi-starter-common</artifactId>
       <version>${springdoc.version}</version>

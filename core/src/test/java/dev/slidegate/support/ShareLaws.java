@@ -80,7 +80,7 @@ public abstract class ShareLaws {
     assertThat(flood.tryAcquire("k").allowed()).isTrue();
   }
 
-@ParameterizedTest
+  @ParameterizedTest
   @EnumSource(names = {"SLIDING_WINDOW", "TOKEN_BUCKET"})
   void floodsSettleByTheirWeightsBesideALightShare(Algorithm algorithm) {
     Limiter limiter = rig.limiter(algorithm, "10000/1s");
@@ -110,7 +110,6 @@ public abstract class ShareLaws {
     assertThat(Rig.admitted(limiter.share("b"), 44)).isEqualTo(44);
   }
 
-
   @Test
   void noWindowEverHoldsMoreThanTheLimit() {
     Limiter limiter = rig.limiter(Algorithm.SLIDING_LOG, "200/1s");
@@ -119,7 +118,7 @@ public abstract class ShareLaws {
     long fullest = 0;
     for (int call = 0; call < 600; call++) {
       rig.advanceNanos(1_000_000L * random.nextInt(30));
-      long cost = 1 + random.nextInt(20);
+      long cost = 1L + random.nextInt(20);
       if (limiter
           .share("s" + random.nextInt(30), 1 + random.nextInt(100))
           .tryAcquire("k", cost)

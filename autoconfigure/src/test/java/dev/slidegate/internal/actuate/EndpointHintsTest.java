@@ -7,6 +7,9 @@ import dev.slidegate.internal.policy.MostRefused;
 import java.io.IOException;
 import java.lang.reflect.Method;
 import java.lang.reflect.RecordComponent;
+import java.net.URL;
+import java.util.Collections;
+import java.util.Enumeration;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
@@ -27,6 +30,21 @@ import org.springframework.javapoet.ClassName;
 class EndpointHintsTest {
   private static RuntimeHints hints;
 
+  /** These are only compiled against, and their own hints need dependencies that are left out. */
+  private static final class WithoutPartialLibraries extends ClassLoader {
+    WithoutPartialLibraries() {
+      super(EndpointHintsTest.class.getClassLoader());
+    }
+
+    @Override
+    public Enumeration<URL> getResources(String name) throws IOException {
+      return Collections.enumeration(
+          Collections.list(super.getResources(name)).stream()
+              .filter(url -> !url.getPath().matches(".*(springdoc|spring-grpc).*"))
+              .toList());
+    }
+  }
+
   @BeforeAll
   static void processAheadOfTime() {
     var generation =
@@ -35,6 +53,7 @@ class EndpointHintsTest {
             new InMemoryGeneratedFiles());
     try (var context = new AnnotationConfigApplicationContext()) {
       TestPropertyValues.of("management.endpoints.web.exposure.include=slidegate").applyTo(context);
+      context.setClassLoader(new WithoutPartialLibraries());
       context.register(SlidegateAutoConfiguration.class);
       new ApplicationContextAotGenerator().processAheadOfTime(context, generation);
     }

@@ -13,7 +13,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /*
- * The callers waiting for one key, in the order of {@link Lines}, and one alarm for the next turn. It rings for the first caller, or for the earliest deadline.
+ * The callers waiting for one key, in the order of Lines, and one alarm for the next turn. It rings for the first caller, or for the earliest deadline.
  *
  * Turns are given in rounds, one round at a time and outside the lock, since a store may answer
  * later. A round has the first caller, those behind it for whom permits are known to be spare, and
