@@ -2,6 +2,7 @@ package dev.slidegate.benchmarks;
 
 import dev.slidegate.benchmarks.algorithms.AlgorithmFigures;
 import dev.slidegate.benchmarks.algorithms.Promise;
+import dev.slidegate.benchmarks.harness.Contender;
 import dev.slidegate.benchmarks.http.HttpThroughput;
 import dev.slidegate.benchmarks.jdbc.JdbcBenchmark;
 import dev.slidegate.benchmarks.memory.AnnotationBenchmark;
@@ -31,7 +32,8 @@ public final class Main {
   public static void main(String[] arguments) throws Exception {
     Map<String, Report> reports = new LinkedHashMap<>();
     reports.put("promise", Promise::report);
-    reports.put("decisions", DecisionBenchmark::report);
+    reports.put("decisions", () -> DecisionBenchmark.report(Contender.Holder.MAP));
+    reports.put("caffeine", () -> DecisionBenchmark.report(Contender.Holder.CAFFEINE));
     reports.put("bytes", Footprint::report);
     reports.put("directory", DirectoryBenchmark::report);
     reports.put("garbage", Garbage::report);

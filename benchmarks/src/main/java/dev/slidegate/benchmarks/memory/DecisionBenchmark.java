@@ -29,36 +29,38 @@ public final class DecisionBenchmark {
 
   private DecisionBenchmark() {}
 
-  /** Takes the contender, whether it is to admit, and the number of keys. */
+  /** Takes the contender, whether it is to admit, the number of keys, and what holds a peer. */
   public static void main(String[] arguments) throws Exception {
     Contender contender = Contender.valueOf(arguments[0]);
     boolean admit = Boolean.parseBoolean(arguments[1]);
     Keys keys = new Keys(Integer.parseInt(arguments[2]));
+    Contender.Holder holder = Contender.Holder.valueOf(arguments[3]);
     Predicate<String> limiter =
         admit
-            ? contender.limiter(1_000_000_000, Duration.ofSeconds(1))
-            : contender.limiter(1, Duration.ofHours(1));
+            ? contender.limiter(1_000_000_000, Duration.ofSeconds(1), holder)
+            : contender.limiter(1, Duration.ofHours(1), holder);
     keys.touch(limiter);
     Worker.serve(() -> Outcome.expect(admit, limiter.test(keys.random())));
   }
 
-  public static void report() throws IOException {
+  public static void report(Contender.Holder holder) throws IOException {
     Map<String, List<Rounds>> cells = new LinkedHashMap<>();
     for (int start = 0; start < STARTS; start++) {
       for (boolean admit : List.of(true, false)) {
-        measure(admit, 1, cells);
-        measure(admit, 100_000, cells);
+        measure(holder, admit, 1, cells);
+        measure(holder, admit, 100_000, cells);
       }
     }
     print(cells);
   }
 
-  private static void measure(boolean admit, int keys, Map<String, List<Rounds>> cells)
+  private static void measure(
+      Contender.Holder holder, boolean admit, int keys, Map<String, List<Rounds>> cells)
       throws IOException {
     List<Worker> workers = new ArrayList<>();
     try {
       for (Contender contender : CONTENDERS) {
-        workers.add(new Worker(DecisionBenchmark.class, contender, admit, keys));
+        workers.add(new Worker(DecisionBenchmark.class, contender, admit, keys, holder));
       }
       for (int threads : List.of(1, 2)) {
         List<DoubleSupplier> turns =

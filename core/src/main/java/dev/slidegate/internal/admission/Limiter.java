@@ -286,7 +286,9 @@ public final class Limiter implements RateLimiter {
   }
 
   private static boolean isMissing(@Nullable String key) {
-    return key == null || key.isBlank();
+    // No white space lies between these two, and asking for it costs more.
+    return key == null
+        || ((key.isEmpty() || key.charAt(0) <= ' ' || key.charAt(0) > '~') && key.isBlank());
   }
 
   private Charge instant(String key, long cost) {

@@ -21,7 +21,7 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /*
- * One key's windows, and its node in the table. A decision is worked out without the lock. A
+ * One key's windows. A decision is worked out without the lock. A
  * refusal writes nothing at all, and an admission locks only to add what it already knows fits.
  *
  * Threads read the clock before they get here and may arrive out of order, so a call is never dated
@@ -31,14 +31,11 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("ReferenceEquality") // Comparing limits is only a short cut here.
 final class Entry extends SeqLock implements Receipt {
-  /** An entry, and its share of a segment's array, which is between a quarter and half full. */
-  static final int BYTES = ObjectSizes.of(29, 3) + 4 * ObjectSizes.REFERENCE_BYTES;
+  /** An entry, and its share of a segment's arrays, which are between a quarter and half full. */
+  static final int BYTES = ObjectSizes.of(28, 2) + 4 * (ObjectSizes.REFERENCE_BYTES + 1);
 
   /** The fingerprint of its key. */
   final long key;
-
-  /** Written only under the segment's lock. */
-  volatile @Nullable Entry nextInChain;
 
   private volatile @Nullable Window windows;
   private @Nullable Limit latestLimit;
@@ -50,12 +47,18 @@ final class Entry extends SeqLock implements Receipt {
    */
   private long fullUntilNanos = Long.MIN_VALUE;
 
-  /** Whether this is an overflow window. It is set before any other thread sees the entry. */
-  boolean overflow;
-
   Entry(long key, long createdNanos) {
     this.latestNanos = createdNanos;
     this.key = key;
+  }
+
+  /** Makes this an overflow window, before any other thread sees it. */
+  void makeOverflow() {
+    flag();
+  }
+
+  boolean isOverflow() {
+    return isFlagged();
   }
 
   /** Takes the cost if every rate has room, or returns null if the entry is retired. */
@@ -405,7 +408,7 @@ final class Entry extends SeqLock implements Receipt {
     long nowNanos = Math.max(clockNanos, Math.max(latestNanos, dropped.latestNanos));
     Limit limit = Objects.requireNonNull(dropped.latestLimit);
     Entry both = copyFor(key, null, nowNanos);
-    both.overflow = true;
+    both.makeOverflow();
     both.latestLimit = limit;
     for (Window window = dropped.windows; window != null; window = window.next()) {
       if (!(window instanceof Mark) && window.used(window.rate(), nowNanos) > 0) {
@@ -563,7 +566,7 @@ final class Entry extends SeqLock implements Receipt {
       window = link(Window.of(algorithm, rate));
       memory.add(window.bytes());
     }
-    window.setShared(overflow);
+    window.setShared(isOverflow());
     return window;
   }
 

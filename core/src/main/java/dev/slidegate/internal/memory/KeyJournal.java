@@ -221,7 +221,7 @@ public final class KeyJournal implements Part {
         out -> {
           out.writeByte(type);
           out.writeLong(entry.key);
-          out.writeBoolean(entry.overflow);
+          out.writeBoolean(entry.isOverflow());
           rest.writeTo(out);
         },
         tallies);

@@ -205,8 +205,8 @@ final class KeyTable {
     Entry entry = shared ? overflow[overflowIndex(key)] : find(key);
     if (entry == null) {
       entry = new Entry(key, nanos);
-      entry.overflow = shared;
       if (shared) {
+        entry.makeOverflow();
         overflow[overflowIndex(key)] = entry;
         hasOverflowed = true;
       } else {
@@ -217,7 +217,7 @@ final class KeyTable {
   }
 
   void forgetRestored(Entry entry) {
-    if (entry.overflow) {
+    if (entry.isOverflow()) {
       overflow[overflowIndex(entry.key)] = null;
     } else {
       segment(entry.key).remove(entry);
@@ -232,7 +232,7 @@ final class KeyTable {
     forEach(
         entry -> {
           prepare.accept(entry);
-          keys.addAndGet(entry.overflow ? 0 : 1);
+          keys.addAndGet(entry.isOverflow() ? 0 : 1);
           memory.add(entry.bytes());
         });
   }
@@ -369,7 +369,7 @@ final class KeyTable {
     if (shared == null) {
       hasOverflowed = true;
       shared = new Entry(key, createdNanos);
-      shared.overflow = true;
+      shared.makeOverflow();
       memory.add(shared.bytes());
       overflow[index] = shared;
     }

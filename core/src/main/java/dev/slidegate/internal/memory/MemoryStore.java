@@ -361,7 +361,7 @@ public final class MemoryStore implements Store {
   }
 
   public boolean holds(long fingerprint) {
-    return table.find(fingerprint) != null;
+    return table.findSurely(fingerprint) != null;
   }
 
   public OpenCalls openCalls() {

@@ -12,7 +12,8 @@ import java.util.concurrent.locks.LockSupport;
 abstract class SeqLock {
   private static final int LOCKED = 1;
   private static final int RETIRED = 2;
-  private static final int STEP = 4;
+  private static final int FLAGGED = 4;
+  private static final int STEP = 8;
   private static final VarHandle STATE = stateHandle();
 
   private volatile int state;
@@ -51,6 +52,18 @@ abstract class SeqLock {
   /** Marks the object as out of use for good, unless it changed since the stamp. */
   final boolean tryRetire(int stamp) {
     return STATE.compareAndSet(this, stamp, stamp | RETIRED);
+  }
+
+  /**
+   * Sets a flag of the object's own, for which it has no other room, before any other thread sees
+   * it.
+   */
+  final void flag() {
+    state = FLAGGED;
+  }
+
+  final boolean isFlagged() {
+    return (state & FLAGGED) != 0;
   }
 
   static boolean isRetired(int stamp) {

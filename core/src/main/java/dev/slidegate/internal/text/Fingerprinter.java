@@ -9,8 +9,8 @@ import java.util.HexFormat;
  * The table keeps 64 bits for a key and never its text, so every key costs the same, no secret
  * stays on the heap, and a look-up follows no pointer to compare characters.
  *
- * Each half is the top of a sum of the length and the characters, in pairs, each times a secret
- * random multiplier. That family is universal: whichever two keys a client picks, they match in both
+ * Each half is the top of a sum of products of the length, the characters in pairs and secret random
+ * numbers (Thorup's pair-multiply-shift). That family is universal: whichever two keys a client picks, they match in both
  * halves with a chance below 2^-62, and would then share a window, which is stricter and never
  * looser. Unlike String.hashCode, it gives nobody a way to aim at one chain or one overflow window.
  *
@@ -68,12 +68,13 @@ public final class Fingerprinter {
     } else {
       for (int i = 0; i < length; i += BLOCK) {
         int at = Math.min(i, length - BLOCK); // The last block overlaps the one before it.
+
         long a = pair(key, at);
         long b = pair(key, at + 2);
         long c = pair(key, at + 4);
         long d = pair(key, at + 6);
-        high += by[i] * a + by[i + 1] * b + by[i + 2] * c + by[i + 3] * d;
-        low += by[i + 4] * a + by[i + 5] * b + by[i + 6] * c + by[i + 7] * d;
+        high += (by[i] + a) * (by[i + 1] + b) + (by[i + 2] + c) * (by[i + 3] + d);
+        low += (by[i + 4] + a) * (by[i + 5] + b) + (by[i + 6] + c) * (by[i + 7] + d);
       }
     }
     return spread((high & -1L << Integer.SIZE) | low >>> Integer.SIZE);

@@ -71,7 +71,10 @@ public final class CalendarWindow extends Window {
 
   @Override
   public void setShared(boolean shared) {
-    this.shared = shared;
+    if (this.shared != shared) {
+      this.shared = shared;
+      address = 0;
+    }
   }
 
   @Override

@@ -95,7 +95,7 @@ class MemoryBudgetTest {
     IntStream.range(0, 25_000)
         .forEach(key -> store.takeRates("key-" + key, limit, 1, CallKind.INSTANT, 0));
 
-    assertThat(store.keys()).isEqualTo(foretold).isEqualTo(roomBytes / (ownLimits ? 256 : 128));
+    assertThat(store.keys()).isEqualTo(foretold).isEqualTo(roomBytes / (ownLimits ? 252 : 124));
     assertThat(store.holds("key-0")).isTrue();
     assertThat(store.holds("key-24999")).isFalse();
     time.advance(Duration.ofMinutes(1));

@@ -122,12 +122,12 @@ class MemoryStoreTest {
   @ParameterizedTest
   @ValueSource(ints = {12, 4096})
   @Tag("heavy")
-  void aKeyWithOneRequestTakesAtMost130Bytes(int keyLength) {
+  void aKeyWithOneRequestTakesAtMost124Bytes(int keyLength) {
     MemoryStore store = store(100_000);
     IntStream.range(0, 10_000).forEach(key -> admitted(store, "x".repeat(keyLength) + key, 1));
 
     assertThat(store.keys()).isEqualTo(10_000);
-    assertThat(GraphLayout.parseInstance(store).totalSize() / 10_000).isLessThanOrEqualTo(130);
+    assertThat(GraphLayout.parseInstance(store).totalSize() / 10_000).isLessThanOrEqualTo(124);
   }
 
   @Test
