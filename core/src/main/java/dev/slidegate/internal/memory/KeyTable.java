@@ -83,7 +83,7 @@ final class KeyTable {
 
   /** The key's entry or else its overflow window, as far as can be seen without a lock. */
   @Nullable Entry counting(long key) {
-    Entry own = find(key);
+    Entry own = findSurely(key);
     return own != null || !hasOverflowed ? own : overflow[overflowIndex(key)];
   }
 

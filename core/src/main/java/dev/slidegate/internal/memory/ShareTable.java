@@ -85,7 +85,7 @@ public final class ShareTable {
     if (!decision.allowed()) {
       countRefusal(holder, limit, cost, nowNanos);
     } else if (holder == null
-        || holder.overflow
+        || holder.isOverflow()
         || holder.charge(held, cost, nowNanos, memory, null) == null) {
       count(own, held, cost, nowNanos);
     }
@@ -94,13 +94,13 @@ public final class ShareTable {
 
   /** Counts a call's final refusal by a rate, if its share has held anything lately. */
   public void countRefusal(String key, Share share, Limit limit, long cost) {
-    countRefusal(shares.find(print(prints.of(key), share)), limit, cost, time.nanos());
+    countRefusal(shares.findSurely(print(prints.of(key), share)), limit, cost, time.nanos());
   }
 
   private void countRefusal(@Nullable Entry holder, Limit limit, long cost, long nowNanos) {
     Limit refused = limit.shared().refused();
     for (int index = 0;
-        holder != null && !holder.overflow && index < refused.rateCount();
+        holder != null && !holder.isOverflow() && index < refused.rateCount();
         index++) {
       // A slot that tells of a flood by itself needs no more, which spares a flood most writes.
       Window window = holder.find(refused.rate(index));
