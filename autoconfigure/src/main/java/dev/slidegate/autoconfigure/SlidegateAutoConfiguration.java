@@ -82,6 +82,9 @@ public final class SlidegateAutoConfiguration {
       ObjectProvider<Fleets> fleets,
       ObjectProvider<Exchange.Finder> exchanges,
       ConfigurableApplicationContext context) {
+    // Whatever can fail comes before the data directory is taken.
+    Continuations continuations = continuations(context);
+    RequestThreads requestThreads = requestThreads(settings, context);
     Policies policies =
         new Policies(
             DataDirectories.open(settings, time.getIfAvailable(), context.getEnvironment()),
@@ -91,12 +94,12 @@ public final class SlidegateAutoConfiguration {
                         Fleet.join(connection(kind, policy, context), StoreClock.OWN, clock)),
             context::publishEvent,
             new MemoryBudget(settings.maxMemoryBytes()),
-            requestThreads(settings, context),
+            requestThreads,
             settings.enabled());
     SingletonSupplier<Exchange.Finder> finder =
         SingletonSupplier.of(() -> exchanges.getIfAvailable(() -> Exchange.Finder.NONE));
     return new RegistryLifecycle(
-        new Registry(policies, continuations(context), () -> callerOf(finder.obtain())), context);
+        new Registry(policies, continuations, () -> callerOf(finder.obtain())), context);
   }
 
   /** By default only max-memory bounds virtual threads, since they come from no pool. */

@@ -275,6 +275,7 @@ public final class DataDirectory implements Sink, AutoCloseable {
     compactor = new Compactor(folder, parts.values(), time, open.usedBytes());
     log = open;
     startThreads();
+    LOG.log(Level.INFO, "Slidegate keeps long counts, overrides, pauses and bans in " + folder);
     return open;
   }
 

@@ -81,7 +81,7 @@ final class KeyTable {
     return new KeyTable(policy, Integer.MAX_VALUE, memory, time, Long.SIZE - segmentShift, null);
   }
 
-  /** The key's entry or else its overflow window, as far as can be seen without a lock. */
+  /** The key's entry or else its overflow window. Do not ask from within a {@link Step}. */
   @Nullable Entry counting(long key) {
     Entry own = findSurely(key);
     return own != null || !hasOverflowed ? own : overflow[overflowIndex(key)];

@@ -39,7 +39,7 @@ class KillTest {
               .redirectErrorStream(true)
               .start();
       try {
-        assertThat(busy.inputReader().readLine()).isEqualTo("busy");
+        assertThat(busy.inputReader().lines().anyMatch("busy"::equals)).isTrue();
         if (round == 0) {
           try (Node second = new Node(path, TIME)) {
             assertThatThrownBy(() -> second.limiter(MONTH))
