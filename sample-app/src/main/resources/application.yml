@@ -72,6 +72,14 @@ slidegate:
       algorithm: leaky-bucket
       max-wait: 1m
 
+    indexing:
+      limit: 100/1s
+      share-by: claim:tenant
+      show-keys: true
+
+    database:
+      limit: 5..200 concurrent
+
     stock:
       limit: 20/1s
       algorithm: token-bucket

@@ -37,6 +37,11 @@ slidegate:
       share-by: "#tenant"
       weight: "#batch ? 1 : 10"
 
+    database:
+      paths: /catalog/**
+      key: global
+      limit: 5..200 concurrent
+
     sign-up:
       paths: /sign-up
       key: ip

@@ -15,6 +15,7 @@ import dev.slidegate.benchmarks.memory.Lateness;
 import dev.slidegate.benchmarks.memory.OwnLimits;
 import dev.slidegate.benchmarks.memory.ScalingBenchmark;
 import dev.slidegate.benchmarks.redis.RedisBenchmark;
+import dev.slidegate.benchmarks.sharing.AdaptiveLimit;
 import dev.slidegate.benchmarks.sharing.FairShares;
 import dev.slidegate.benchmarks.sharing.ShareSpeed;
 import dev.slidegate.benchmarks.soak.Soak;
@@ -53,6 +54,7 @@ public final class Main {
     reports.put("shares", FairShares::inMemory);
     reports.put("fleet-shares", FairShares::onRedis);
     reports.put("share-speed", ShareSpeed::report);
+    reports.put("adaptive", AdaptiveLimit::report);
     reports.put("soak", Soak::report);
     Report report = reports.get(arguments[0]);
     if (report == null) {

@@ -18,6 +18,7 @@ import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Deque;
 import java.util.List;
+import java.util.Objects;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
@@ -229,5 +230,23 @@ public abstract class ShareLaws {
     assertThat(earlier).isNotDone();
     held.get(1).close();
     arrives(earlier);
+  }
+
+  @Test
+  void anAdaptiveLimitIsSharedAndLeaksNothingWhenCallsRaceForItsLastPlaces() {
+    Limiter limiter = rig.limiter(Algorithm.SLIDING_WINDOW, "1000/1m, 5..20 concurrent");
+    List<CompletableFuture<Permit>> calls =
+        Stream.generate(() -> limiter.share("flood").reserveAsync("k", 1)).limit(50).toList();
+
+    List<Permit> held =
+        calls.stream()
+            .map(call -> call.exceptionally(refusal -> null).join())
+            .filter(Objects::nonNull)
+            .toList();
+
+    assertThat(held).hasSize(18);
+    assertThat(places(limiter.share("small"), 3)).hasSize(2).allSatisfy(Permit::close);
+    held.forEach(Permit::close);
+    assertThat(limiter.usage("k").rates()).extracting(Usage.Rate::used).containsExactly(20L, 0L);
   }
 }

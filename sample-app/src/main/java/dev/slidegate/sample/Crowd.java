@@ -1,9 +1,12 @@
 package dev.slidegate.sample;
 
+import dev.slidegate.Permit;
 import dev.slidegate.WindowRegistry;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.springframework.stereotype.Component;
 
 /**
@@ -16,6 +19,7 @@ class Crowd implements AutoCloseable {
   private static final int TICKS = 5 * 60 * TICKS_PER_SECOND;
 
   private final WindowRegistry limits;
+  private final AtomicInteger queries = new AtomicInteger();
   private final ScheduledThreadPoolExecutor thread = new ScheduledThreadPoolExecutor(1);
 
   Crowd(WindowRegistry limits) {
@@ -47,6 +51,29 @@ class Crowd implements AutoCloseable {
 
     perSecond(raid ? 3 : 0, () -> call("json-login", "admin"));
     perSecond(raid ? 5 : 0.5, this::fetchCover);
+
+    perSecond(raid ? 400 : 20, () -> index("megacorp", 1));
+    perSecond(20 * tide, () -> index("acme", 1));
+    perSecond(seconds % 60 < 30 ? 10 : 200, () -> index("globex", 3));
+    perSecond(200, () -> query(seconds % 60 < 30 ? 40 : 10));
+  }
+
+  private void index(String tenant, int weight) {
+    var unused = limits.limiter("indexing").share(tenant, weight).tryAcquire("global");
+  }
+
+  /** A query takes 100 ms, and longer while the database has more of them than workers. */
+  private void query(int workers) {
+    Permit permit = limits.limiter("database").tryReserve("global", 1);
+    if (permit.decision().allowed()) {
+      long millis = 100L * Math.max(workers, queries.incrementAndGet()) / workers;
+      CompletableFuture.delayedExecutor(millis, TimeUnit.MILLISECONDS, Runnable::run)
+          .execute(
+              () -> {
+                queries.decrementAndGet();
+                permit.close();
+              });
+    }
   }
 
   private void browse(String address) {

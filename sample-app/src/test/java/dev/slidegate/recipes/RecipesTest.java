@@ -273,4 +273,17 @@ class RecipesTest {
       assertThat(permit.decision().remaining()).isEqualTo(99);
     }
   }
+
+  @Test
+  void loadIsShedWithA503() {
+    List<Permit> queries =
+        Stream.generate(() -> registry.limiter("database").reserve("global", 1))
+            .limit(200)
+            .toList();
+
+    assertThat(get("/catalog/books").join().statusCode()).isEqualTo(503);
+
+    queries.forEach(Permit::close);
+    assertThat(passing(1, "/catalog/books")).isOne();
+  }
 }

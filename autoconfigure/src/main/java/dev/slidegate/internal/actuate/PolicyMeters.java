@@ -64,6 +64,10 @@ public final class PolicyMeters implements MeterBinder {
           "in.flight",
           "Calls that hold a place under a concurrent limit",
           each -> each.local().openCalls().inFlight());
+      gauge(
+          "concurrency.limit",
+          "The present size of an adaptive concurrent limit, or 0",
+          Policy::concurrencyLimit);
       fullness("median", KeyStatistics::medianFullness);
       fullness("p99", KeyStatistics::p99Fullness);
       fullness("max", KeyStatistics::maxFullness);

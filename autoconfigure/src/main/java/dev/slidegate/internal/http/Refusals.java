@@ -3,6 +3,7 @@ package dev.slidegate.internal.http;
 import dev.slidegate.Decision;
 import dev.slidegate.RateLimitExceededException;
 import dev.slidegate.Reason;
+import dev.slidegate.internal.admission.Admission;
 import dev.slidegate.internal.admission.Limiter;
 import dev.slidegate.internal.admission.ShutdownException;
 import dev.slidegate.internal.rule.InvalidCostException;
@@ -100,6 +101,9 @@ public final class Refusals {
       Problem unchecked =
           Problem.unavailable("The rate limit cannot be checked at the moment.", violated);
       return ofClient(cause, unchecked, unchecked.detail(), seconds);
+    }
+    if (decision instanceof Admission admission && admission.decisive().isOverload()) {
+      return ofClient(cause, Problem.unavailable(BUSY.detail(), violated), BUSY.detail(), 1);
     }
     RefusalSettings own = definition == null ? RefusalSettings.DEFAULT : definition.refusal();
     if (own.message() != null || decision.reason() == Reason.COST) {

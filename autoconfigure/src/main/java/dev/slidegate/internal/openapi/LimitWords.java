@@ -21,7 +21,12 @@ final class LimitWords {
     }
     return Stream.concat(
             limit.rates().stream().map(LimitWords::of),
-            Stream.ofNullable(limit.concurrent()).map(places -> places.count() + " at a time"))
+            Stream.ofNullable(limit.concurrent())
+                .map(
+                    places ->
+                        (places.isAdaptive() ? places.min() + " to " : "")
+                            + places.max()
+                            + " at a time"))
         .collect(Collectors.joining(", "));
   }
 

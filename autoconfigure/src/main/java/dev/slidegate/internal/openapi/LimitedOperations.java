@@ -90,6 +90,11 @@ public final class LimitedOperations implements GlobalOperationCustomizer, Globa
         "Rate limit `%s`: %s.%s"
             .formatted(
                 policy.name(), LimitWords.of(limit), varies ? " Your own limit may differ." : "");
-    RefusalResponses.add(operation, definition.refusal().status(), sentence, headers);
+    if (limit.hasRates() || !limit.isAdaptive()) {
+      RefusalResponses.add(operation, definition.refusal().status(), sentence, headers);
+    }
+    if (limit.isAdaptive()) {
+      RefusalResponses.add(operation, 503, sentence, headers);
+    }
   }
 }

@@ -3,6 +3,7 @@ package dev.slidegate.internal.admission;
 import dev.slidegate.Decision;
 import dev.slidegate.RateLimitExceededException;
 import dev.slidegate.Reason;
+import dev.slidegate.internal.limit.Places;
 import dev.slidegate.internal.store.CallKind;
 import dev.slidegate.internal.store.StoreDecision;
 import java.time.Duration;
@@ -27,6 +28,9 @@ public final class Admission implements Decision {
   private final long waitedNanos;
   private final boolean open;
 
+  /** When the call began, if a limit learns from that. */
+  private final long startNanos;
+
   @SuppressWarnings("unused") // Set through ENDED.
   private volatile int ended;
 
@@ -39,14 +43,17 @@ public final class Admission implements Decision {
       attempt.withoutBlame();
     }
     boolean endsLater = false;
+    long nowNanos = 0;
     for (int i = 0; i < attempt.charges.size(); i++) {
       StoreDecision decision = attempt.decision(i);
       if (decision != null) {
         Charge charge = attempt.charges.get(i);
         charge.conclude(decision);
         endsLater |= charge.kind() != CallKind.INSTANT;
+        nowNanos = charge.limit().isAdaptive() ? charge.policy().nowNanos() : nowNanos;
       }
     }
+    this.startNanos = nowNanos;
     this.open = endsLater && attempt.allowed();
   }
 
@@ -59,8 +66,26 @@ public final class Admission implements Decision {
   public void end(Ending ending) {
     if (open && ENDED.compareAndSet(this, 0, 1)) {
       for (int i = 0; i < attempt.charges.size(); i++) {
+        sample(i, ending);
         attempt.settle(i, attempt.charges.get(i).finalCost(ending));
       }
+    }
+  }
+
+  /** A call that was refused further on says nothing about the work behind an adaptive limit. */
+  private void sample(int index, Ending ending) {
+    Charge charge = attempt.charges.get(index);
+    StoreDecision decision = attempt.decision(index);
+    Places places = charge.limit().concurrent();
+    if (places != null
+        && places.isAdaptive()
+        && decision != null
+        && decision.openCall() != null
+        && ending.outcome() != Ending.Outcome.REFUSED) {
+      charge
+          .policy()
+          .adaptive()
+          .ended(charge.key(), places, startNanos, ending.outcome() == Ending.Outcome.SUCCESS);
     }
   }
 

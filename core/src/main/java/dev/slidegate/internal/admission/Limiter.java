@@ -25,6 +25,7 @@ import java.time.Duration;
 import java.time.LocalDate;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -32,6 +33,8 @@ import org.jspecify.annotations.Nullable;
 /** A policy as code and operators see it: they supply the key. */
 public final class Limiter implements RateLimiter {
   private static final System.Logger LOG = System.getLogger(Limiter.class.getName());
+
+  private static final long BUSY_PERMITS = 10_000;
 
   private final Policy policy;
   private final SuppliedKeys keys;
@@ -101,7 +104,10 @@ public final class Limiter implements RateLimiter {
 
   private StoreDecision takeShare(String counted, Share holder, Limit limit, long cost) {
     StoreDecision decision = policy.local().shares().takeRates(counted, holder, limit, cost);
-    if (decision.allowed()) {
+    // Under a busy key, a share that holds enough to be listed is soon among a sample of the calls.
+    if (decision.allowed()
+        && (limit.capacity() - decision.room(0) < BUSY_PERMITS
+            || ThreadLocalRandom.current().nextInt(16) == 0)) {
       policy.shares().note(counted, secretKeys, holder, limit);
     }
     return decision;

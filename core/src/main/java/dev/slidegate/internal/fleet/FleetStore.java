@@ -47,6 +47,7 @@ final class FleetStore implements Store {
   private final Sender sender;
   private final MemoryStore local;
   private final Leases leases;
+  private final OwnPlaces ownPlaces;
   private final StoreFallback fallback;
   private final RefusalCache refusals;
   private final @Nullable Prefetch prefetch;
@@ -63,6 +64,7 @@ final class FleetStore implements Store {
     this.none = configured.with(List.of(), null);
     this.sender = new Sender(fleet, configured, counts, local.memory());
     this.local = local;
+    this.ownPlaces = new OwnPlaces(this, local);
     this.leases = new Leases(fleet, sender, local.openCalls());
     this.fallback = new StoreFallback(storage.onFailure(), fleet, sender, local, counts, leases);
     this.refusals = new RefusalCache(fleet.clock().local());
@@ -79,6 +81,9 @@ final class FleetStore implements Store {
 
   @Override
   public CompletableFuture<StoreDecision> decide(StoreRequest request, RoundTrip trip) {
+    if (request.limit().isAdaptive()) {
+      return ownPlaces.decide(request, trip);
+    }
     StoreDecision here = request.kind() == null ? probeHere(request) : takeHere(request);
     if (here != null) {
       return CompletableFuture.completedFuture(here);
@@ -90,6 +95,9 @@ final class FleetStore implements Store {
 
   @Override
   public @Nullable StoreDecision knownRefusal(StoreRequest request) {
+    if (request.limit().isAdaptive()) {
+      return ownPlaces.knownRefusal(request);
+    }
     StoreDecision here = probeHere(request.asProbe());
     return here == null || here.allowed() ? null : here;
   }
@@ -382,6 +390,9 @@ final class FleetStore implements Store {
 
   @Override
   public CompletableFuture<KeyUsage> usage(String key, Limit limit) {
+    if (limit.isAdaptive()) {
+      return ownPlaces.usage(key, limit);
+    }
     String digest = KeyDigests.of(key);
     return ask(key, digest, limit, Action.Probe.READ)
         .thenApply(

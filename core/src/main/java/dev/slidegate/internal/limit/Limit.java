@@ -85,6 +85,11 @@ public final class Limit {
     return places != null;
   }
 
+  /** Whether its places find their own number. Each instance then counts them by itself. */
+  public boolean isAdaptive() {
+    return places != null && places.isAdaptive();
+  }
+
   /** How many calls may be in flight, if it {@link #hasPlaces}. */
   public long places() {
     return Objects.requireNonNull(places).count();

@@ -46,7 +46,7 @@ public final class RateParser {
         if (places != null) {
           throw twice(Places.NAME);
         }
-        places = new Places(Numbers.parse(concurrent.group(1), 0, Rate.MAX_COUNT));
+        places = places(concurrent.group(1));
       } else {
         Rate rate = withOverage(part.strip());
         if (byWindow.put(rate.windowNanos(), rate) != null) {
@@ -64,6 +64,21 @@ public final class RateParser {
       }
     }
     return new Parts(List.copyOf(byWindow.values()), places);
+  }
+
+  private static Places places(String text) {
+    String[] bounds = text.split(" ?\\.\\. ?", 2);
+    if (bounds.length == 1) {
+      return new Places(Numbers.parse(text, 0, Rate.MAX_COUNT));
+    }
+    long min = Numbers.parse(bounds[0], 1, Rate.MAX_COUNT);
+    long max = Numbers.parse(bounds[1], 1, Rate.MAX_COUNT);
+    if (min > max) {
+      throw new SettingException(
+          "has a range of places that runs backwards",
+          "Put the lower bound first, as in 5..200 concurrent.");
+    }
+    return new Places(max, min, max);
   }
 
   private static Rate withOverage(String text) {

@@ -46,6 +46,7 @@ public final class Policy {
   private final KeyLabels labels;
   private final MostRefused mostRefused;
   private final Shares shares;
+  private final AdaptiveLimits adaptive;
   private final Outcomes outcomes;
   private final Overrides overrides;
   private final ClosedKeys closed;
@@ -90,6 +91,7 @@ public final class Policy {
     this.mostRefused =
         new MostRefused(() -> timer.nowNanos() + timer.wallClock().driftNanos(), labels);
     mostRefused.follow(configured);
+    this.adaptive = new AdaptiveLimits(local, time);
     this.shares = new Shares(local, labels, configured.perKey().showKeys());
     this.parsedLimits = new ParsedLimits(local.memory(), time);
     this.knownLimits = new KnownLimits(local, time);
@@ -144,6 +146,9 @@ public final class Policy {
   private void adopt(PolicySettings changed) {
     if (!changed.limit().equals(settings.limit())) {
       formerLimits.put(settings.limit(), nowNanos());
+      if (!Objects.equals(changed.limit().concurrent(), settings.limit().concurrent())) {
+        adaptive.forgetAll();
+      }
       Limit present = changed.limit();
       local.measureAgainst(limit -> formerLimits.containsKey(limit) ? present : limit);
     }
@@ -192,6 +197,9 @@ public final class Policy {
     Limit limit = choice.own() != null ? choice.own() : now.limit(choice.tier());
     if (hasExceptions) {
       limit = Objects.requireNonNullElse(overrides.apply(key, limit), limit);
+    }
+    if (limit.isAdaptive()) {
+      limit = adaptive.sized(key, limit);
     }
     Storage storage = now.storage();
     boolean billed = storage.isBilled() && isRemote();
@@ -304,6 +312,7 @@ public final class Policy {
     whenFresh().join();
     StoreWriteException.inSteps(List.of(store::resetAll, closed::clear, overrides::clear));
     knownLimits.forgetAll();
+    adaptive.forgetAll();
     queues.wakeAll();
   }
 
@@ -311,6 +320,7 @@ public final class Policy {
     mostRefused.restoreSampling();
     store.sweep();
     shares.sweep();
+    adaptive.sweep();
     overrides.sweep();
     closed.sweep();
     audit.sweep();
@@ -364,6 +374,15 @@ public final class Policy {
 
   public Counts counts() {
     return counts;
+  }
+
+  public AdaptiveLimits adaptive() {
+    return adaptive;
+  }
+
+  /** The present size of its adaptive limit, the lowest among its keys, or 0 if it has none. */
+  public long concurrencyLimit() {
+    return adaptive.lowest(settings.limit());
   }
 
   public Shares shares() {

@@ -65,7 +65,7 @@ public final class PolicyFigures implements Source {
       case QUEUE_LENGTH -> policy.local().lastSnapshot().queueLength();
       case WAITING -> policy.waiting();
       case IN_FLIGHT -> policy.local().openCalls().inFlight();
-      case CONCURRENCY_LIMIT -> 0;
+      case CONCURRENCY_LIMIT -> policy.concurrencyLimit();
     };
   }
 

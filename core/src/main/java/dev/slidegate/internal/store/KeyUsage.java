@@ -8,6 +8,7 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A key's usage. The names of these records' components are those of the JSON. */
@@ -89,6 +90,15 @@ public record KeyUsage(
 
   public KeyUsage closedUntil(@Nullable Instant end) {
     return new KeyUsage(rates, end, degraded, credits);
+  }
+
+  /** With further parts after its own. */
+  public KeyUsage and(KeyUsage more) {
+    return new KeyUsage(
+        Stream.concat(rates.stream(), more.rates.stream()).toList(),
+        closedUntil,
+        degraded,
+        credits);
   }
 
   public KeyUsage withCredits(long balance) {

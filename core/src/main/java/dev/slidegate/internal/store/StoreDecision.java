@@ -165,6 +165,31 @@ public final class StoreDecision implements Decision {
     return occupancy.shareFull && (cause == Cause.LIMIT || cause == Cause.CONCURRENT);
   }
 
+  /**
+   * Joins a decision on a limit's rates with one on its places. If it has permits and the places
+   * refuse, give those back first.
+   */
+  public StoreDecision and(StoreDecision places, Limit whole) {
+    StoreDecision decisive = allowed() && !places.allowed() ? places : this;
+    OpenCall call = occupancy.call != null ? occupancy.call : places.occupancy.call;
+    boolean passes = decisive.allowed();
+    return new StoreDecision(
+        whole,
+        firstRemaining,
+        firstResetNanos,
+        more,
+        decisive.cause,
+        passes ? receipt : null,
+        new Occupancy(places.freePlaces(), passes ? call : null, decisive.occupancy.shareFull),
+        decisive.nanos);
+  }
+
+  /** Whether it is refused because an adaptive limit is full, which is not the caller's doing. */
+  public boolean isOverload() {
+    return limit.isAdaptive()
+        && (cause == Cause.CONCURRENT || (cause == Cause.QUEUE && !limit.hasRates()));
+  }
+
   /** Adds the places that are left beside an admitted call, and its record if it stays open. */
   public StoreDecision opened(long free, @Nullable OpenCall call) {
     return new StoreDecision(

@@ -1,6 +1,7 @@
 package dev.slidegate.internal.store;
 
 import dev.slidegate.internal.limit.Limit;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,7 +46,30 @@ public record StoreRequest(
   }
 
   public StoreRequest under(Limit other) {
-    return new StoreRequest(key, other, cost, kind, ahead, catchUpNanos, binding, unsettled, share);
+    return new StoreRequest(
+        key,
+        other,
+        cost,
+        kind,
+        ahead,
+        catchUpNanos,
+        binding,
+        unsettled,
+        share != null && other.shared().held().counts() ? share : null);
+  }
+
+  /** The same for its place alone. */
+  public StoreRequest forPlace() {
+    return new StoreRequest(
+        key,
+        limit.with(List.of(), limit.concurrent()).with(null),
+        0,
+        kind,
+        0,
+        0,
+        binding,
+        false,
+        share);
   }
 
   /** The same question, with nothing taken. */

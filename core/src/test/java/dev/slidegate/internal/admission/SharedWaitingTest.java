@@ -144,6 +144,21 @@ class SharedWaitingTest {
   }
 
   @Test
+  void sharesHoldOnEachInstanceWhileTheStoreIsLost() {
+    MemoryBackend store = new MemoryBackend();
+    try (Connection connection = new Connection(store, Duration.ofSeconds(30));
+        Rig here = new Rig(rig.time, connection)) {
+      Limiter limiter = here.limiter(Algorithm.SLIDING_WINDOW, "100/1m");
+      assertThat(Rig.admitted(limiter.share("flood"), 50)).isEqualTo(50);
+
+      store.down();
+
+      assertThat(Rig.admitted(limiter.share("flood"), 50)).isEqualTo(39);
+      assertThat(Rig.admitted(limiter.share("small"), 5)).isEqualTo(5);
+    }
+  }
+
+  @Test
   void aShareThatIsHeavyOnAnotherInstanceHoldsNobodyUp() {
     try (Connection connection = new Connection(new MemoryBackend(), Duration.ofSeconds(30));
         Rig here = new Rig(rig.time, connection);

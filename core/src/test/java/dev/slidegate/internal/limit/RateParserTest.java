@@ -49,6 +49,8 @@ class RateParserTest {
           9/calendar-week, 7/1w | 7/7d, 9 per calendar week
           3 Concurrent, 5 per calendar day, 8/day | 8/1d, 5 per calendar day, 3 concurrent
           3 concurrent requests | 3 concurrent
+          5 .. 1,000 concurrent, 9/s | 9/1s, 5..1000 concurrent
+          5..5 concurrent | 5 concurrent
           10/1s, 1,000,000/1,000s | 10/1s, 1000000/1000s
       1000000000000/366d      | 1000000000000/366d
       1/1ms                   | 1/1ms
