@@ -114,7 +114,7 @@ function showAll() {
   showFound();
   if (!report) return;
   show($('export-card'), report.settings.history);
-  [showHistory, showTitle, showChanges, showTraffic, showKeyLists, showReading, showFullness, showChangeForm, showSettings, showInstances, showAudit, showAnswer]
+  [showHistory, showTitle, showChanges, showTraffic, showKeyLists, showShares, showReading, showFullness, showChangeForm, showSettings, showInstances, showAudit, showAnswer]
     .forEach(part => part());
 }
 
@@ -122,7 +122,9 @@ function showAll() {
 // for the answers that a write's own is shown beside.
 function refresh(ageMs) {
   showAll();
-  [[found, SLOW_MS], [elsewhere, SLOW_MS], [days, SLOW_MS], [past, span().ageMs]].forEach(([latest, own]) => latest.refresh(ageMs ?? own));
+  // A search asks every policy.
+  const searchMs = SLOW_MS * Math.ceil(Object.keys(overview?.policies ?? {}).length / 50 || 1);
+  [[found, searchMs], [elsewhere, searchMs], [days, SLOW_MS], [past, span().ageMs]].forEach(([latest, own]) => latest.refresh(ageMs ?? own));
   return Promise.all([[listing, (report ? 2.5 : 0.5) * POLL_MS], [policyReport, POLL_MS / 2], [watched, POLL_MS / 2]]
     .map(([latest, own]) => latest.refresh(ageMs ?? own)));
 }

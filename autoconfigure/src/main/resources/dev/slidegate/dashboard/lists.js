@@ -69,6 +69,19 @@ function showKeyLists() {
   }
 }
 
+function showShares() {
+  const { shares = [] } = chosenInstance() ? report.fleet.instances[chosenInstance()] ?? {} : report.fleet;
+  const severalKeys = shares.some(each => each.key !== 'global');
+  show($('share-list'), shares.length);
+  showRows('shares', shares, each => JSON.stringify([each.key, each.share, each.window]), ({ key, share, weight, window, held, limit }) => ({
+    name: share,
+    count: `${whole.format(held)} of ${whole.format(limit)} ${window === 'concurrent' ? 'places' : `in ${window}`}`,
+    about: joined(severalKeys && `of the key ${key}`, weight > 1 && `weight ${weight}`),
+    share: Math.min(1, held / limit),
+    open: () => watch(key),
+  }));
+}
+
 function showWrites(list, entries) {
   // Counted from the oldest, an entry keeps its row while newer ones come.
   const numbered = entries.map((entry, index) => ({ ...entry, number: entries.length - index }));

@@ -9,8 +9,8 @@ import dev.slidegate.RateLimiter;
 import dev.slidegate.Reason;
 import dev.slidegate.Usage;
 import dev.slidegate.internal.admission.Limiter;
+import dev.slidegate.internal.figures.Holding;
 import dev.slidegate.internal.limit.Algorithm;
-import dev.slidegate.internal.policy.Shares;
 import dev.slidegate.internal.store.Cause;
 import dev.slidegate.internal.store.Share;
 import java.time.Duration;
@@ -159,7 +159,7 @@ public abstract class ShareLaws {
 
     assertThat(limiter.share("c").tryAcquire("other").allowed()).isFalse();
     assertThat(limiter.policy().shares().holdings())
-        .extracting(Shares.Holding::held)
+        .extracting(Holding::held)
         .containsExactly(800L, 700L, 180L);
   }
 

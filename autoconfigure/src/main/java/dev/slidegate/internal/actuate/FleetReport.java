@@ -1,6 +1,7 @@
 package dev.slidegate.internal.actuate;
 
 import dev.slidegate.internal.figures.FiguresView;
+import dev.slidegate.internal.figures.Holding;
 import dev.slidegate.internal.figures.RefusedKey;
 import dev.slidegate.internal.figures.Series;
 import dev.slidegate.internal.figures.Tally;
@@ -31,6 +32,7 @@ record FleetReport(
     Map<String, Long> rejections,
     long shadowRejections,
     List<Refused> mostRefused,
+    @Nullable List<Holding> shares,
     @Nullable Map<String, OnInstance> instances) {
   private static final int LISTED_KEYS = 10;
 
@@ -63,7 +65,8 @@ record FleetReport(
       long inFlight,
       @Nullable Long concurrencyLimit,
       PolicyReport.Fullness fullness,
-      List<Refused> mostRefused) {}
+      List<Refused> mostRefused,
+      @Nullable List<Holding> shares) {}
 
   static FleetReport of(Policy policy, FiguresView view, boolean byInstance) {
     String name = PolicyFigures.nameOf(policy);
@@ -80,6 +83,7 @@ record FleetReport(
         rejections(totals.values()),
         sum(totals.values(), Series.SHADOW_REJECTIONS.name()),
         mostRefused(policy, view.recent(name, null), totals.values()),
+        shares(totals.values()),
         byInstance ? instances : null);
   }
 
@@ -121,7 +125,8 @@ record FleetReport(
             number.applyAsLong(Total.MEDIAN_FULLNESS) / 1e6,
             number.applyAsLong(Total.P99_FULLNESS) / 1e6,
             number.applyAsLong(Total.MAX_FULLNESS) / 1e6),
-        mostRefused);
+        mostRefused,
+        shares(List.of(own)));
   }
 
   /** Only refusals under a limit and mode that one of these instances has now. */
@@ -143,6 +148,12 @@ record FleetReport(
         minutes.values().stream()
             .flatMap(tally -> tally.keys().stream())
             .filter(key -> present.contains(List.of(key.limit(), key.shadow()))));
+  }
+
+  /** Null while no share holds anything. */
+  private static @Nullable List<Holding> shares(Collection<Totals> instances) {
+    List<Holding> shares = Holding.sum(instances.stream().flatMap(each -> each.shares().stream()));
+    return shares.isEmpty() ? null : shares;
   }
 
   private static Map<String, Long> rejections(Collection<Totals> instances) {

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.assertj.core.data.Percentage;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -113,7 +114,12 @@ class EndpointTest {
     Stream.of("a", "a", "b")
         .forEach(key -> assertThat(app.limiter("listed").tryAcquire(key).allowed()).isTrue());
     Map<String, Object> listed = JsonPath.read(report(""), "$.policies.listed");
-    long maxKeys = app.bean(Rules.class).registry().limiter("listed").policy().local().maxKeys();
+    // An estimate, which moves with what the history takes of the budget.
+    long maxKeys = JsonPath.<Number>read(listed, "$.keys.max").longValue();
+    assertThat(maxKeys)
+        .isCloseTo(
+            app.bean(Rules.class).registry().limiter("listed").policy().local().maxKeys(),
+            Percentage.withPercentage(1));
 
     assertThat(report(""))
         .containsOnlyKeys("enabled", "writable", "instances", "policies")

@@ -6,7 +6,7 @@ import dev.slidegate.RateLimited;
 import dev.slidegate.RateLimiter;
 import dev.slidegate.WindowRegistry;
 import dev.slidegate.internal.admission.Registry;
-import dev.slidegate.internal.policy.Shares;
+import dev.slidegate.internal.figures.Holding;
 import dev.slidegate.support.App;
 import dev.slidegate.support.Contexts;
 import java.net.http.HttpResponse;
@@ -67,7 +67,7 @@ class SharingTest {
       assertThat(app.status("/backend", "X-Tenant", "quiet")).isEqualTo(200);
       assertThat(app.bean(Registry.class).limiter("backend").policy().shares().holdings())
           .allMatch(holding -> holding.share().startsWith("***"))
-          .extracting(Shares.Holding::held)
+          .extracting(Holding::held)
           .containsExactly(18L, 1L);
     }
   }

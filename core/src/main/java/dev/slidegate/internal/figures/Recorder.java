@@ -149,17 +149,21 @@ final class Recorder {
     Map<RowId, String> rows = new LinkedHashMap<>();
     forEachPage(
         (author, page) -> {
-          Packed.Writer out = new Packed.Writer();
-          self.get().write(out);
-          for (Sampled policy : page) {
-            Totals totals = policy.source.totals();
-            if (!totals.equals(Totals.NONE)) {
-              out.text(policy.source.name()).block(totals.write());
-            }
-          }
-          rows.put(new RowId(RowId.Kind.TOTALS, 0, author), out.pack());
+          Map<String, Totals> totals = new LinkedHashMap<>();
+          page.forEach(policy -> totals.put(policy.source.name(), policy.source.totals()));
+          totals.values().removeIf(Totals.NONE::equals);
+          rows.put(new RowId(RowId.Kind.TOTALS, 0, author), pack(totals, KEYS_PER_POLICY));
         });
     return rows;
+  }
+
+  /** Lists fewer shares until the row is short enough. */
+  private String pack(Map<String, Totals> totals, int shares) {
+    Packed.Writer out = new Packed.Writer();
+    self.get().write(out);
+    totals.forEach((policy, own) -> out.text(policy).block(own.write(shares)));
+    String text = out.pack();
+    return text.length() > PAGE_CHARS && shares > 0 ? pack(totals, shares / 2) : text;
   }
 
   private void forEachPage(BiConsumer<String, List<Sampled>> action) {

@@ -109,7 +109,7 @@ public final class PolicyFigures implements Source {
       texts.put(LIMIT, policy.settings().limit().toString());
       texts.put(MODE, Names.of(policy.settings().mode()));
     }
-    return new Totals(numbers, texts);
+    return new Totals(numbers, texts, policy.shares().holdings());
   }
 
   @Override

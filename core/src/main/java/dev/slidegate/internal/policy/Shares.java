@@ -1,5 +1,6 @@
 package dev.slidegate.internal.policy;
 
+import dev.slidegate.internal.figures.Holding;
 import dev.slidegate.internal.limit.Limit;
 import dev.slidegate.internal.limit.Places;
 import dev.slidegate.internal.memory.MemoryStore;
@@ -24,20 +25,6 @@ public final class Shares {
   private final KeyLabels labels;
   private final boolean showKeys;
   private final Map<Id, Known> known = new ConcurrentHashMap<>();
-
-  /**
-   * What one share holds of the part of its key's limit of which it holds most. The key and the
-   * share are labels.
-   *
-   * @param weight that of a recent call
-   * @param window such as {@code 1s} or {@code concurrent}
-   */
-  public record Holding(
-      String key, String share, int weight, String window, long held, long limit) {
-    double fraction() {
-      return (double) held / Math.max(1, limit);
-    }
-  }
 
   private record Id(String key, String share) {}
 

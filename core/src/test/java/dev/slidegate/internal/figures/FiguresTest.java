@@ -56,7 +56,7 @@ class FiguresTest {
 
     @Override
     public Totals totals() {
-      return new Totals(Map.of("admissions", admissions), Map.of());
+      return new Totals(Map.of("admissions", admissions), Map.of(), List.of());
     }
 
     @Override

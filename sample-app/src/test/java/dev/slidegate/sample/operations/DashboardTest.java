@@ -3,17 +3,21 @@ package dev.slidegate.sample.operations;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.slidegate.sample.BookshopApplication;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.openqa.selenium.WebElement;
 import org.springframework.context.annotation.Bean;
 import org.springframework.core.annotation.Order;
 import org.springframework.security.config.annotation.web.builders.HttpSecurity;
 import org.springframework.security.web.SecurityFilterChain;
+import org.springframework.util.FileSystemUtils;
 
 /** The dashboard in a real browser, on a management port with another base path and CSRF on. */
 class DashboardTest {
@@ -244,6 +248,19 @@ class DashboardTest {
       browser.type("#filter", "p555");
       browser.click("nav a[title=p555]");
       browser.sees("#name", "p555");
+    }
+  }
+
+  @Test
+  void aDataDirectoryThatFailsIsShown(@TempDir Path folder) throws IOException {
+    Path data = folder.resolve("data");
+    try (RunningShop keeping = new RunningShop("slidegate.data-directory=" + data)) {
+      open(keeping.url("/actuator/slidegate"), "api");
+      browser.seesNo("#disk");
+
+      FileSystemUtils.deleteRecursively(data);
+
+      browser.sees("#disk", "A restart would forget", data.toString());
     }
   }
 }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.jayway.jsonpath.JsonPath;
 import dev.slidegate.ManualTimeSource;
+import dev.slidegate.Permit;
 import dev.slidegate.Usage;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -382,5 +383,27 @@ class FleetDashboardTest {
         folder.resolve(browser.find("#export-answer").getText().replaceAll("Saved |\\.$", ""));
     browser.eventually(
         () -> assertThat(saved).content().containsPattern("\"'=globex\",[\\d-]+,17,5,2"));
+  }
+
+  @Test
+  void sharesAndAnAdaptiveLimitAreAddedUpOverTheInstances() {
+    one.limiter("shared").share("acme").tryAcquire("global", 7);
+    other.limiter("shared").share("acme").tryAcquire("global", 5);
+    other.limiter("shared").share("globex", 3).tryAcquire("global", 2);
+    open("shared");
+    browser.sees("#shares li", "acme", "12 of 100 in 1h");
+    browser.sees("#shares li + li", "globex", "weight 3");
+
+    try (Permit first = one.limiter("adaptive").reserve("global", 1);
+        Permit second = other.limiter("adaptive").reserve("global", 1)) {
+      open("adaptive");
+      browser.sees("#in-flight", "2");
+      browser.sees(
+          "#places",
+          "the limit has found " + (first.decision().limit() + second.decision().limit()));
+      TIME.advance(Duration.ofSeconds(10));
+      browser.eventually(
+          () -> assertThat(browser.findAll("#concurrency-chart .concurrency-limit")).hasSize(1));
+    }
   }
 }
