@@ -1,15 +1,26 @@
 package dev.slidegate.support;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.slidegate.ManualTimeSource;
+import dev.slidegate.internal.figures.Series;
+import dev.slidegate.internal.figures.Tally;
 import dev.slidegate.internal.fleet.Connection;
 import dev.slidegate.internal.fleet.Fleet;
 import dev.slidegate.internal.fleet.StoreClock;
+import dev.slidegate.internal.limit.Algorithm;
+import dev.slidegate.internal.policy.Policy;
+import dev.slidegate.internal.policy.PolicyFigures;
+import dev.slidegate.internal.policy.PolicySettings;
 import dev.slidegate.internal.table.LocalState;
+import java.time.Duration;
+import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInfo;
 
 /** All that a shared store must keep, as one suite. */
@@ -160,6 +171,46 @@ public abstract class BackendLaws {
     @Override
     protected Server newServer() {
       return server();
+    }
+  }
+
+  @Test
+  void aPastMinuteOfTwoInstancesReachesALaterOneAsOneRow() {
+    ManualTimeSource time = new ManualTimeSource();
+    try (Rig one = new Rig(time, connection());
+        Rig other = new Rig(time, connection())) {
+      PolicySettings settings = one.limiter(Algorithm.SLIDING_WINDOW, "2/1h").policy().settings();
+      other.registry.add(settings, unused -> new PlainKeys());
+      List<Rig> both = List.of(one, other);
+      both.forEach(rig -> Rig.admitted(rig.registry.limiter(settings.name()), 5));
+      time.advance(Duration.ofMinutes(10));
+
+      try (Rig later = new Rig(time, connection())) {
+        Policy policy = later.registry.add(settings, unused -> new PlainKeys()).policy();
+        await()
+            .atMost(Duration.ofMinutes(1))
+            .untilAsserted(
+                () -> {
+                  for (Rig rig : List.of(one, other, later)) {
+                    Policy own = rig.registry.limiter(settings.name()).policy();
+                    rig.registry.catalogue().publishSoon(own);
+                    own.whenFresh().join();
+                  }
+                  Tally minute =
+                      later
+                          .registry
+                          .catalogue()
+                          .figures(policy)
+                          .view()
+                          .history(PolicyFigures.nameOf(policy), 60)
+                          .get(0L);
+                  assertThat(minute).isNotNull();
+                  assertThat(minute.steps()).isOne();
+                  assertThat(minute.value(Series.REJECTIONS))
+                      .isEqualTo(8)
+                      .isEqualTo(minute.keys().get(0).refusals());
+                });
+      }
     }
   }
 }

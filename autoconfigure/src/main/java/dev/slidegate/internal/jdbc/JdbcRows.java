@@ -293,7 +293,7 @@ final class JdbcRows implements Rows {
       return 0;
     }
     Head head = new Head(transaction, nowMicros);
-    List<Stored> page = select(transaction, old + " ORDER BY version LIMIT " + 10 * PAGE);
+    List<Stored> page = select(transaction, old + " ORDER BY version LIMIT " + 50 * PAGE);
     for (Stored each : page) {
       head.floor = Math.max(head.floor, each.version);
     }

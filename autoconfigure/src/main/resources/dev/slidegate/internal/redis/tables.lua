@@ -8,7 +8,7 @@
 -- ARGV: the action, the clock, a stamp for the log, and the action's own arguments.
 local pack, unpack, sub = struct.pack, struct.unpack, string.sub
 local key, action = KEYS[1], ARGV[1]
-local PAGE, LOGGED, MOST_TRIMMED, FOREVER = 500, 2000, 64, 2 ^ 53
+local PAGE, LOGGED, MOST_TRIMMED, FOREVER = 100, 2000, 64, 2 ^ 53
 local PUT, REMOVE, CLEAR = 0, 1, 2
 local START = pack('>dd', 0, 0)
 

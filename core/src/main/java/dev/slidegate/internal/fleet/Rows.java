@@ -11,8 +11,11 @@ import org.jspecify.annotations.Nullable;
  * the time that it has left. Each method takes the {@linkplain StoreClock#micros clock} to go by.
  */
 public interface Rows {
-  /** A reply with fewer changes or rows than this has the last of them. */
-  int PAGE = 500;
+  /**
+   * A reply with fewer changes or rows than this has the last of them. A row of figures can have 16
+   * KB, and decisions wait behind a reply.
+   */
+  int PAGE = 100;
 
   /** A place in the log. The stamp tells histories apart, such as those around a failover. */
   record Position(long number, long stamp) {
