@@ -1,7 +1,5 @@
 package dev.slidegate.internal.aop;
 
-import static org.awaitility.Awaitility.await;
-
 import dev.slidegate.internal.admission.Admission;
 import dev.slidegate.internal.admission.Admitter;
 import dev.slidegate.internal.admission.Await;

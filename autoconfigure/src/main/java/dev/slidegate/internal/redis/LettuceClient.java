@@ -1,7 +1,5 @@
 package dev.slidegate.internal.redis;
 
-import static org.awaitility.Awaitility.await;
-
 import io.lettuce.core.AbstractRedisClient;
 import io.lettuce.core.KeyScanCursor;
 import io.lettuce.core.LettuceFutures;

@@ -1,7 +1,5 @@
 package dev.slidegate.internal.redis;
 
-import static org.awaitility.Awaitility.await;
-
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
