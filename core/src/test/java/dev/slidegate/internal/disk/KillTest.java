@@ -33,7 +33,7 @@ class KillTest {
     LongBuffer admitted = counters(file);
     Random random = new Random(1);
     int rounds = Integer.getInteger("slidegate.kills", 4);
-    for (int round = 0; round < rounds; round++) {
+    for (int round = 0; round < rounds || (round < 100 && !wasCompacted(path)); round++) {
       Process busy =
           new ProcessBuilder(Node.java(Busy.class, path.toString(), file.toString()))
               .redirectErrorStream(true)
@@ -65,9 +65,12 @@ class KillTest {
       }
     }
     assertThat(admitted.get(0)).isPositive();
-    assertThat(Node.logFiles(path).get(0).toString())
-        .as("it was compacted")
-        .doesNotContain("000001");
+    assertThat(wasCompacted(path)).isTrue();
+  }
+
+  /** On a busy machine, the log needs more rounds to grow that far. */
+  private static boolean wasCompacted(Path path) throws IOException {
+    return !Node.logFiles(path).get(0).toString().contains("000001");
   }
 
   private static List<Limiter> limiters(Node node) {
