@@ -79,6 +79,7 @@ slidegate:
 
     database:
       limit: 5..200 concurrent
+      show-keys: true
 
     stock:
       limit: 20/1s
