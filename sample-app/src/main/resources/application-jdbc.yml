@@ -8,7 +8,7 @@ slidegate:
 
 spring:
   datasource:
-    url: jdbc:h2:./.slidegate/bookshop-db
+    url: jdbc:h2:./.slidegate/bookshop-db;DB_CLOSE_ON_EXIT=FALSE
   sql:
     init:
       mode: always

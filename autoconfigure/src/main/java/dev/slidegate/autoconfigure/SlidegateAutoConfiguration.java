@@ -62,6 +62,8 @@ public final class SlidegateAutoConfiguration {
 
   private static final String EXECUTOR = "slidegateExecutor";
 
+  private static final String LIFECYCLE = "slidegateLifecycle";
+
   SlidegateAutoConfiguration() {}
 
   /** A bean so that {@code /actuator/configprops} shows it. */
@@ -75,7 +77,7 @@ public final class SlidegateAutoConfiguration {
     return Settings.of(slidegateProperties, environment);
   }
 
-  @Bean
+  @Bean(LIFECYCLE)
   RegistryLifecycle slidegateLifecycle(
       Settings settings,
       ObjectProvider<TimeSource> time,
@@ -163,10 +165,14 @@ public final class SlidegateAutoConfiguration {
     return rules;
   }
 
-  private static Connection connection(StoreKind kind, String policy, ApplicationContext context) {
+  private static Connection connection(
+      StoreKind kind, String policy, ConfigurableApplicationContext context) {
     String bean = kind == StoreKind.JDBC ? JDBC : REDIS;
     if (context.containsBean(bean)) {
-      return context.getBean(bean, Connection.class);
+      Connection connection = context.getBean(bean, Connection.class);
+      // It is the younger bean, and would be closed before the policies have sent what they owe.
+      context.getBeanFactory().registerDependentBean(bean, LIFECYCLE);
+      return connection;
     }
     if (kind == StoreKind.JDBC) {
       throw new SettingException(

@@ -3,24 +3,35 @@ package dev.slidegate.autoconfigure;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.zaxxer.hikari.HikariDataSource;
+import dev.slidegate.DailyUsage;
+import dev.slidegate.Permit;
 import dev.slidegate.RateLimited;
 import dev.slidegate.RateLimiter;
 import dev.slidegate.WindowRegistry;
 import dev.slidegate.support.Contexts;
 import dev.slidegate.support.Rig;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.time.Duration;
+import java.time.LocalDate;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.springframework.aop.MethodBeforeAdvice;
+import org.springframework.aop.framework.ProxyFactory;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.context.ApplicationContext;
 import org.springframework.core.io.ClassPathResource;
 import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.datasource.DelegatingDataSource;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
 import org.springframework.jdbc.datasource.init.ResourceDatabasePopulator;
 
@@ -127,6 +138,46 @@ class JdbcStoreAutoConfigurationTest {
               assertThat(Contexts.passing(5, () -> context.getBean(Both.class).call("k"))).isOne();
               assertThat(api(context).usage("k").rates().get(0).used()).isOne();
             });
+  }
+
+  @Test
+  void aClosingContextBooksItsSettlementsBeforeItLetsTheDatabaseGo() {
+    String billed =
+        QUOTA.replace("3/month", "100000/month")
+            + "slidegate.policies.api.show-keys=true\nslidegate.policies.api.history=9d";
+    AtomicBoolean slow = new AtomicBoolean();
+    withoutDatabase(billed)
+        .withBean(DataSource.class, () -> withSlowCommits(slow))
+        .run(
+            context -> {
+              List<CompletableFuture<Permit>> asked =
+                  Stream.generate(() -> api(context).reserveAsync("k", 10)).limit(1500).toList();
+              asked.forEach(CompletableFuture::join);
+              slow.set(true);
+              asked.forEach(permit -> permit.join().settle(3));
+            });
+    with(billed)
+        .run(
+            context ->
+                assertThat(
+                        api(context).history("k", LocalDate.MIN, LocalDate.MAX).stream()
+                            .mapToLong(DailyUsage::used)
+                            .sum())
+                    .isEqualTo(4500));
+  }
+
+  private DataSource withSlowCommits(AtomicBoolean slow) {
+    return new DelegatingDataSource(new DriverManagerDataSource(url())) {
+      @Override
+      public Connection getConnection() throws SQLException {
+        ProxyFactory proxy = new ProxyFactory(super.getConnection());
+        proxy.addAdvice(
+            (MethodBeforeAdvice)
+                (method, arguments, target) ->
+                    Thread.sleep(slow.get() && method.getName().equals("commit") ? 80 : 0));
+        return (Connection) proxy.getProxy();
+      }
+    };
   }
 
   static class Both {

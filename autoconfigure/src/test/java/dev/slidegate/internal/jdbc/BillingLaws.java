@@ -10,9 +10,12 @@ import dev.slidegate.DailyUsage;
 import dev.slidegate.ManualTimeSource;
 import dev.slidegate.Permit;
 import dev.slidegate.RateLimiter;
+import dev.slidegate.Reason;
 import dev.slidegate.Usage;
 import dev.slidegate.internal.admission.Limiter;
 import dev.slidegate.internal.fleet.Ledger;
+import dev.slidegate.internal.limit.Algorithm;
+import dev.slidegate.internal.limit.AlgorithmSettings;
 import dev.slidegate.internal.limit.BillingCalendar;
 import dev.slidegate.internal.policy.LimitChoice;
 import dev.slidegate.internal.store.Storage;
@@ -20,6 +23,7 @@ import dev.slidegate.internal.store.StoreKind;
 import dev.slidegate.support.Race;
 import dev.slidegate.support.Relay;
 import dev.slidegate.support.Rig;
+import dev.slidegate.support.Warnings;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -31,6 +35,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.LongConsumer;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -217,6 +222,148 @@ abstract class BillingLaws {
                   assertThat(history(limiters.get(0), "k"))
                       .containsExactly(day("2027-01-30", 60, 60, 0), day("2027-01-31", 40, 40, 0)));
       assertThat(limiters.get(0).usage("k").credits()).isZero();
+    }
+  }
+
+  @Test
+  void aGuessedPlanSpendsNoCreditsAndBooksNoOverage() {
+    Limiter limiter = start("10/month + overage");
+    limiter.topUp("k", 5, "a");
+    Rig.choose(limiter, new LimitChoice(null, null, BillingCalendar.UTC, true, null));
+    limiter.reserve("k", 8).settle(30);
+
+    assertThat(limiter.tryAcquire("k").reason()).isEqualTo(Reason.STORE);
+    assertThat(limiter.usage("k").credits()).isEqualTo(5);
+
+    Rig.choose(limiter, LimitChoice.NONE);
+    limiter.tryAcquire("k", 7);
+    assertThat(history(limiter, "k")).containsExactly(day("2027-01-30", 37, 5, 2));
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "unlimited",
+        "5 concurrent",
+        "2..5 concurrent",
+        "100/1m",
+        "100/1m, 2..5 concurrent"
+      })
+  void aPlanWithoutAQuotaKeepsItsHistoryAndItsCredits(String plan) {
+    Limiter limiter = start("10/month");
+    limiter.topUp("k", 5, "a");
+    Rig.choose(
+        limiter,
+        new LimitChoice(
+            AlgorithmSettings.of(Algorithm.SLIDING_WINDOW).limit(policy, plan),
+            null,
+            BillingCalendar.UTC));
+
+    assertThat(limiter.tryAcquire("k", 20).allowed()).isTrue();
+    limiter.reserve("k", 9).settle(2);
+    limiter.reserve("k", 1).settle(4);
+    limiter.charge("k", 10);
+
+    assertThat(limiter.peek("k").allowed()).isTrue();
+    assertThat(limiter.usage("k").credits()).isEqualTo(5);
+    assertThat(history(limiter, "k")).containsExactly(day("2027-01-30", 36, 0, 0));
+    assertThat(limiter.policy().counts().fallbacks()).isZero();
+  }
+
+  private static void cut(Relay network, Limiter limiter) {
+    network.cut(true);
+    soon()
+        .until(() -> limiter.usage("other").degraded() && !limiter.policy().store().isAvailable());
+  }
+
+  @Test
+  void inAnOutageAKeyWithoutRatesPassesAndIsBooked() {
+    try (Relay network = new Relay(server.port)) {
+      Limiter limiter = start(network.port(), "slidegate_", "10/1m");
+      limiter.override("k", "unlimited", null);
+      cut(network, limiter);
+
+      assertThat(Rig.admitted(limiter, 30)).isEqualTo(30);
+
+      network.cut(false);
+      soon()
+          .ignoreExceptions()
+          .untilAsserted(
+              () -> assertThat(history(limiter, "k")).containsExactly(day("2027-01-30", 30, 0, 0)));
+    }
+  }
+
+  @Test
+  void aRaiseThatEndsInAnOutageLeavesNoRoomBehind() {
+    try (Relay network = new Relay(server.port)) {
+      Limiter limiter = start(network.port(), Instance.newTables(), "10/month");
+      limiter.override("k", "unlimited", Duration.ofHours(1));
+      limiter.tryAcquire("k", 4);
+      cut(network, limiter);
+      time.advance(Duration.ofHours(2));
+
+      assertThat(Rig.admitted(limiter, 30)).isEqualTo(6);
+    }
+  }
+
+  @Test
+  void aHistoryAndATopUpComeAfterTheInstancesOwnSettlements() {
+    try (Relay network = new Relay(server.port)) {
+      Limiter limiter = start(network.port(), "slidegate_", "0/month");
+      limiter.topUp("k", 100, "a");
+      Permit first = limiter.reserve("k", 40);
+      Permit second = limiter.reserve("k", 40);
+      network.roundTrip(Duration.ofMillis(10));
+
+      limiter.charge("other", 1);
+      first.settle(10);
+      assertThat(limiter.history("k", today(), today()))
+          .containsExactly(day("2027-01-30", 50, 50, 0));
+      limiter.charge("other", 1);
+      second.settle(10);
+      assertThat(limiter.topUp("k", -100, "chargeback")).isZero();
+      assertThat(limiter.usage("k").credits()).isZero();
+    }
+  }
+
+  @Test
+  void aCleanStopBooksAllSettlementsThatAreUnderWay() {
+    try (Relay network = new Relay(server.port)) {
+      Limiter limiter = start(network.port(), "slidegate_", "100000/month");
+      List<Permit> open =
+          Stream.generate(() -> limiter.reserveAsync("k", 10)).limit(2000).toList().stream()
+              .map(CompletableFuture::join)
+              .toList();
+      network.roundTrip(Duration.ofMillis(25));
+
+      open.forEach(permit -> permit.settle(3));
+      instances.remove(0).close();
+
+      assertThat(history(start("100000/month"), "k"))
+          .containsExactly(day("2027-01-30", 6000, 0, 0));
+    }
+  }
+
+  @Test
+  void aStopInAnOutageLogsAllThatIsNotBooked() {
+    try (Relay network = new Relay(server.port);
+        Warnings log = new Warnings()) {
+      Limiter limiter = start(network.port(), Instance.newTables(), "1000/month");
+      Permit less = limiter.reserve("k", 50);
+      Permit more = limiter.reserve("k", 50);
+      cut(network, limiter);
+      less.settle(10);
+      more.settle(57);
+      limiter.tryAcquire("ended", 3);
+      limiter.reserve("open", 5);
+      instances.remove(0).close();
+
+      assertThat(log.toString())
+          .contains(
+              "book -40 permits of key \"k\" on 2027-01-30",
+              "book 7 permits of key \"k\" on 2027-01-30",
+              "book 3 permits of key \"ended\" on 2027-01-30",
+              "book 5 permits of key \"open\" on 2027-01-30");
     }
   }
 

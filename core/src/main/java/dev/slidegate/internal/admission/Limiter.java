@@ -170,18 +170,15 @@ public final class Limiter implements RateLimiter {
   @Override
   public void charge(String key, long cost) {
     Charge charge = lookUp(key, Reservation.checked(cost), SuppliedKeys.Asker.SPENDER);
-    var unused =
-        policy
-            .whenFresh()
-            .thenRun(
-                () -> {
-                  Charge now = charge.refreshed();
-                  if (now.mode() != Mode.OFF && cost > 0) {
-                    now.overdraw(cost);
-                    now.overdrawShare(cost);
-                    now.noteSettled();
-                  }
-                });
+    policy.onceFresh(
+        () -> {
+          Charge now = charge.refreshed();
+          if (now.mode() != Mode.OFF && cost > 0) {
+            now.overdraw(cost);
+            now.overdrawShare(cost);
+            now.noteSettled();
+          }
+        });
   }
 
   @Override

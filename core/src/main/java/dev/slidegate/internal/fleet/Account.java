@@ -105,19 +105,16 @@ final class Account {
   }
 
   boolean fits(Rate quota, Billing billing, long permits) {
-    return permits <= present.quotaLeft(quota) + spendable(billing) + present.overageLeft(quota);
+    return permits
+        <= present.quotaLeft(quota) + billing.spendable(balance) + present.overageLeft(quota);
   }
 
   boolean fitsAfterTurn(Rate quota, Billing billing, long permits) {
-    return permits <= quota.capacity() + spendable(billing);
+    return permits <= quota.capacity() + billing.spendable(balance);
   }
 
   KeyUsage.Balance reading(Billing billing) {
-    return new KeyUsage.Balance(spendable(billing), present.overage);
-  }
-
-  private long spendable(Billing billing) {
-    return billing.credits() ? balance : 0;
+    return new KeyUsage.Balance(billing.credits() ? balance : 0, present.overage);
   }
 
   /**
@@ -145,8 +142,8 @@ final class Account {
       previous = previous.latestNanos < startNanos ? new Period() : previous;
       period = previous;
     }
-    long fromQuota = Math.min(permits, period.quotaLeft(quota));
-    long fromCredits = Math.min(permits - fromQuota, spendable(billing));
+    long fromQuota = billing.guessed() ? permits : Math.min(permits, period.quotaLeft(quota));
+    long fromCredits = Math.min(permits - fromQuota, billing.spendable(balance));
     Split split =
         permits < 0
             ? period.split().takenBack(-permits)

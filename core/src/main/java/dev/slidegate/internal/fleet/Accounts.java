@@ -39,6 +39,7 @@ public final class Accounts {
           "The id of a top-up has " + id.strip().length() + " characters",
           "Give from 1 to " + MAX_ID_LENGTH + ", such as the payment's id.");
     }
+    awaitSettlements();
     try {
       return available().topUp(storedName(), KeyDigests.of(key), key, amount, id.strip());
     } catch (SettingException e) {
@@ -64,6 +65,7 @@ public final class Accounts {
       throw new SettingException(
           "The last day, " + to + ", is before the first, " + from, "Swap them.");
     }
+    awaitSettlements();
     Function<Ledger.@Nullable Day, List<Ledger.Day>> after =
         last -> read(() -> available().days(storedName(), key, from, to, last, PAGE));
     return Stream.iterate(
@@ -79,6 +81,13 @@ public final class Accounts {
     } catch (NotAppliedException e) {
       throw new IllegalStateException(
           fleet.connection().backend().kind().title() + " does not answer", e);
+    }
+  }
+
+  /** They travel on another connection than the ledger's, and would be overtaken. */
+  private void awaitSettlements() {
+    if (fleet.connection().isAvailable()) {
+      store.awaitSettlements();
     }
   }
 

@@ -45,10 +45,12 @@ final class Bookings {
   }
 
   Moment now(Billing billing) {
+    return new Moment(billing.day(epochNanos()), fleet.clock().local().nanos());
+  }
+
+  private long epochNanos() {
     TimeSource given = fleet.clock().given();
-    return new Moment(
-        billing.day(given == null ? WallClock.systemEpochNanos() : given.nanos()),
-        fleet.clock().local().nanos());
+    return given == null ? WallClock.systemEpochNanos() : given.nanos();
   }
 
   /** Without room to note it, a call must not be admitted. */
@@ -121,21 +123,51 @@ final class Bookings {
     owed.keySet().forEach(name -> memory.add(owed.remove(name) == null ? 0 : -DAY_BYTES));
   }
 
-  /** What cannot be booked any more is left in the log, from where it can be billed. */
+  /**
+   * Books all that the store still takes. The rest is left in the log, from where it can be billed.
+   */
   void close() {
-    if (send()) {
-      owed.forEach(
-          (name, sum) ->
-              LOG.log(
-                  System.Logger.Level.ERROR,
-                  "Policy %s stops before it could book %s permits of key %s on %s."
-                      .formatted(
-                          sum.limit.policy(),
-                          sum.permits,
-                          Objects.requireNonNull(sum.limit.billing()).history()
-                              ? SettingException.quote(name.key)
-                              : KeyDigests.of(name.key),
-                          name.day)));
+    int before;
+    do {
+      before = owed.size() + sender.kept().size();
+      sender.resend();
+      send();
+      sender.awaitSettlements();
+    } while (owed.size() + sender.kept().size() < before);
+    sender
+        .unansweredSettlements()
+        .forEach(operation -> report("it knows whether it could book", operation));
+    sender.kept().forEach(operation -> report("it could book", operation));
+    owed.forEach((name, sum) -> report("it could book", sum.limit, sum.permits, name));
+  }
+
+  private void report(String before, Operation operation) {
+    Billing billing = operation.limit().billing();
+    if (operation.action() instanceof Action.Refund refund) {
+      Account.Booking booking = KeyStep.bookingOf(refund.taken());
+      if (booking != null) {
+        report(
+            before, operation.limit(), -refund.permits(), new KeyDay(booking.key(), booking.day()));
+      }
+    } else if (operation.action() instanceof Action.Book book && billing != null) {
+      Reply admission = book.admission();
+      long nanos =
+          admission == null ? epochNanos() - book.ageNanos() : 1000 * admission.nowMicros();
+      report(before, operation.limit(), book.permits(), new KeyDay(book.key(), billing.day(nanos)));
     }
+  }
+
+  private static void report(String before, Limit limit, long permits, KeyDay name) {
+    LOG.log(
+        System.Logger.Level.ERROR,
+        "Policy %s stops before %s %s permits of key %s on %s."
+            .formatted(
+                limit.policy(),
+                before,
+                permits,
+                Objects.requireNonNull(limit.billing()).history()
+                    ? SettingException.quote(name.key)
+                    : KeyDigests.of(name.key),
+                name.day));
   }
 }

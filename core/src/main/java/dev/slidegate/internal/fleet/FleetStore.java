@@ -44,6 +44,7 @@ final class FleetStore implements Store {
   private final Fleet fleet;
   private final Connection connection;
   private final Limit none;
+  private final boolean billed;
   private final Sender sender;
   private final MemoryStore local;
   private final Leases leases;
@@ -63,6 +64,7 @@ final class FleetStore implements Store {
     this.connection = fleet.connection();
     this.none = configured.with(List.of(), null);
     this.sender = new Sender(fleet, configured, counts, local.memory());
+    this.billed = storage.isBilled();
     this.local = local;
     this.ownPlaces = new OwnPlaces(this, local);
     this.leases = new Leases(fleet, sender, local.openCalls());
@@ -193,9 +195,15 @@ final class FleetStore implements Store {
                       ? taken(call, digest, result.replies(), refundable, lease)
                       : untaken(call, digest, question, result.replies());
                 })
+            .exceptionally(failure -> fallback.decide(call))
             .whenComplete(
-                (decision, failure) ->
-                    pending.decision.complete(failure == null ? decision : fallback.decide(call)));
+                (decision, failure) -> {
+                  if (failure == null) {
+                    pending.decision.complete(decision);
+                  } else {
+                    pending.decision.completeExceptionally(failure);
+                  }
+                });
     return request;
   }
 
@@ -420,8 +428,17 @@ final class FleetStore implements Store {
     refusals.forget(key);
   }
 
+  /** Blocks until this instance's refunds and bookings are in the ledger, or overdue. */
+  void awaitSettlements() {
+    sender.awaitSettlements();
+  }
+
+  /** Calls that are still open keep their estimate. */
   void close() {
-    fallback.close();
+    if (billed) {
+      local.openCalls().all().forEach(call -> call.end(false));
+      fallback.close();
+    }
   }
 
   @Override

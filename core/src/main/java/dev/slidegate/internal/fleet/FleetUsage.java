@@ -1,6 +1,7 @@
 package dev.slidegate.internal.fleet;
 
 import dev.slidegate.TimeSource;
+import dev.slidegate.internal.limit.Billing;
 import dev.slidegate.internal.limit.Limit;
 import dev.slidegate.internal.limit.Places;
 import dev.slidegate.internal.limit.Rate;
@@ -68,6 +69,12 @@ final class FleetUsage {
       return indexOf(rate) < 0 ? 0 : used(indexOf(rate), nowNanos);
     }
 
+    /** The room under another plan says nothing of that under this one. */
+    boolean tellsRoom(Rate rate) {
+      Rate seen = reply.limit().rate(indexOf(rate));
+      return seen.count() == rate.count() && seen.capacity() == rate.capacity();
+    }
+
     long room(Rate rate) {
       return reply.readings().get(indexOf(rate)).remaining();
     }
@@ -95,7 +102,7 @@ final class FleetUsage {
     int longest = limit.rateCount() - 1;
     long ownLevel =
         longest < 0
-            ? limit.places() - own.freePlaces()
+            ? (limit.hasPlaces() ? limit.places() - own.freePlaces() : 0)
             : limit.rate(longest).capacity() - own.room(longest);
     long nowNanos = time.nanos();
     seen.compute(
@@ -157,10 +164,11 @@ final class FleetUsage {
         long left = Math.max(0, rate.capacity() - used);
         KeyUsage.Balance balance =
             last == null || !rate.equals(limit.quota()) ? null : last.reply.balance();
-        if (last != null && balance != null) {
+        Billing billing = limit.billing();
+        if (last != null && balance != null && billing != null) {
           left =
-              last.credits(rate, balance, time.nanos())
-                  + (used == 0 ? rate.capacity() : last.room(rate));
+              billing.spendable(last.credits(rate, balance, time.nanos()))
+                  + (used > 0 && last.tellsRoom(rate) ? last.room(rate) : left);
         }
         long capacity = rate.capacity() == Rate.ENDLESS ? Rate.ENDLESS : used + of(left, part);
         rates.add(rate.resized(Math.min(rate.count(), capacity), capacity));

@@ -64,6 +64,11 @@ final class KeyStep {
     }
   }
 
+  /** Null unless the reply took permits under a billed limit. */
+  static Account.@Nullable Booking bookingOf(Reply taken) {
+    return taken.stamp() instanceof Stamp stamp ? stamp.booking : null;
+  }
+
   private Rate rateOf(Window window) {
     return limit.rates().stream().filter(window::counts).findFirst().orElse(window.rate());
   }

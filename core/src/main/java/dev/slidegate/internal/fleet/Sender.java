@@ -6,8 +6,10 @@ import dev.slidegate.internal.store.StoreCounts;
 import dev.slidegate.internal.text.SettingException;
 import dev.slidegate.internal.time.RecurringWarning;
 import java.util.List;
+import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
@@ -28,6 +30,13 @@ final class Sender {
   private final MemoryAccount memory;
   private final RecurringTask resending;
   private final Queue<Kept> kept = new ConcurrentLinkedQueue<>();
+
+  /**
+   * The refunds and bookings under a billed limit whose outcome is not known yet, each with its
+   * end.
+   */
+  private final Map<Request, CompletableFuture<?>> settling = new ConcurrentHashMap<>();
+
   private final LongAccumulator reachNanos = new LongAccumulator(Math::max, 0);
   private final RecurringWarning warning = new RecurringWarning(Sender.class, System::nanoTime);
   private long firstFailureNanos;
@@ -99,6 +108,12 @@ final class Sender {
   CompletableFuture<Result> send(List<Operation> operations) {
     Request request = new Request(operations);
     CompletableFuture<Result> result = expect(request);
+    Operation first = operations.get(0);
+    if (first.limit().billing() != null
+        && (first.action() instanceof Action.Refund || first.action() instanceof Action.Book)) {
+      settling.put(
+          request, request.outcome.handle((replies, failure) -> settling.remove(request) != null));
+    }
     fleet.connection().submit(List.of(request));
     return result;
   }
@@ -134,12 +149,33 @@ final class Sender {
     return untilNanos - System.nanoTime() > 0 && memory.tryReserve(KEPT_BYTES);
   }
 
-  private boolean resend() {
+  /** Waits until what has been sent of them is answered, or overdue. */
+  void awaitSettlements() {
+    Map<Request, CompletableFuture<?>> sent = Map.copyOf(settling);
+    sent.keySet().forEach(request -> request.replies.exceptionally(failure -> List.of()).join());
+    CompletableFuture.allOf(sent.values().toArray(CompletableFuture<?>[]::new))
+        .completeOnTimeout(null, fleet.connection().timeout().toNanos(), TimeUnit.NANOSECONDS)
+        .join();
+  }
+
+  List<Operation> unansweredSettlements() {
+    return settling.keySet().stream().map(request -> request.operations.get(0)).toList();
+  }
+
+  /** What waits to be sent again. */
+  List<Operation> kept() {
+    return kept.stream().map(Kept::operation).toList();
+  }
+
+  boolean resend() {
     Connection connection = fleet.connection();
     for (int left = Math.min(kept.size(), connection.bulk());
         left > 0 && connection.isAvailable();
         left--) {
-      Kept again = kept.remove();
+      Kept again = kept.poll();
+      if (again == null) {
+        break;
+      }
       Operation first = again.operation;
       memory.add(-KEPT_BYTES);
       var unused =

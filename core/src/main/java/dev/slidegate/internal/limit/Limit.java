@@ -146,6 +146,14 @@ public final class Limit {
     return places == null ? this : with(rates(), null);
   }
 
+  public Limit withoutOverage() {
+    return with(
+        rates().stream()
+            .map(rate -> rate.overage() == 0 ? rate : rate.resized(rate.count(), rate.count()))
+            .toList(),
+        places);
+  }
+
   public SharedLimit shared() {
     SharedLimit known = shared;
     if (known == null) {

@@ -126,7 +126,7 @@ public final class MemoryStore implements Store {
     if (kind == null) {
       return probe(request.key(), request.limit(), request.ahead(), request.cost());
     }
-    if (!request.limit().hasPlaces() && !request.unsettled()) {
+    if (request.limit().hasRates() && !request.limit().hasPlaces() && !request.unsettled()) {
       return takeRates(
           request.key(), request.limit(), request.cost(), kind, request.catchUpNanos());
     }

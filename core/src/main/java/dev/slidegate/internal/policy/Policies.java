@@ -194,6 +194,7 @@ public final class Policies implements AutoCloseable {
 
   @Override
   public void close() {
+    all.forEach(Policy::awaitDeferred);
     joined.values().forEach(Fleet::close);
     timer.close();
     sweeper.close();

@@ -24,6 +24,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -56,6 +57,10 @@ public final class Policy {
 
   /** With the time at which each was last in force. */
   private final Map<Limit, Long> formerLimits = new ConcurrentHashMap<>();
+
+  /** The last task of {@link #onceFresh} that had to wait. */
+  private final AtomicReference<CompletableFuture<?>> deferred =
+      new AtomicReference<>(SharedState.FRESH);
 
   private volatile PolicySettings settings;
   private volatile boolean someKeysSecret;
@@ -207,11 +212,13 @@ public final class Policy {
       return limit;
     }
     BillingCalendar calendar = choice.calendar().withDrift(wallClock().driftNanos());
-    return billed
-        ? limit
-            .in(calendar)
-            .with(new Billing(storage.credits(), storage.historyDays() > 0, calendar))
-        : limit.in(calendar);
+    if (!billed) {
+      return limit.in(calendar);
+    }
+    return (choice.guessed() ? limit.withoutOverage() : limit)
+        .in(calendar)
+        .with(
+            new Billing(storage.credits(), storage.historyDays() > 0, calendar, choice.guessed()));
   }
 
   /**
@@ -237,7 +244,29 @@ public final class Policy {
    * of date.
    */
   public CompletableFuture<?> whenFresh() {
-    return state.whenFresh();
+    CompletableFuture<?> earlier = Objects.requireNonNull(deferred.get());
+    return earlier.isDone() ? state.whenFresh() : earlier;
+  }
+
+  /**
+   * Runs a task that does not block {@link #whenFresh}, and ahead of whoever asks for that later.
+   */
+  public void onceFresh(Runnable task) {
+    CompletableFuture<?> fresh = whenFresh();
+    if (fresh.isDone()) {
+      task.run();
+      return;
+    }
+    CompletableFuture<Boolean> done = new CompletableFuture<>();
+    var unused =
+        CompletableFuture.allOf(fresh, deferred.getAndSet(done))
+            .thenRun(task)
+            .whenComplete((nothing, failure) -> done.complete(true));
+  }
+
+  /** Waits for such tasks. */
+  void awaitDeferred() {
+    Objects.requireNonNull(deferred.get()).join();
   }
 
   /** Whether it is known to be off, so that calls need not even be looked at. */

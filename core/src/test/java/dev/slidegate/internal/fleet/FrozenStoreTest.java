@@ -4,7 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.awaitility.Awaitility.await;
 
+import dev.slidegate.Decision;
 import dev.slidegate.ManualTimeSource;
+import dev.slidegate.RateLimitExceededException;
 import dev.slidegate.Usage;
 import dev.slidegate.internal.admission.Limiter;
 import dev.slidegate.internal.limit.Algorithm;
@@ -109,7 +111,19 @@ class FrozenStoreTest {
           .put(new Row(other.state().id("k"), "99/1h", Row.FOREVER, false, "k", null, null), false)
           .join();
       assertThat(limiter.policy().overrides().isEmpty()).isTrue();
-      assertThat(limiter.tryAcquire("k").limit()).isEqualTo(99);
+      store.freeze();
+      // Its read is under way, so the next two share one.
+      long before = store.calls.get();
+      limiter.charge("other", 1);
+      await().pollInterval(Duration.ofMillis(1)).until(() -> store.calls.get() > before);
+      limiter.charge("k", 99);
+      CompletableFuture<Decision> next = limiter.acquireAsync("k");
+      store.thaw();
+      assertThat(next.handle((admitted, refusal) -> refusal).join())
+          .as("The charge came first")
+          .isInstanceOfSatisfying(
+              RateLimitExceededException.class,
+              refusal -> assertThat(refusal.decision().limit()).isEqualTo(99));
     }
   }
 }
