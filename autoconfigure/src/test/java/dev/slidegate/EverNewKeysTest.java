@@ -51,6 +51,12 @@ class EverNewKeysTest {
       slidegate.policies.trial.algorithm=fixed-window
       slidegate.policies.trial.mode=shadow
       slidegate.policies.quota.limit=100/month
+      slidegate.policies.fair.limit=100000/1d, 50 concurrent
+      slidegate.policies.fair.share-by=header:X-Tenant
+      slidegate.policies.turns.limit=1/1h
+      slidegate.policies.turns.max-wait=2h
+      slidegate.policies.turns.share-by=header:X-Tenant
+      slidegate.policies.adaptive.limit=5..200 concurrent
       logging.level.root=error
       """;
 
@@ -130,6 +136,11 @@ class EverNewKeysTest {
         app.limiter("plans").tryAcquire(key);
         app.limiter("tokens").tryReserve(key, 500).settle(keys % 1000);
         app.limiter("api").tryReserve(key, 1).close();
+        app.limiter("fair")
+            .share(key, 1 + keys % 100)
+            .tryReserve(keys % 2 == 0 ? "global" : key, 1)
+            .close();
+        app.limiter("adaptive").tryReserve(key, 1).close();
         for (int call = 0; call <= keys % 3; call++) {
           app.limiter("login").tryAcquire(key);
           app.limiter("trial").tryAcquire(key);
@@ -142,6 +153,7 @@ class EverNewKeysTest {
               .forEach(
                   call -> {
                     var unused = app.limiter("paced").acquireAsync(key);
+                    var unusedToo = app.limiter("turns").share(key + "-" + call).acquireAsync(key);
                   });
         }
       }
