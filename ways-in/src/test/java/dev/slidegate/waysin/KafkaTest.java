@@ -23,6 +23,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.context.annotation.Bean;
@@ -155,16 +156,22 @@ class KafkaTest extends ListenerLaws {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"RangeAssignor", "CooperativeStickyAssignor"})
-  void aRebalanceDuringAWaitRepeatsAndLosesNothing(String assignor) throws Exception {
+  @CsvSource({
+    "RangeAssignor, false",
+    "CooperativeStickyAssignor, false",
+    "CooperativeStickyAssignor, true"
+  })
+  void aRebalanceDuringAWaitRepeatsAndLosesNothing(String assignor, boolean futures)
+      throws Exception {
+    List<Class<?>> beans = futures ? List.of(Futures.class, Errors.class) : beans();
     String strategy =
         "spring.kafka.consumer.properties.partition.assignment.strategy=org.apache.kafka.clients.consumer."
             + assignor;
     send(0, "acme", orders(0, 10));
     send(1, "acme", orders(10, 20));
-    try (Application first = start(strategy)) {
+    try (Application first = start(strategy, beans)) {
       first.awaitWaiting("orders", 1);
-      try (Application second = start(strategy)) {
+      try (Application second = start(strategy, beans)) {
         second.awaitWaiting("orders", 1);
         first.limiter("orders").override("acme", "99/1m", null);
         second.limiter("orders").override("acme", "99/1m", null);

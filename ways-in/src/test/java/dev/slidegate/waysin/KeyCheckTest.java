@@ -1,11 +1,15 @@
 package dev.slidegate.waysin;
 
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatNoException;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.slidegate.RateLimited;
 import java.util.List;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.jms.annotation.JmsListener;
 import org.springframework.kafka.annotation.KafkaListener;
 import org.springframework.scheduling.annotation.Scheduled;
 
@@ -46,5 +50,23 @@ class KeyCheckTest {
     assertThatIllegalArgumentException()
         .isThrownBy(() -> new Application("", properties, type, Warehouse.class).close())
         .withMessageContaining(message);
+  }
+
+  static class Tree {
+    @KafkaListener(topics = "orders")
+    @RateLimited("orders")
+    public void run(JsonNode order) {}
+  }
+
+  static class Lines {
+    @JmsListener(destination = "orders")
+    @RateLimited("orders")
+    public void run(List<String> lines) {}
+  }
+
+  @ParameterizedTest
+  @ValueSource(classes = {Tree.class, Lines.class})
+  void oneMessageHasHeadersThoughItsPayloadHasParts(Class<?> listener) {
+    assertThatNoException().isThrownBy(() -> new Application("", "", listener).close());
   }
 }

@@ -100,9 +100,7 @@ public final class AnnotationCheck {
                 + "has a key that needs "
                 + lacking.description()
                 + ", but "
-                + (way.isListener() && Ways.takesBatch(method)
-                    ? "takes a batch"
-                    : way.description())
+                + (Ways.takesBatch(way, method) ? "takes a batch" : way.description())
                 + " and never has one",
             "Pass the value in as an argument, and use an expression such as key = \"#client\".");
       }
@@ -125,7 +123,7 @@ public final class AnnotationCheck {
 
   private EnumSet<KeySource> sources(WayIn way, Method method) {
     EnumSet<KeySource> sources = EnumSet.copyOf(way.sources());
-    if (way.isListener() && Ways.takesBatch(method)) {
+    if (Ways.takesBatch(way, method)) {
       sources.clear();
     } else if (way == WayIn.MCP_TOOL && !seesRequest(method)) {
       sources.retainAll(Set.of(KeySource.USER));

@@ -111,7 +111,14 @@ public final class LimitedMethods {
         fallbacks.put(rule, fallback.read(name -> Fallback.find(name, declared, owner)));
       }
     }
-    WayIn way = Ways.of(declared, owner);
+    WayIn way = Ways.of(declared, owner, shared.asyncEnabled());
+    if (way == WayIn.ASYNC && Ways.isListener(declared) && fallbacks.size() < rules.size()) {
+      throw new SettingException(
+          "@RateLimited on "
+              + site.place()
+              + " is on a listener that is also @Async, so its backlog would leave the broker and could be lost",
+          "Take @Async away and raise the listener's concurrency, or give the limit a fallback.");
+    }
     ways.add(way);
     return Optional.of(
         new LimitedMethod(declared, way, rules, fallbacks, isOutbound(rules, site), shared));

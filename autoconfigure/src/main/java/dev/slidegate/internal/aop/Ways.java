@@ -5,6 +5,7 @@ import static java.util.Map.entry;
 import dev.slidegate.internal.call.WayIn;
 import java.lang.reflect.Method;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.Map;
 import java.util.Objects;
 import org.springframework.core.annotation.MergedAnnotations;
@@ -31,8 +32,8 @@ final class Ways {
 
   private Ways() {}
 
-  static WayIn of(Method method, Class<?> beanClass) {
-    if (Annotations.isAsync(method, beanClass)) {
+  static WayIn of(Method method, Class<?> beanClass, boolean asyncEnabled) {
+    if (Annotations.isAsync(method, beanClass) && (asyncEnabled || !isListener(method))) {
       return WayIn.ASYNC;
     }
     if (hasParameter(method, "io.grpc.stub.StreamObserver")
@@ -41,20 +42,27 @@ final class Ways {
       return WayIn.GRPC;
     }
     // A handler may be a tool or a scheduled job as well.
-    return Annotations.isHandler(method)
-        ? WayIn.OTHER
-        : MergedAnnotations.from(method, MergedAnnotations.SearchStrategy.TYPE_HIERARCHY).stream()
-            .map(found -> BY_ANNOTATION.get(found.getType().getName()))
-            .filter(Objects::nonNull)
-            .findFirst()
-            .orElse(WayIn.OTHER);
+    return Annotations.isHandler(method) ? WayIn.OTHER : annotated(method);
+  }
+
+  static boolean isListener(Method method) {
+    return annotated(method).isListener();
+  }
+
+  private static WayIn annotated(Method method) {
+    return MergedAnnotations.from(method, MergedAnnotations.SearchStrategy.TYPE_HIERARCHY).stream()
+        .map(found -> BY_ANNOTATION.get(found.getType().getName()))
+        .filter(Objects::nonNull)
+        .findFirst()
+        .orElse(WayIn.OTHER);
   }
 
   /** Whether a listener may be given several messages at once. */
-  static boolean takesBatch(Method method) {
-    return Arrays.stream(method.getParameters())
-        .filter(parameter -> Iterable.class.isAssignableFrom(parameter.getType()))
-        .anyMatch(parameter -> !parameter.getType().getName().endsWith("Headers"));
+  static boolean takesBatch(WayIn way, Method method) {
+    return (way == WayIn.KAFKA || way == WayIn.AMQP)
+        && (Arrays.stream(method.getParameterTypes())
+                .anyMatch(type -> type == Iterable.class || Collection.class.isAssignableFrom(type))
+            || hasParameter(method, "org.apache.kafka.clients.consumer.ConsumerRecords"));
   }
 
   private static boolean hasParameter(Method method, String type) {
