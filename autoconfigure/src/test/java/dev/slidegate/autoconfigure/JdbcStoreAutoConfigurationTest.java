@@ -24,6 +24,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.aop.MethodBeforeAdvice;
 import org.springframework.aop.framework.ProxyFactory;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
@@ -178,6 +179,24 @@ class JdbcStoreAutoConfigurationTest {
         return (Connection) proxy.getProxy();
       }
     };
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {"MODE=PostgreSQL;DATABASE_TO_LOWER=TRUE", "MODE=MySQL;DATABASE_TO_UPPER=FALSE"})
+  void h2ServesInPlaceOfAnotherDatabase(String mode) {
+    withoutDatabase(
+            QUOTA
+                + "slidegate.policies.api.show-keys=true\nslidegate.policies.api.history=9d\nslidegate.policies.api.credits=true")
+        .withBean(DataSource.class, () -> new DriverManagerDataSource(url() + ";" + mode))
+        .run(
+            context -> {
+              api(context).topUp("k", 2, "a");
+              api(context).override("k", "4/month", null);
+              assertThat(Rig.admitted(api(context), 9)).isEqualTo(6);
+              assertThat(api(context).history("k", LocalDate.MIN, LocalDate.MAX)).isNotEmpty();
+              context.getBean(dev.slidegate.internal.fleet.Connection.class).link().tidy();
+            });
   }
 
   static class Both {
