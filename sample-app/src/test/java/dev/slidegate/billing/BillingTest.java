@@ -100,6 +100,21 @@ class BillingTest {
   }
 
   @Test
+  void aPrepaidTenantIsToldThatItLacksCredits() {
+    registry.limiter("tenant-api").override("initech", "0/month", null);
+    assertThat(
+            RestClient.builder()
+                .defaultStatusHandler(status -> true, (request, response) -> {})
+                .build()
+                .get()
+                .uri("http://127.0.0.1:" + port + "/api/books")
+                .header("X-Tenant", "initech")
+                .retrieve()
+                .body(String.class))
+        .contains("credits do not cover");
+  }
+
+  @Test
   void aMonthsCountsAreCarriedOverOnce() {
     RateLimiter old = registry.limiter("old-api");
     RateLimiter fresh = registry.limiter("tenant-api");

@@ -117,6 +117,10 @@ public final class Refusals {
   }
 
   private static String neverPasses(Decision decision) {
+    if (decision instanceof Admission admission
+        && admission.decisiveCharge().lacksCredits(admission.decisive())) {
+      return "The prepaid credits do not cover this request.";
+    }
     return (decision.limit() == 0
             ? "The limit allows nothing"
             : "This request costs more than the limit ever allows")

@@ -12,12 +12,18 @@ import dev.slidegate.Permit;
 import dev.slidegate.RateLimiter;
 import dev.slidegate.Reason;
 import dev.slidegate.Usage;
+import dev.slidegate.internal.admission.Admission;
+import dev.slidegate.internal.admission.Await;
+import dev.slidegate.internal.admission.Charge;
+import dev.slidegate.internal.admission.Ending;
 import dev.slidegate.internal.admission.Limiter;
+import dev.slidegate.internal.admission.Settlement;
 import dev.slidegate.internal.fleet.Ledger;
 import dev.slidegate.internal.limit.Algorithm;
 import dev.slidegate.internal.limit.AlgorithmSettings;
 import dev.slidegate.internal.limit.BillingCalendar;
 import dev.slidegate.internal.policy.LimitChoice;
+import dev.slidegate.internal.store.CallKind;
 import dev.slidegate.internal.store.Storage;
 import dev.slidegate.internal.store.StoreKind;
 import dev.slidegate.support.Race;
@@ -36,7 +42,9 @@ import java.util.List;
 import java.util.Random;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.function.LongConsumer;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -268,6 +276,32 @@ abstract class BillingLaws {
     assertThat(limiter.usage("k").credits()).isEqualTo(5);
     assertThat(history(limiter, "k")).containsExactly(day("2027-01-30", 36, 0, 0));
     assertThat(limiter.policy().counts().fallbacks()).isZero();
+  }
+
+  @Test
+  void aNewcomerWaitsForTheUnfinishedCallThatHoldsTheLastCredit() {
+    Limiter limiter = start("0/month");
+    limiter.topUp("k", 1, "a");
+    List<Charge> counted =
+        List.of(
+            Rig.charges(1, limiter)
+                .get(0)
+                .until(
+                    CallKind.OPEN,
+                    new Settlement(ending -> ending.exception() == null ? 1 : 0, true)));
+    Supplier<CompletableFuture<Admission>> call =
+        () -> instances.get(0).admitter().admit(counted, Await.ASYNC, null);
+    Admission first = call.get().join();
+    CompletableFuture<Admission> second = call.get();
+    soon().until(() -> second.isDone() || limiter.policy().waiting() == 1);
+
+    first.end(Ending.cancelled());
+
+    assertThat(second.orTimeout(30, TimeUnit.SECONDS).join().allowed()).isTrue();
+    CompletableFuture<Admission> third = call.get();
+    soon().until(() -> limiter.policy().waiting() == 1);
+    second.join().end(Ending.of(null, null));
+    assertThat(third.orTimeout(30, TimeUnit.SECONDS).join().reason()).isEqualTo(Reason.COST);
   }
 
   private static void cut(Relay network, Limiter limiter) {

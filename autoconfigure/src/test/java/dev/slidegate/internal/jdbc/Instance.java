@@ -2,6 +2,7 @@ package dev.slidegate.internal.jdbc;
 
 import com.zaxxer.hikari.HikariDataSource;
 import dev.slidegate.ManualTimeSource;
+import dev.slidegate.internal.admission.Admitter;
 import dev.slidegate.internal.admission.Limiter;
 import dev.slidegate.internal.admission.Registry;
 import dev.slidegate.internal.budget.MemoryBudget;
@@ -86,6 +87,10 @@ final class Instance implements AutoCloseable {
             storage,
             plain.perKey()),
         unused -> new PlainKeys());
+  }
+
+  Admitter admitter() {
+    return registries.get(0).admitter();
   }
 
   void resetAll() {

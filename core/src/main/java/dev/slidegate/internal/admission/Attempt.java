@@ -151,7 +151,7 @@ final class Attempt {
     return this;
   }
 
-  private static long holdNanos(StoreDecision refusal) {
+  static long holdNanos(StoreDecision refusal) {
     return refusal.reason() == Reason.COST ? Long.MAX_VALUE : refusal.retryAfterNanos();
   }
 
@@ -222,7 +222,9 @@ final class Attempt {
     if (givenBackBefore == null || !charge.isProvisional()) {
       return false;
     }
-    if (refusal.cause() != Cause.LIMIT && refusal.cause() != Cause.QUEUE) {
+    if (refusal.cause() != Cause.LIMIT
+        && refusal.cause() != Cause.QUEUE
+        && !charge.lacksCredits(refusal)) {
       return false;
     }
     OpenCalls open = charge.policy().local().openCalls();

@@ -364,6 +364,11 @@ public record Charge(
     return (needed() == 0 && !limit.hasPlaces()) || mode == Mode.OFF || !limit.counts();
   }
 
+  /** Whether no wait would lift a refusal, but a top-up or a refund would. */
+  public boolean lacksCredits(StoreDecision refusal) {
+    return refusal.cause() == Cause.COST && !isTooCostly();
+  }
+
   boolean isTooCostly() {
     return mode != Mode.OFF && needed() > limit.capacity();
   }

@@ -78,7 +78,7 @@ final class WaitRules {
       return refusal.retryAfterNanos();
     }
     return waitedNanos < UNFINISHED_NANOS && attempt.dependsOnUnfinishedCalls(index)
-        ? Math.min(UNFINISHED_NANOS - waitedNanos, refusal.retryAfterNanos())
+        ? Math.min(UNFINISHED_NANOS - waitedNanos, Attempt.holdNanos(refusal))
         : NEVER;
   }
 
