@@ -32,9 +32,12 @@ import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.context.ApplicationContext;
 import org.springframework.core.io.ClassPathResource;
 import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.datasource.DataSourceTransactionManager;
 import org.springframework.jdbc.datasource.DelegatingDataSource;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
+import org.springframework.jdbc.datasource.TransactionAwareDataSourceProxy;
 import org.springframework.jdbc.datasource.init.ResourceDatabasePopulator;
+import org.springframework.transaction.support.TransactionTemplate;
 
 class JdbcStoreAutoConfigurationTest {
   private static final String QUOTA =
@@ -196,6 +199,27 @@ class JdbcStoreAutoConfigurationTest {
               assertThat(Rig.admitted(api(context), 9)).isEqualTo(6);
               assertThat(api(context).history("k", LocalDate.MIN, LocalDate.MAX)).isNotEmpty();
               context.getBean(dev.slidegate.internal.fleet.Connection.class).link().tidy();
+            });
+  }
+
+  @Test
+  void aTopUpDoesNotCommitTheCallersTransaction() {
+    DataSource plain = new DriverManagerDataSource(url());
+    JdbcTemplate own = new JdbcTemplate(plain);
+    own.execute("CREATE TABLE payments (id INT)");
+    withoutDatabase(QUOTA + "slidegate.policies.api.credits=true")
+        .withBean(DataSource.class, () -> new TransactionAwareDataSourceProxy(plain))
+        .run(
+            context -> {
+              new TransactionTemplate(new DataSourceTransactionManager(plain))
+                  .executeWithoutResult(
+                      status -> {
+                        own.update("INSERT INTO payments VALUES (1)");
+                        api(context).topUp("k", 2, "a");
+                        status.setRollbackOnly();
+                      });
+              assertThat(own.queryForList("SELECT id FROM payments")).isEmpty();
+              assertThat(api(context).usage("k").credits()).isEqualTo(2);
             });
   }
 

@@ -9,6 +9,7 @@ import dev.slidegate.internal.text.Digests;
 import dev.slidegate.internal.text.KeyDigests;
 import dev.slidegate.internal.text.Names;
 import dev.slidegate.internal.text.SettingException;
+import dev.slidegate.internal.time.Daemons;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -18,8 +19,12 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Semaphore;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
@@ -44,7 +49,14 @@ public final class JdbcBackend implements Backend, AutoCloseable {
   private final @Nullable Closeable ownPool;
   private final Options options;
   private final Duration lease;
-  private final Semaphore borrowed = new Semaphore(MAX_CONNECTIONS - 2);
+  private final ThreadPoolExecutor borrowing =
+      new ThreadPoolExecutor(
+          MAX_CONNECTIONS - 2,
+          MAX_CONNECTIONS - 2,
+          5,
+          TimeUnit.SECONDS,
+          new LinkedBlockingQueue<>(),
+          Daemons.named("jdbc-work"));
   private final Map<String, Long> policies = new ConcurrentHashMap<>();
   private final JdbcLedger ledger = new JdbcLedger(this);
   final Doubts doubts = new Doubts(this);
@@ -64,6 +76,7 @@ public final class JdbcBackend implements Backend, AutoCloseable {
     this.ownPool = (Closeable) own;
     this.options = options;
     this.lease = lease;
+    borrowing.allowCoreThreadTimeOut(true);
   }
 
   @Override
@@ -108,13 +121,22 @@ public final class JdbcBackend implements Backend, AutoCloseable {
     return new Session(source, options.tablePrefix);
   }
 
-  /** Runs a transaction on this thread, with a connection that it holds no longer. */
+  /**
+   * Blocks for a transaction on a connection that it holds no longer. On this thread, a {@code
+   * DataSource} could hand out that of the caller's transaction.
+   */
   <T> T transact(Transaction.Work<T> work) {
-    borrowed.acquireUninterruptibly();
-    try (Session session = session()) {
-      return session.transact(work, () -> true);
-    } finally {
-      borrowed.release();
+    try {
+      return CompletableFuture.supplyAsync(
+              () -> {
+                try (Session session = session()) {
+                  return session.transact(work, () -> true);
+                }
+              },
+              borrowing)
+          .join();
+    } catch (CompletionException e) {
+      throw e.getCause() instanceof RuntimeException cause ? cause : e;
     }
   }
 
