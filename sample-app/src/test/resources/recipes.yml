@@ -34,6 +34,7 @@ slidegate:
     backend:
       limit: 100/1s, 20 concurrent
       max-wait: 10s
+      max-queue: 1000
       share-by: "#tenant"
       weight: "#batch ? 1 : 10"
 

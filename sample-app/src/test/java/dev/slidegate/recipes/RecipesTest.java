@@ -256,7 +256,7 @@ class RecipesTest {
   @Test
   void anInteractiveCallGoesAheadOfABatch() {
     List<CompletableFuture<String>> batch =
-        Stream.generate(() -> translations.translate("acme", true, "page")).limit(120).toList();
+        Stream.generate(() -> translations.translate("acme", true, "page")).limit(500).toList();
 
     assertThat(translations.translate("acme", false, "word")).isCompletedWithValue("WORD");
 
