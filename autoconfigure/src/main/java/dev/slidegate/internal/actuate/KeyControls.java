@@ -111,12 +111,7 @@ final class KeyControls {
 
   private String removeOverride(@Nullable String window) {
     List<String> windows =
-        window == null
-            ? null
-            : Fields.read(
-                "window",
-                window,
-                () -> Stream.of(window.split(",", -1)).map(String::strip).toList());
+        window == null ? null : Stream.of(window.split(",", -1)).map(this::windowName).toList();
     String what =
         "override of " + name + (window == null ? "" : " for " + SettingException.quote(window));
     Predicate<String> removal =
@@ -131,6 +126,14 @@ final class KeyControls {
             () -> (inAnyForm(removal) ? "Removed the " : "Found no ") + what)
         + "."
         + resultingLimit();
+  }
+
+  /** As listings spell it. */
+  private String windowName(String text) {
+    return Stream.of("concurrent", "unlimited")
+        .filter(word -> Fields.is(word, "window", text))
+        .findFirst()
+        .orElseGet(() -> Fields.window(policy, text).window());
   }
 
   private String pause(long durationNanos) {

@@ -182,10 +182,11 @@ public final class SlidegateEndpoint {
                         limiter, new Reports(rules).named(limiter, key, label), credits, id, audit);
                   }
                   if (key == null && label == null) {
-                    if (until != null) {
+                    if (until != null || window != null) {
+                      String field = until != null ? "until" : "window";
                       throw new SettingException(
-                          "A change of the whole policy takes no until",
-                          "Name a key, or leave until out.");
+                          "A change of the whole policy takes no " + field,
+                          "Name a key, or leave " + field + " out.");
                     }
                     String ignored =
                         ignoredWithoutKey("pause", pause) + ignoredWithoutKey("duration", duration);

@@ -176,6 +176,24 @@ class KeyEndpointTest {
   }
 
   @Test
+  void theWindowOfAnOverrideIsReadAsThatOfAReset() {
+    post("tenants?key=acme", "{'limit': '5/1m, 500/month, 3 concurrent'}", 200);
+
+    assertThat(post("tenants?key=acme", "{'limit': 'default', 'window': 'mnth'}", 400))
+        .contains("is no window");
+    assertThat(post("tenants?key=acme", "{'limit': 'default', 'window': '60s, Month'}", 200))
+        .contains("Removed", "now 2/1m, 100/month");
+    assertThat(post("tenants?key=acme", "{'limit': 'default', 'window': 'concurrent'}", 200))
+        .contains("Removed");
+  }
+
+  @Test
+  void aWindowWithoutAKeyDoesNotChangeTheWholePolicy() {
+    assertThat(post("tenants", "{'limit': 'default', 'window': '1m'}", 400))
+        .contains("takes no window");
+  }
+
+  @Test
   void aPauseClosesOneKeyIsNeverShortenedAndCanBeLifted(CapturedOutput log) {
     double before = app.meter("rejections", "tenants", "reason", "paused");
     String until = in(Duration.ofMinutes(10));
