@@ -91,6 +91,9 @@ class PoliciesTest {
     assertThat(replay(THREE_CALLS, yaml).refused("p")).isZero();
     assertThat(replay(THREE_CALLS, yaml, "--profile", "prod").refused("p")).isEqualTo(1);
     assertThat(replay(THREE_CALLS, yaml, "--profile", "strict").refused("p")).isEqualTo(2);
+    assertThat(replay(THREE_CALLS, yaml, "--profile", "prod,strcit,strict").err())
+        .containsOnlyOnce("--profile")
+        .contains("--profile strcit changes nothing");
   }
 
   @ParameterizedTest

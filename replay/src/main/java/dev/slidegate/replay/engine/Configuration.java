@@ -12,6 +12,7 @@ import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -29,6 +30,7 @@ import org.springframework.core.NestedExceptionUtils;
 import org.springframework.core.env.AbstractEnvironment;
 import org.springframework.core.env.ConfigurableEnvironment;
 import org.springframework.core.env.MapPropertySource;
+import org.springframework.core.env.PropertySource;
 import org.springframework.core.env.StandardEnvironment;
 import org.springframework.core.io.DefaultResourceLoader;
 
@@ -48,6 +50,7 @@ public final class Configuration {
 
   private final Options options;
   private final ConfigurableEnvironment environment = new StandardEnvironment();
+  private final List<String> warnings = new ArrayList<>();
   private final SlidegateProperties application;
   private final SlidegateProperties commandLine;
 
@@ -75,9 +78,12 @@ public final class Configuration {
       return PropertyReader.read(environmentOf(overrides));
     }
     overrides.put("spring.config.location[0]", "file:" + file.toAbsolutePath());
-    environment.getPropertySources().addFirst(new MapPropertySource("the options", overrides));
-    ConfigurationPropertySources.attach(environment);
-    load(file);
+    List<String> sources = load(file, overrides, environment);
+    for (String profile : options.profiles()) {
+      if (sources.equals(sourcesWithout(profile, file, overrides))) {
+        warnings.add("--profile " + profile + " changes nothing in " + file + ". Check its name.");
+      }
+    }
     SlidegateProperties properties = PropertyReader.read(environment);
     if (properties.policies().isEmpty()) {
       throw new SettingException(
@@ -87,8 +93,28 @@ public final class Configuration {
     return properties;
   }
 
-  /** The file's folder stands in for the class path, from which it may import others. */
-  private void load(Path file) throws IOException {
+  /** Empty if the file cannot be read without that profile. */
+  private List<String> sourcesWithout(String profile, Path file, Map<String, Object> overrides)
+      throws IOException {
+    List<String> others = new ArrayList<>(options.profiles());
+    others.replaceAll(each -> each.equals(profile) ? "no-such-profile" : each);
+    Map<String, Object> without = new HashMap<>(overrides);
+    without.put("spring.profiles.active", String.join(",", others));
+    try {
+      return load(file, without, new StandardEnvironment());
+    } catch (SettingException e) {
+      return List.of();
+    }
+  }
+
+  /**
+   * Returns the names of the documents that apply. The file's folder stands in for the class path,
+   * from which it may import others.
+   */
+  private List<String> load(Path file, Map<String, Object> overrides, ConfigurableEnvironment into)
+      throws IOException {
+    into.getPropertySources().addFirst(new MapPropertySource("the options", overrides));
+    ConfigurationPropertySources.attach(into);
     if (!Files.isRegularFile(file)) {
       throw new SettingException(file + " is no file", "Name the application.yml to replay.");
     }
@@ -96,7 +122,8 @@ public final class Configuration {
     try (URLClassLoader loader =
         new URLClassLoader(new URL[] {folder}, getClass().getClassLoader())) {
       ConfigDataEnvironmentPostProcessor.applyTo(
-          environment, new DefaultResourceLoader(loader), null, List.of());
+          into, new DefaultResourceLoader(loader), null, List.of());
+      return into.getPropertySources().stream().map(PropertySource::getName).toList();
     } catch (RuntimeException e) {
       throw new SettingException(
           file
@@ -140,6 +167,10 @@ public final class Configuration {
             .replaceFirst("^slidegate\\.policies\\.--\\w+\\.", "--")
             .replaceFirst("\\.$", "");
     return new SettingException(problem, error.remedy());
+  }
+
+  List<String> warnings() {
+    return warnings;
   }
 
   ConfigurableEnvironment environment() {

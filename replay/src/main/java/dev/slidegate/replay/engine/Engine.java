@@ -192,7 +192,12 @@ public final class Engine implements AutoCloseable {
   public Result finish(String key, Skipped skipped) {
     clock.advanceUntilNobodyWaits();
     return new Result(
-        key, traffic, List.copyOf(figures.values()), notReplayed, skipped, failures.warnings());
+        key,
+        traffic,
+        List.copyOf(figures.values()),
+        notReplayed,
+        skipped,
+        Stream.concat(configuration.warnings().stream(), failures.warnings().stream()).toList());
   }
 
   @Override
