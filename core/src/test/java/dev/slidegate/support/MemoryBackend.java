@@ -215,6 +215,10 @@ public final class MemoryBackend implements Backend {
       Row row = write.row().shifted(nowNanos);
 
       Change before = rows.get(write.table() + '\n' + row.id());
+      boolean live = before != null && before.row().untilNanos() > nowNanos;
+      if (write.unchanged() != null && !write.unchanged().isLike(live ? before.row() : Row.NONE)) {
+        return SharedTable.Put.CHANGED;
+      }
       if (before != null && write.onlyIfLonger() && before.row().untilNanos() >= row.untilNanos()) {
         return SharedTable.Put.OUTLASTED;
       }
@@ -260,7 +264,7 @@ public final class MemoryBackend implements Backend {
           () -> {
             Change before = rows.get(table + '\n' + id);
             return before != null
-                && (unchanged == null || unchanged.equals(before.row()))
+                && (unchanged == null || unchanged.isLike(before.row()))
                 && record(new Change(table, id, null))
                 && before.row().untilNanos() > nanos(clockMicros);
           });

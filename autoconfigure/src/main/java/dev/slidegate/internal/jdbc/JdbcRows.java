@@ -145,6 +145,12 @@ final class JdbcRows implements Rows {
             ? Row.FOREVER
             : head.nowMicros + (Math.max(0, row.untilNanos()) + 999) / 1000;
     Stored before = find(head.transaction, write.table(), row.id());
+    Row unchanged = write.unchanged();
+    if (unchanged != null
+        && !unchanged.isLike(
+            before != null && before.isLive(head.nowMicros) ? before.row : Row.NONE)) {
+      return SharedTable.Put.CHANGED;
+    }
     if (before != null && before.isLive(head.nowMicros)) {
       if (write.onlyIfLonger() && before.endsMicros >= endsMicros) {
         return SharedTable.Put.OUTLASTED;
@@ -188,7 +194,7 @@ final class JdbcRows implements Rows {
           Stored before = find(transaction, table, id);
           if (before == null
               || before.kind == REMOVED
-              || (unchanged != null && !withEnd(unchanged, 0).equals(before.row))) {
+              || (unchanged != null && !unchanged.isLike(before.row))) {
             return false;
           }
           head.write(table, before.row, head.nowMicros, REMOVED);

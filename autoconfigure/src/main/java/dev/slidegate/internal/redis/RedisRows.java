@@ -31,7 +31,12 @@ final class RedisRows implements Rows {
 
   @Override
   public CompletableFuture<SharedTable.Put> put(Write write, long clockMicros) {
-    return write("put", clockMicros, fields(write)).thenApply(SharedTable.Put::valueOf);
+    List<byte[]> fields = new ArrayList<>(fields(write));
+    Row unchanged = write.unchanged();
+    if (unchanged != null) {
+      fields.add(unchanged.equals(Row.NONE) ? new byte[0] : content(unchanged));
+    }
+    return write("put", clockMicros, fields).thenApply(SharedTable.Put::valueOf);
   }
 
   @Override

@@ -115,6 +115,13 @@ if action == 'changes' then
 elseif action == 'rows' then
   return pack('>d', now) .. table.concat(range('(r' .. ARGV[4] .. (ARGV[4] == '' and '' or '\255'), '(s', PAGE))
 elseif action == 'put' then
+  -- With a second content, only in place of the row that still has it. An empty one means no row.
+  if ARGV[8] then
+    local ends, row = find(ARGV[4], ARGV[5])
+    if ARGV[8] ~= (row and ends > now and sub(row, 11 + #ARGV[4] + #ARGV[5]) or '') then
+      return 'CHANGED'
+    end
+  end
   return put(ARGV[4], ARGV[5], ARGV[6], ARGV[7])
 elseif action == 'remove' then
   -- With a content, only the row that still has it.

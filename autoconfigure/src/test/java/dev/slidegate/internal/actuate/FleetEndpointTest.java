@@ -3,14 +3,17 @@ package dev.slidegate.internal.actuate;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.jayway.jsonpath.JsonPath;
+import dev.slidegate.internal.policy.Overrides;
 import dev.slidegate.internal.redis.NeedsRedis;
 import dev.slidegate.internal.redis.RedisServer;
+import dev.slidegate.internal.rule.Rules;
 import dev.slidegate.support.App;
 import java.net.URLEncoder;
 import java.net.http.HttpResponse;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import javax.sql.DataSource;
 import org.h2.jdbcx.JdbcDataSource;
@@ -194,6 +197,51 @@ class FleetEndpointTest {
       soon(one, "/tenants?key=globex", "$.keyLimit", "50/1h, 500/month");
       soon(one, "/tenants", "$.audit[?(@.what =~ /.*globex.*/)].result", List.of("done", "done"));
       assertThat(read(one, "?key=globex", "$.policies.*.name")).isEqualTo(List.of("tenants"));
+    }
+
+    @Test
+    void overridesThatAreMadeAndRenewedOnBothInstancesAtOnceBothHold() {
+      for (int round = 0; round < 120; round++) {
+        String key = "renewed" + round / 6;
+        if (round % 3 == 0) {
+          other.limiter("tenants").override(key, "70/1d", null);
+        }
+        atOnce(
+            () -> one.limiter("tenants").override(key, "50/1h", Duration.ofDays(1)),
+            () -> other.limiter("tenants").override(key, "500/month", Duration.ofDays(1)));
+
+        assertThat(limitsOf(key)).containsExactlyInAnyOrder("50/1h", "70/1d", "500/month");
+      }
+    }
+
+    @Test
+    void removingOneWindowSparesAnOverrideThatIsMadeMeanwhile() {
+      for (int round = 0; round < 20; round++) {
+        String key = "swapped" + round;
+        one.limiter("tenants").override(key, "50/1h", null);
+        atOnce(
+            () -> overrides(one).remove(key, List.of("1h")),
+            () -> other.limiter("tenants").override(key, "500/month", null));
+
+        assertThat(limitsOf(key)).containsExactly("500/month");
+      }
+    }
+
+    private static void atOnce(Runnable first, Runnable second) {
+      CompletableFuture<Void> begun =
+          CompletableFuture.runAsync(first, task -> new Thread(task).start());
+      second.run();
+      begun.join();
+    }
+
+    private static Overrides overrides(App app) {
+      return app.bean(Rules.class).registry().limiter("tenants").policy().overrides();
+    }
+
+    /** A write reads the store first. */
+    private List<String> limitsOf(String key) {
+      one.limiter("tenants").clearOverride("nobody");
+      return overrides(one).listed(key).stream().map(listed -> listed.row().value()).toList();
     }
 
     @Test

@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One of a policy's tables in a shared store. A write reaches this instance's copy as it reaches
@@ -24,8 +25,17 @@ record FleetTable(
 
   @Override
   public CompletableFuture<Put> put(Row row, boolean onlyIfLonger) {
+    return put(row, onlyIfLonger, null);
+  }
+
+  @Override
+  public CompletableFuture<Put> putIfUnchanged(Row row, Row unchanged) {
+    return put(row, false, unchanged);
+  }
+
+  private CompletableFuture<Put> put(Row row, boolean onlyIfLonger, @Nullable Row unchanged) {
     return write(
-        () -> store.put(new Rows.Write(name.get(), row, onlyIfLonger, maxRows)),
+        () -> store.put(new Rows.Write(name.get(), row, onlyIfLonger, maxRows, unchanged)),
         put -> {
           if (put == Put.WRITTEN) {
             copy.put(row);
@@ -39,7 +49,7 @@ record FleetTable(
   }
 
   @Override
-  public CompletableFuture<?> removeIfUnchanged(Row row) {
+  public CompletableFuture<Boolean> removeIfUnchanged(Row row) {
     return write(() -> store.remove(name.get(), row.id(), row), removed -> copy.remove(row));
   }
 

@@ -33,8 +33,12 @@ public interface Rows {
    */
   record Log(@Nullable List<Change> changes, Position position) {}
 
-  /** As {@link SharedTable#put}. */
-  record Write(String table, Row row, boolean onlyIfLonger, int maxRows) {}
+  /** As {@link SharedTable#put}, or with an unchanged row as {@link SharedTable#putIfUnchanged}. */
+  record Write(String table, Row row, boolean onlyIfLonger, int maxRows, @Nullable Row unchanged) {
+    public Write(String table, Row row, boolean onlyIfLonger, int maxRows) {
+      this(table, row, onlyIfLonger, maxRows, null);
+    }
+  }
 
   CompletableFuture<SharedTable.Put> put(Write write, long clockMicros);
 

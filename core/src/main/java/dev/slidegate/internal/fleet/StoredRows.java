@@ -61,7 +61,11 @@ record StoredRows(Connection connection, StoreClock clock, TimeSource time) {
 
   private Rows.Write relative(Rows.Write write) {
     return new Rows.Write(
-        write.table(), write.row().shifted(-time.nanos()), write.onlyIfLonger(), write.maxRows());
+        write.table(),
+        write.row().shifted(-time.nanos()),
+        write.onlyIfLonger(),
+        write.maxRows(),
+        write.unchanged());
   }
 
   private List<Rows.Change> absolute(List<Rows.Change> changes, long askedMicros) {

@@ -14,10 +14,12 @@ import dev.slidegate.internal.text.SettingException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.ConcurrentModificationException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +30,9 @@ import org.jspecify.annotations.Nullable;
  * A key's latest override is one row. What is left of those before it is in a second table, with a row
  * for each window, since each has its own end. Those are written first and lie underneath, so a write that
  * stops half way takes no raise away.
+ *
+ * A row is replaced only if it is still as it was read. Where another instance was faster, the change starts
+ * again from what that one left.
  */
 public final class Overrides {
   static final String TABLE = "overrides";
@@ -38,6 +43,9 @@ public final class Overrides {
 
   /** The row, its label and its limit. The keys of the policy make room for them. */
   private static final int OVERRIDE_BYTES = 768;
+
+  /** After so many tries the store is taken to hold what this instance cannot read. */
+  private static final int CHECKED_TRIES = 20;
 
   private final String policy;
   private final AlgorithmSettings algorithm;
@@ -54,6 +62,13 @@ public final class Overrides {
   /** A key's rows from the bottom up, and what they made of the limit that they met last. */
   private record Layers(
       List<Layer> layers, long firstEndNanos, @Nullable Limit base, @Nullable Limit result) {}
+
+  /** Puts one row in the place of another. Either may be {@link Row#NONE}. */
+  private record Swap(SharedTable table, Row before, Row after) {
+    Swap reversed() {
+      return new Swap(table, /* before= */ after, /* after= */ before);
+    }
+  }
 
   /** An override as listings show it. The row's value is its limit. */
   public record Listed(String keyId, Row row, List<String> windows) {}
@@ -114,7 +129,7 @@ public final class Overrides {
 
   private @Nullable Limit parse(Row row) {
     try {
-      return algorithm.limit(policy, row.value());
+      return algorithm.limit(policy, row.value().strip());
     } catch (SettingException e) {
       // As when an instance with another algorithm wrote it.
       LOG.log(
@@ -170,9 +185,15 @@ public final class Overrides {
     Limit parts = SettingException.reading("limit", text, () -> algorithm.limit(policy, text));
     long untilNanos = durationNanos == Row.FOREVER ? Row.FOREVER : time.nanos() + durationNanos;
     String id = state.id(key.key());
-    List<Runnable> writes = new ArrayList<>();
-    List<Runnable> removals = new ArrayList<>();
-    for (Layer layer : stored(id)) {
+    Row row = new Row(id, "", untilNanos, false, key.label(), audit.note(), audit.by());
+    change(id, layers -> putting(row, parts, layers));
+  }
+
+  private List<Swap> putting(Row row, Limit parts, List<Layer> layers) {
+    String version = nextVersion(layers);
+    List<Swap> swaps = new ArrayList<>();
+    List<Swap> removals = new ArrayList<>();
+    for (Layer layer : layers) {
       windows(layer.parts)
           .forEach(
               (window, part) -> {
@@ -180,27 +201,93 @@ public final class Overrides {
                     parts.isUnlimited()
                         || (!part.isUnlimited() && algorithm.override(part, parts).equals(parts));
                 if (layer.isLatest && !replaced) {
-                  writes.add(
-                      () -> write(earlier, with(layer.row, window + " " + id, part.toString())));
+                  String rowId = window + " " + row.id();
+                  swaps.add(
+                      new Swap(
+                          earlier, find(layers, rowId), with(layer.row, rowId, part + version)));
                 } else if (!layer.isLatest && replaced) {
-                  removals.add(() -> remove(layer));
+                  removals.add(new Swap(earlier, layer.row, Row.NONE));
                 }
               });
     }
-    writes.add(
-        () ->
-            write(
-                latest,
-                new Row(
-                    id,
-                    parts.toString(),
-                    untilNanos,
-                    false,
-                    key.label(),
-                    audit.note(),
-                    audit.by())));
-    writes.addAll(removals);
-    StoreWriteException.inSteps(writes);
+    swaps.add(new Swap(latest, find(layers, row.id()), with(row, row.id(), parts + version)));
+    swaps.addAll(removals);
+    return swaps;
+  }
+
+  /**
+   * Stores compare rows without their ends, so spaces after the limit tell a renewed row from the
+   * old one. Every release reads past them.
+   */
+  private static String nextVersion(List<Layer> layers) {
+    List<Integer> taken =
+        layers.stream()
+            .map(layer -> layer.row.value().length() - layer.row.value().strip().length())
+            .toList();
+    int version = taken.isEmpty() ? 0 : (taken.get(taken.size() - 1) + 1) % 16;
+    while (taken.contains(version)) {
+      version++;
+    }
+    return " ".repeat(version);
+  }
+
+  private static Row find(List<Layer> layers, String rowId) {
+    return layers.stream()
+        .map(Layer::row)
+        .filter(row -> row.id().equals(rowId))
+        .findFirst()
+        .orElse(Row.NONE);
+  }
+
+  /**
+   * Makes the swaps that follow from a key's rows, and says whether there were any. The swap of the
+   * latest row settles the change, and any after it only tidy up.
+   */
+  private boolean change(String id, Function<List<Layer>, List<Swap>> plan) {
+    for (int tries = 0; ; tries++) {
+      boolean checked = tries < CHECKED_TRIES;
+      List<Swap> swaps = plan.apply(stored(id));
+      List<Swap> made = new ArrayList<>();
+      List<Runnable> steps = new ArrayList<>();
+      for (Swap swap : swaps) {
+        steps.add(
+            () -> {
+              if (make(swap, checked)) {
+                made.add(swap);
+              } else if (made.stream().noneMatch(each -> each.table.equals(latest))) {
+                throw new ConcurrentModificationException();
+              }
+            });
+      }
+      try {
+        StoreWriteException.inSteps(steps);
+        return tries > 0 || !swaps.isEmpty();
+      } catch (ConcurrentModificationException overtaken) {
+        // What was copied underneath may have been removed on top meanwhile.
+        made.stream()
+            .filter(swap -> !swap.after.equals(Row.NONE))
+            .forEach(swap -> make(swap.reversed(), true));
+      }
+    }
+  }
+
+  /** False if it is checked, and the row is no longer as it was read. */
+  private boolean make(Swap swap, boolean checked) {
+    SharedTable table = swap.table;
+    if (swap.after.equals(Row.NONE)) {
+      return StoreWriteException.confirmed(
+              checked ? table.removeIfUnchanged(swap.before) : table.remove(swap.before.id()))
+          || !checked;
+    }
+    SharedTable.Put put =
+        StoreWriteException.confirmed(
+            checked ? table.putIfUnchanged(swap.after, swap.before) : table.put(swap.after, false));
+    if (put == SharedTable.Put.FULL) {
+      throw new SettingException(
+          "Policy " + policy + " already has " + SharedTable.MAX_ROWS + " overrides",
+          "Remove some, or look limits up with limit-from, which takes any number of keys.");
+    }
+    return put == SharedTable.Put.WRITTEN;
   }
 
   /** Each part as a limit of its own, by the name of its window. */
@@ -220,48 +307,42 @@ public final class Overrides {
     return new Row(id, limit, row.untilNanos(), false, row.label(), row.note(), row.by());
   }
 
-  private void write(SharedTable table, Row row) {
-    if (StoreWriteException.confirmed(table.put(row, false)) == SharedTable.Put.FULL) {
-      throw new SettingException(
-          "Policy " + policy + " already has " + SharedTable.MAX_ROWS + " overrides",
-          "Remove some, or look limits up with limit-from, which takes any number of keys.");
-    }
-  }
-
-  private void remove(Layer layer) {
-    StoreWriteException.confirmed(table(layer.isLatest).remove(layer.row.id()));
-  }
-
   /** Removes all of a key's overrides, and says whether it had any. */
   public synchronized boolean remove(String key) {
     String id = state.id(key);
-    List<Runnable> writes = new ArrayList<>();
-    stored(id).stream()
-        .filter(layer -> !layer.isLatest)
-        .forEach(layer -> writes.add(() -> remove(layer)));
-    // A row that this instance cannot parse is not among the layers.
-    if (latest.copy().find(id) != null) {
-      writes.add(() -> StoreWriteException.confirmed(latest.remove(id)));
-    }
-    StoreWriteException.inSteps(writes);
-    return !writes.isEmpty();
+    return change(
+        id,
+        layers -> {
+          List<Swap> swaps = new ArrayList<>();
+          layers.forEach(layer -> swaps.add(new Swap(table(layer.isLatest), layer.row, Row.NONE)));
+          // A row that this instance cannot parse is not among the layers.
+          Row top = latest.copy().find(id);
+          if (top != null && layers.stream().noneMatch(Layer::isLatest)) {
+            swaps.add(new Swap(latest, top, Row.NONE));
+          }
+          return swaps;
+        });
   }
 
   /** The same for some windows, named as in a listing. */
   public synchronized boolean remove(String key, Collection<String> windows) {
-    List<Runnable> writes = new ArrayList<>();
-    for (Layer layer : stored(state.id(key))) {
+    return change(state.id(key), layers -> removing(windows, layers));
+  }
+
+  private List<Swap> removing(Collection<String> windows, List<Layer> layers) {
+    List<Swap> swaps = new ArrayList<>();
+    for (Layer layer : layers) {
       Map<String, Limit> left = new LinkedHashMap<>(windows(layer.parts));
       if (left.keySet().removeAll(windows)) {
         String text = left.values().stream().map(Limit::toString).collect(Collectors.joining(", "));
-        writes.add(
-            left.isEmpty()
-                ? () -> remove(layer)
-                : () -> write(latest, with(layer.row, layer.row.id(), text)));
+        swaps.add(
+            new Swap(
+                table(layer.isLatest),
+                layer.row,
+                left.isEmpty() ? Row.NONE : with(layer.row, layer.row.id(), text)));
       }
     }
-    StoreWriteException.inSteps(writes);
-    return !writes.isEmpty();
+    return swaps;
   }
 
   public void clear() {
@@ -281,7 +362,12 @@ public final class Overrides {
 
   private Stream<Listed> listedUnder(String id) {
     return live(byKey.get(id)).stream()
-        .map(layer -> new Listed(id, layer.row, List.copyOf(windows(layer.parts).keySet())));
+        .map(
+            layer ->
+                new Listed(
+                    id,
+                    with(layer.row, layer.row.id(), layer.row.value().strip()),
+                    List.copyOf(windows(layer.parts).keySet())));
   }
 
   public void sweep() {

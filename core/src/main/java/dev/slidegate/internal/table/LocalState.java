@@ -6,6 +6,7 @@ import dev.slidegate.internal.text.Fingerprinter;
 import dev.slidegate.internal.text.KeyDigests;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiFunction;
@@ -95,9 +96,17 @@ public final class LocalState implements SharedState {
     }
 
     @Override
-    public CompletableFuture<?> removeIfUnchanged(Row row) {
-      copy.remove(row);
-      return CompletableFuture.completedFuture(true);
+    public CompletableFuture<Put> putIfUnchanged(Row row, Row unchanged) {
+      synchronized (copy) {
+        return unchanged.isLike(Objects.requireNonNullElse(copy.find(row.id()), Row.NONE))
+            ? put(row, false)
+            : CompletableFuture.completedFuture(Put.CHANGED);
+      }
+    }
+
+    @Override
+    public CompletableFuture<Boolean> removeIfUnchanged(Row row) {
+      return CompletableFuture.completedFuture(copy.remove(row));
     }
 
     @Override

@@ -19,6 +19,22 @@ public record Row(
     @Nullable String by) {
   public static final long FOREVER = Long.MAX_VALUE;
 
+  /** Stands for the absence of a row. */
+  public static final Row NONE = new Row("", "", 0, false, "", null, null);
+
+  /** Whether they differ in nothing but their ends, which each clock reads differently. */
+  public boolean isLike(Row other) {
+    return equals(
+        new Row(
+            other.id,
+            other.value,
+            untilNanos,
+            other.replaceable,
+            other.label,
+            other.note,
+            other.by));
+  }
+
   /** The same row on a clock that is so far ahead. */
   public Row shifted(long nanos) {
     return untilNanos == FOREVER

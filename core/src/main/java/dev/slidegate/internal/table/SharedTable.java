@@ -14,6 +14,8 @@ public interface SharedTable {
     WRITTEN,
     /** The row that is there ends no sooner, and stays. */
     OUTLASTED,
+    /** The row that is there is not the expected one, and stays. */
+    CHANGED,
     /** There is no room, and no replaceable row to make some. */
     FULL
   }
@@ -34,11 +36,14 @@ public interface SharedTable {
    */
   CompletableFuture<Put> put(Row row, boolean onlyIfLonger);
 
+  /** Writes a row only in place of one that {@linkplain Row#isLike is like} this, or of none. */
+  CompletableFuture<Put> putIfUnchanged(Row row, Row unchanged);
+
   /** Completes with whether there was such a row. */
   CompletableFuture<Boolean> remove(String id);
 
-  /** Removes a row that never ends, unless another has taken its place. */
-  CompletableFuture<?> removeIfUnchanged(Row row);
+  /** Removes a row unless another has taken its place, and completes with whether it did. */
+  CompletableFuture<Boolean> removeIfUnchanged(Row row);
 
   CompletableFuture<?> clear();
 

@@ -67,10 +67,8 @@ public final class TableCopy {
   }
 
   /** Removes this very row, and leaves a newer one. */
-  public synchronized void remove(Row row) {
-    if (row.equals(byId.get(row.id()))) {
-      remove(row.id());
-    }
+  public synchronized boolean remove(Row row) {
+    return row.equals(byId.get(row.id())) && remove(row.id());
   }
 
   /** Leaves exactly these rows. A row that stays is never absent meanwhile. */
