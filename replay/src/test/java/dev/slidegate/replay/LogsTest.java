@@ -168,6 +168,17 @@ class LogsTest {
   }
 
   @Test
+  void aLineWithAWrongYearDoesNotHoldUpItsFile() throws IOException {
+    String rest = line("a", 1000) + line("a", 2000) + line("a", 3000);
+    Path other = Files.writeString(folder.resolve("other.log"), rest);
+
+    Run run =
+        Run.of(line("a", 0) + line("b", 1).replace("2026", "2062") + rest, "-", other, "--json");
+
+    assertThat(run.json().get("skipped").asLong()).isZero();
+  }
+
+  @Test
   void unreadableLinesAreCountedAndTheFirstFewShown() {
     String noise =
         IntStream.range(0, 20).mapToObj(i -> "noise " + i + "!\n").collect(Collectors.joining());

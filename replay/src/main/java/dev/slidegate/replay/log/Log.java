@@ -9,19 +9,25 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.PriorityQueue;
 import java.util.Queue;
+import org.jspecify.annotations.Nullable;
 
 /** The requests of several files as one series in time order. It reads each file once. */
 public final class Log implements AutoCloseable {
   /** In place of a file's name. */
   public static final String STANDARD_INPUT = "-";
 
-  private record Head(Request request, LogFile file, int position) {}
+  private record Head(Request request, @Nullable Request following, LogFile file, int position) {
+    /** The following line counts too, or one with a wrong year would hold up its whole file. */
+    long dueMillis() {
+      return Math.min(
+          request.epochMillis(), (following == null ? request : following).epochMillis());
+    }
+  }
 
   private final List<InputStream> opened = new ArrayList<>();
   private final Queue<Head> heads =
       new PriorityQueue<>(
-          Comparator.comparingLong((Head head) -> head.request.epochMillis())
-              .thenComparingInt(Head::position));
+          Comparator.comparingLong(Head::dueMillis).thenComparingInt(Head::position));
   private final TimeOrder order = new TimeOrder();
   private final Skipped skipped = new Skipped();
   private final Queue<Request> peeked = new ArrayDeque<>();
@@ -34,7 +40,8 @@ public final class Log implements AutoCloseable {
       try {
         InputStream bytes = piped ? standardInput : new FileInputStream(name);
         opened.add(bytes);
-        advance(new LogFile(shown, bytes, fields, skipped), opened.size());
+        LogFile file = new LogFile(shown, bytes, fields, skipped);
+        advance(file.next(), file, opened.size());
       } catch (IOException e) {
         throw new LogException(shown + " cannot be read: " + e.getMessage() + ".");
       }
@@ -55,10 +62,9 @@ public final class Log implements AutoCloseable {
             """);
   }
 
-  private void advance(LogFile file, int position) {
-    Request request = file.next();
+  private void advance(@Nullable Request request, LogFile file, int position) {
     if (request != null) {
-      heads.add(new Head(request, file, position));
+      heads.add(new Head(request, file.next(), file, position));
     }
   }
 
@@ -83,7 +89,7 @@ public final class Log implements AutoCloseable {
         if (!order.add(head.request)) {
           skipped.addLate();
         }
-        advance(head.file, head.position);
+        advance(head.following, head.file, head.position);
       }
     }
     return requests;
