@@ -33,6 +33,7 @@ class StartupLogTest {
       slidegate.policies.mine.key=principal
       slidegate.policies.mine.mode=shadow
       slidegate.policies.jobs.limit=1/1s
+      slidegate.policies.mails.limit=2/1s
       """;
 
   @Component("users")
@@ -43,6 +44,12 @@ class StartupLogTest {
 
     @RateLimited(limit = "3/1h")
     public void invite() {}
+
+    @RateLimited(value = "mails", key = "#to")
+    public void mail(String to) {}
+
+    @RateLimited("mails")
+    public void mailAll() {}
   }
 
   @Test
@@ -62,7 +69,8 @@ class StartupLogTest {
         .contains(
             "staff: 5/1s by ip, in memory, on /staff/**, before authentication",
             "mine: 5/1s by principal, in memory, on /mine, after authentication (shadow)",
-            "jobs: 1/1s by global, in memory, only where code acquires from it",
+            "jobs: 1/1s by the key that code passes, in memory, only where code acquires from it",
+            "mails: 2/1s by #to or global, in memory, on Users.mail, Users.mailAll",
             "Users.invite: 3/1h by global, in memory, on Users.invite");
   }
 

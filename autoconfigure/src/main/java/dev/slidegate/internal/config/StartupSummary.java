@@ -6,7 +6,6 @@ import dev.slidegate.internal.rule.PolicyDefinition;
 import dev.slidegate.internal.rule.Route;
 import dev.slidegate.internal.rule.Rules;
 import dev.slidegate.internal.text.Names;
-import dev.slidegate.internal.text.Setting;
 import java.util.List;
 import java.util.stream.Collectors;
 import org.apache.commons.logging.Log;
@@ -37,12 +36,14 @@ public final class StartupSummary {
   private static String line(Policy policy, Rules rules) {
     PolicyDefinition definition = rules.definition(policy);
     Mode mode = policy.settings().mode();
-    Setting key = definition.rule().key();
+    List<String> keys = rules.keys(policy);
     return "%s: %s by %s, in %s, %s%s"
         .formatted(
             policy.name(),
             policy.settings().limit(),
-            key == null ? "global" : key.text().replaceAll("\\s+", " "),
+            keys.isEmpty()
+                ? "the key that code passes"
+                : String.join(" or ", keys).replaceAll("\\s+", " "),
             policy.isRemote() ? Names.of(policy.settings().storage().kind()) : "memory",
             where(definition.route(), rules.appliesTo(policy)),
             mode == Mode.ENFORCE ? "" : " (" + Names.of(mode) + ")");

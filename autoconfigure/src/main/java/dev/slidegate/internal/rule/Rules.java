@@ -42,7 +42,10 @@ public final class Rules {
 
   /** An inline policy has an origin: the annotation that declared it. */
   private record Entry(
-      PolicyDefinition definition, @Nullable Origin origin, Set<String> appliesTo) {}
+      PolicyDefinition definition,
+      @Nullable Origin origin,
+      Set<String> appliesTo,
+      Set<String> keys) {}
 
   /** Equal origins are one annotation, reached through several beans. */
   public record Origin(Method method, RateLimited annotation, int repeat) {}
@@ -167,7 +170,10 @@ public final class Rules {
 
   private Policy add(PolicyDefinition definition, @Nullable Origin origin) {
     PolicySettings spec = definition.settings();
-    entries.put(spec.name(), new Entry(definition, origin, new ConcurrentSkipListSet<>()));
+    entries.put(
+        spec.name(),
+        new Entry(
+            definition, origin, new ConcurrentSkipListSet<>(), new ConcurrentSkipListSet<>()));
     Policy added =
         registry
             .add(
@@ -183,9 +189,11 @@ public final class Rules {
 
   private Rule rule(Policy policy, RuleSettings overrides, Variables variables, String where) {
     Entry entry = entry(policy);
-    Rule rule =
-        new Rule(policy, entry.definition.rule().overriddenBy(overrides), expressions, variables);
+    RuleSettings settings = entry.definition.rule().overriddenBy(overrides);
+    Rule rule = new Rule(policy, settings, expressions, variables);
     entry.appliesTo.add(where);
+    Setting key = settings.key();
+    entry.keys.add(key == null ? "global" : key.text());
     if (rule.key().isGlobal()) {
       policy.outcomes().noteGlobalKey();
     }
@@ -229,6 +237,11 @@ public final class Rules {
   /** The route or the methods that apply a policy. Code that acquires from it is not known. */
   public List<String> appliesTo(Policy policy) {
     return List.copyOf(entry(policy).appliesTo);
+  }
+
+  /** The keys of that route or those methods, as written. An annotation may have its own. */
+  public List<String> keys(Policy policy) {
+    return List.copyOf(entry(policy).keys);
   }
 
   /** Whether some rule made so far has {@code ip} in its key. */
