@@ -122,13 +122,18 @@ class ReportsTest {
 
     assertThat(run.out()).contains("/<script>{{notes}}?[2J");
     assertThat(Files.readString(page))
-        .contains(
-            "&lt;b&gt;bold",
-            "&lt;script&gt;{{notes}}",
-            "&lt;img",
-            "limit 2",
-            "3 requests, 1 refused")
+        .contains("&lt;b&gt;bold", "&lt;script&gt;{{notes}}", "limit 2", "3 requests, 1 refused")
         .doesNotContain("<b>", "<script", "<img", "<link", "href", "url(");
+  }
+
+  @Test
+  void thePageNamesAnUnreadableLineButLeavesOutItsText() throws IOException {
+    Path page = folder.resolve("report.html");
+
+    Run run = Run.of(line("a", 0, "GET /", 200) + "GET /?token=sesame\n", "--html", page);
+
+    assertThat(run.out()).contains("line 2:", "sesame");
+    assertThat(Files.readString(page)).contains("line 2:").doesNotContain("sesame");
   }
 
   @Test

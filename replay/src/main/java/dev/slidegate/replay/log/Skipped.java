@@ -8,19 +8,19 @@ public final class Skipped {
   private static final int SHOWN = 5;
   private static final int SHOWN_LENGTH = 160;
 
-  private final List<String> examples = new ArrayList<>();
+  /** Where a line is and why it cannot be read, and its start, which may hold a secret. */
+  public record Example(String reason, String text) {}
+
+  private final List<Example> examples = new ArrayList<>();
   private long unreadable;
   private long late;
 
   void addUnreadable(String file, long number, String line, UnreadableLine why) {
     if (unreadable++ < SHOWN) {
       examples.add(
-          "%s, line %s: %s: %s"
-              .formatted(
-                  file,
-                  number,
-                  why.getMessage(),
-                  line.length() > SHOWN_LENGTH ? line.substring(0, SHOWN_LENGTH) + "..." : line));
+          new Example(
+              "%s, line %s: %s".formatted(file, number, why.getMessage()),
+              line.length() > SHOWN_LENGTH ? line.substring(0, SHOWN_LENGTH) + "..." : line));
     }
   }
 
@@ -41,7 +41,7 @@ public final class Skipped {
     return unreadable + late;
   }
 
-  public List<String> examples() {
+  public List<Example> examples() {
     return List.copyOf(examples);
   }
 }

@@ -37,7 +37,7 @@ public final class HtmlReport {
                 "headings", peaks.get(0),
                 "routes", peaks.stream().skip(1).map(row -> Map.of("cells", row)).toList(),
                 "suggestions", Summary.suggestions(result),
-                "notes", Notes.of(result)));
+                "notes", Notes.withoutLines(result)));
   }
 
   private static Map<String, Object> policy(PolicyFigures policy) {

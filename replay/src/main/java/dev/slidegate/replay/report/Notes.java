@@ -4,12 +4,22 @@ import dev.slidegate.replay.figures.Result;
 import dev.slidegate.replay.log.Skipped;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 
 /** What a reader must know to trust the figures. */
 public final class Notes {
   private Notes() {}
 
   public static List<String> of(Result result) {
+    return of(result, example -> example.reason() + ": " + example.text());
+  }
+
+  /** For a page that is passed on, since nothing in an unreadable line can be masked. */
+  static List<String> withoutLines(Result result) {
+    return of(result, Skipped.Example::reason);
+  }
+
+  private static List<String> of(Result result, Function<Skipped.Example, String> shown) {
     List<String> notes = new ArrayList<>();
     result
         .notReplayed()
@@ -17,7 +27,7 @@ public final class Notes {
     Skipped skipped = result.skipped();
     if (skipped.unreadable() > 0) {
       notes.add("Skipped " + Words.count(skipped.unreadable(), "unreadable line") + ", such as:");
-      skipped.examples().forEach(example -> notes.add("  " + example));
+      skipped.examples().forEach(example -> notes.add("  " + shown.apply(example)));
     }
     if (skipped.late() > 0) {
       notes.add(
