@@ -8,6 +8,7 @@ import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.util.List;
+import java.util.UUID;
 import java.util.stream.Stream;
 import net.bytebuddy.agent.ByteBuddyAgent;
 import org.springframework.boot.SpringBootConfiguration;
@@ -35,13 +36,14 @@ public class Shop {
     }
   }
 
-  /** Starts it with these beans and properties, on a free port of the loopback address. */
+  /** Starts it with these beans and properties, nothing stored, and a free port on loopback. */
   public static ConfigurableApplicationContext start(List<Class<?>> beans, String... properties) {
     return new SpringApplicationBuilder(beans.toArray(Class<?>[]::new))
         .sources(Shop.class)
         .properties(
             "server.port=0",
             "server.address=127.0.0.1",
+            "slidegate.data-directory=target/data/" + UUID.randomUUID(),
             "management.endpoints.web.exposure.include=metrics,slidegate")
         .properties(properties)
         .run();
