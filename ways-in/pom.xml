@@ -132,7 +132,7 @@
       </dependencies>
     </profile>
     <profile>
-      <!-- With the jars installed: ./mvnw -f ways-in -Dboot3 -Dspring-boot.version=3.5.16 test -->
+      <!-- CONTRIBUTING.md has its command. -->
       <id>boot3</id>
       <activation>
         <property>

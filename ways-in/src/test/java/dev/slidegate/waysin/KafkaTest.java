@@ -3,6 +3,7 @@ package dev.slidegate.waysin;
 import static dev.slidegate.waysin.Application.soon;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import dev.slidegate.RateLimited;
 import java.time.Duration;
@@ -26,6 +27,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.boot.SpringBootVersion;
 import org.springframework.context.annotation.Bean;
 import org.springframework.kafka.annotation.KafkaListener;
 import org.springframework.kafka.listener.CommonErrorHandler;
@@ -158,11 +160,17 @@ class KafkaTest extends ListenerLaws {
   @ParameterizedTest
   @CsvSource({
     "RangeAssignor, false",
+    "RangeAssignor, true",
     "CooperativeStickyAssignor, false",
     "CooperativeStickyAssignor, true"
   })
   void aRebalanceDuringAWaitRepeatsAndLosesNothing(String assignor, boolean futures)
       throws Exception {
+    assumeFalse(
+        futures
+            && assignor.startsWith("Cooperative")
+            && SpringBootVersion.getVersion().startsWith("3"),
+        "Before 4.0.4, Spring for Apache Kafka waits for ever for the acks of rewound records");
     List<Class<?>> beans = futures ? List.of(Futures.class, Errors.class) : beans();
     String strategy =
         "spring.kafka.consumer.properties.partition.assignment.strategy=org.apache.kafka.clients.consumer."
