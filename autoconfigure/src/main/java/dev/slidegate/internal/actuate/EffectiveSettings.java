@@ -14,6 +14,7 @@ import dev.slidegate.internal.text.Names;
 import dev.slidegate.internal.text.Setting;
 import dev.slidegate.internal.waiting.WaitSettings;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -25,7 +26,8 @@ final class EffectiveSettings {
   private EffectiveSettings() {}
 
   /** Takes the settings as last configured, since a refresh can replace the definition's tiers. */
-  static Map<String, String> of(PolicyDefinition definition, PolicySettings spec) {
+  static Map<String, String> of(
+      PolicyDefinition definition, PolicySettings spec, List<String> keys) {
     AlgorithmSettings counting = spec.algorithm();
     RuleSettings rule = definition.rule();
     Map<String, String> settings = new LinkedHashMap<>();
@@ -36,7 +38,7 @@ final class EffectiveSettings {
     if (!counting.burst().equals(Burst.DEFAULT)) {
       settings.put("burst", counting.burst().toString());
     }
-    settings.put("key", text(rule.key(), "global"));
+    settings.put("key", keys.isEmpty() ? text(rule.key(), "global") : String.join(" or ", keys));
     settings.put("cost", text(rule.cost(), "1"));
     settings.put("count", text(rule.count(), "all"));
     putIfSet(settings, "final-cost", rule.finalCost());

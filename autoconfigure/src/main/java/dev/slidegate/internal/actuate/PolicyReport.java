@@ -105,7 +105,7 @@ record PolicyReport(
         now.mode,
         now.equals(atStart) ? null : atStart,
         changes(policy.live()),
-        EffectiveSettings.of(rules.definition(policy), spec),
+        EffectiveSettings.of(rules.definition(policy), spec, rules.keys(policy)),
         rules.appliesTo(policy),
         counts.admissions(),
         byName(Cause.values(), counts::rejections),
