@@ -75,7 +75,7 @@ public final class JdbcBenchmark {
                   ample,
                   key -> database.run("UPDATE counter SET used = used + 1 WHERE id = 1") == 0)));
 
-      flood(database, limiter(slidegate, "full"));
+      flood(database, slidegate.getBean(WindowRegistry.class).limiter("full"));
     }
   }
 
@@ -110,18 +110,23 @@ public final class JdbcBenchmark {
         row, two.get(0).median(), two.get(1).median(), two.get(1).against(two.get(0)).asRatio());
   }
 
-  private static void flood(Postgres database, Predicate<String> full) {
-    int seconds = 5;
+  /** A paused key asks nothing, so its row shows what an instance in use sends anyway. */
+  private static void flood(Postgres database, RateLimiter limiter) {
+    int seconds = 9;
     String statements = "SELECT SUM(calls) FROM pg_stat_statements WHERE query LIKE '%slidegate%'";
-    Outcome.expect(true, full.test("k"));
+    Outcome.expect(true, limiter.tryAcquire("full").allowed());
+    limiter.pause("paused", Duration.ofHours(1));
+    Table.header("A flood of 16 threads", "Refusals a second", "Statements a second");
     try (Callers callers = new Callers(16, Duration.ofSeconds(seconds))) {
-      long before = database.run(statements);
-      double refusals = callers.perSecond(() -> Outcome.expect(false, full.test("k")));
-      Table.header(
-          "A flood on a full key",
-          "Refusals a second",
-          "Statements a second, with the reads of overrides");
-      Table.row("16 threads", refusals, (database.run(statements) - before) / (double) seconds);
+      for (String key : List.of("full", "paused")) {
+        DoubleSupplier flood =
+            () -> callers.perSecond(() -> Outcome.expect(false, limiter.tryAcquire(key).allowed()));
+        flood.getAsDouble();
+        long before = database.run(statements);
+        double refusals = flood.getAsDouble();
+        Table.row(
+            "a " + key + " key", refusals, (database.run(statements) - before) / (double) seconds);
+      }
     }
   }
 
