@@ -121,7 +121,7 @@ public final class JdbcBenchmark {
       for (String key : List.of("full", "paused")) {
         DoubleSupplier flood =
             () -> callers.perSecond(() -> Outcome.expect(false, limiter.tryAcquire(key).allowed()));
-        flood.getAsDouble();
+        var unused = flood.getAsDouble();
         long before = database.run(statements);
         double refusals = flood.getAsDouble();
         Table.row(
