@@ -53,6 +53,9 @@ public final class MemoryBackend implements Backend {
   /** How many calls it has been sent. */
   public final AtomicLong calls = new AtomicLong();
 
+  /** Whether the application's client is running. */
+  public volatile boolean running = true;
+
   public void down() {
     down = true;
   }
@@ -91,6 +94,11 @@ public final class MemoryBackend implements Backend {
   @Override
   public boolean rejectsForGood(Throwable failure) {
     return false;
+  }
+
+  @Override
+  public boolean isRunning() {
+    return running;
   }
 
   @Override

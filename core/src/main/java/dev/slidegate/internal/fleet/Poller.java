@@ -111,7 +111,7 @@ final class Poller implements AutoCloseable {
       poll.run();
       stale = resting;
     } catch (RuntimeException e) {
-      if (connection.isAvailable() && !thread.isShutdown()) {
+      if (connection.isAvailable() && connection.backend().isRunning() && !thread.isShutdown()) {
         failed.log(
             "Could not read overrides, pauses, bans and fleet changes from the shared store, so those already known stay in force. Cause: "
                 + SettingException.quote(NotAppliedException.root(e))
