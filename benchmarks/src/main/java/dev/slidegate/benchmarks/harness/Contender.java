@@ -24,7 +24,7 @@ public enum Contender {
     @Override
     public Predicate<String> limiter(int count, Duration window, Holder holder) {
       RateLimiter limiter =
-          new Slidegate(null, "limit=" + count + "/" + window, "max-keys=20000000").limiter;
+          new Slidegate(null, "limit=" + count + "/" + window, "slidegate.max-memory=3GB").limiter;
       return key -> limiter.tryAcquire(key).allowed();
     }
   },
