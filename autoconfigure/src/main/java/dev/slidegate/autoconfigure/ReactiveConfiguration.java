@@ -19,6 +19,7 @@ import java.lang.reflect.Method;
 import java.util.Arrays;
 import java.util.Objects;
 import java.util.concurrent.CompletionStage;
+import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
@@ -125,10 +126,13 @@ final class ReactiveConfiguration {
     return filter(FilterStage.BEFORE_SECURITY, SECURITY_ORDER - 1, rules, ends, refusals, context);
   }
 
+  /** Even a filter that does nothing costs each request two operators. */
   @Bean
-  RateLimitWebFilter slidegateAuthenticatedFilter(
+  @Nullable RateLimitWebFilter slidegateAuthenticatedFilter(
       Rules rules, RequestEnds ends, ReactiveRefusalWriter refusals, ApplicationContext context) {
-    return filter(FilterStage.AFTER_SECURITY, SECURITY_ORDER + 1, rules, ends, refusals, context);
+    return FilterStage.AFTER_SECURITY.routes(rules).isEmpty()
+        ? null
+        : filter(FilterStage.AFTER_SECURITY, SECURITY_ORDER + 1, rules, ends, refusals, context);
   }
 
   /** Among filters of the lowest precedence, the application's are declared first. */

@@ -70,13 +70,18 @@ public final class RateLimitWebFilter implements WebFilter, Ordered, SmartInitia
               exchange,
               () ->
                   Mono.defer(() -> limit(exchange, chain))
-                      .onErrorResume(thrown -> refusals.answerInFilter(thrown, exchange)));
+                      .onErrorResume(thrown -> answer(thrown, exchange)));
       case AFTER_SECURITY -> limit(exchange, chain);
       case LAST -> {
         ReactiveExchange.requestOf(exchange).reachedHandler(() -> exchanges.withUser(exchange));
         yield limit(exchange, chain);
       }
     };
+  }
+
+  private Mono<Void> answer(Throwable thrown, ServerWebExchange exchange) {
+    return Mono.defer(() -> refusals.answerInFilter(thrown, exchange))
+        .doOnError(unanswered -> ReactiveExchange.requestOf(exchange).exception = unanswered);
   }
 
   private Mono<Void> limit(ServerWebExchange exchange, WebFilterChain chain) {

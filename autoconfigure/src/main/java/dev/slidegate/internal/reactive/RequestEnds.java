@@ -41,7 +41,7 @@ public final class RequestEnds implements HttpHandlerDecoratorFactory {
           }
           exchange.getAttributes().put(ReactiveRequest.ATTRIBUTE, own);
           exchange.getAttributes().put(RequestState.ATTRIBUTE, own.state);
-          return work.get().doOnError(thrown -> own.exception = thrown);
+          return work.get();
         });
   }
 
