@@ -63,11 +63,11 @@ public final class HttpThroughput {
     }
   }
 
-  /** On Netty, against the same handler with no limiter. */
+  /** On Netty, against no limiter, and a filter that only sets the headers. */
   public static void webFlux() throws IOException, InterruptedException {
     try (HttpLoad load = new HttpLoad()) {
       List<Cell> cells = new ArrayList<>();
-      for (String library : List.of("none", "slidegate")) {
+      for (String library : List.of("none", "headers", "slidegate")) {
         cells.add(
             load.start(ReactiveServer.class, SERVLETS, library).cell(library, "/admitted", true));
       }
