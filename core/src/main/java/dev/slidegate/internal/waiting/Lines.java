@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * meanwhile, and then nobody passes it.  Choosing reads every line's holdings.
  */
 final class Lines {
-  private final Map<@Nullable Share, Line> lines = new HashMap<>();
+  private final Map<@Nullable Share, Line> lines = new HashMap<>(2);
 
   /** All that shares have been given while this queue has stood, each by its weight. */
   private double given;

@@ -6,7 +6,8 @@ import java.util.concurrent.atomic.AtomicInteger;
 
 /** Counts one policy's waiters, and says whether there is room for one more. */
 public final class WaitBounds {
-  private static final long WAITER_BYTES = 512;
+  /** With a queue of its own, as in a flood of keys. */
+  private static final long WAITER_BYTES = 1536;
 
   private final WaitSettings settings;
   private final MemoryAccount memory;

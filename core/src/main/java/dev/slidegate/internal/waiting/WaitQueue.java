@@ -28,6 +28,10 @@ final class WaitQueue {
   /** Bounds the requests that one key sends side by side. */
   private static final int MAX_ROUND = 128;
 
+  private static final Comparator<Position> BY_DEADLINE =
+      Comparator.comparingLong(Position::deadlineNanos)
+          .thenComparingLong(position -> position.waiter().ticket());
+
   private final WaitBounds bounds;
   private final Timer timer;
   private final Consumer<WaitQueue> onClose;
@@ -36,10 +40,7 @@ final class WaitQueue {
   private final Object lock = new Object();
 
   private final Lines lines = new Lines();
-  private final NavigableSet<Position> byDeadline =
-      new TreeSet<>(
-          Comparator.comparingLong(Position::deadlineNanos)
-              .thenComparingLong(position -> position.waiter().ticket()));
+  private final NavigableSet<Position> byDeadline = new TreeSet<>(BY_DEADLINE);
 
   private Timer.@Nullable Alarm alarm;
   private long turnNanos;

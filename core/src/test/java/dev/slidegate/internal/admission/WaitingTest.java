@@ -35,6 +35,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.Phaser;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
@@ -43,6 +44,7 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.openjdk.jol.info.GraphLayout;
 
 @Timeout(60)
 class WaitingTest {
@@ -67,6 +69,21 @@ class WaitingTest {
 
   private static void awaitWaiting(Limiter limiter, int callers) {
     await().pollInterval(Duration.ofMillis(1)).until(() -> limiter.policy().waiting() == callers);
+  }
+
+  @Test
+  void theBudgetCoversAWaiterWithAQueueOfItsOwn() {
+    Limiter limiter = rig.waiting(LEAKY_BUCKET, "1/1m", "1m");
+    List<String> keys = IntStream.range(0, 5000).mapToObj(key -> "key-" + key).toList();
+    keys.forEach(limiter::acquire);
+    long bookedBefore = limiter.policy().local().memory().heldBytes();
+    long realBefore = GraphLayout.parseInstance(limiter, keys).totalSize();
+
+    assertThat(keys.stream().map(limiter::acquireAsync)).noneMatch(CompletableFuture::isDone);
+
+    double booked = limiter.policy().local().memory().heldBytes() - bookedBefore;
+    long real = GraphLayout.parseInstance(limiter, keys).totalSize() - realBefore;
+    assertThat(booked / real).isBetween(0.9, 1.3);
   }
 
   @Test
