@@ -58,8 +58,8 @@ final class JdbcRows implements Rows {
           row.id(),
           kind == REMOVED
               ? null
-              : withEnd(
-                  row, endsMicros == Row.FOREVER ? Row.FOREVER : 1000 * (endsMicros - nowMicros)));
+              : row.withEnd(
+                  endsMicros == Row.FOREVER ? Row.FOREVER : 1000 * (endsMicros - nowMicros)));
     }
 
     boolean isLive(long nowMicros) {
@@ -145,14 +145,13 @@ final class JdbcRows implements Rows {
             ? Row.FOREVER
             : head.nowMicros + (Math.max(0, row.untilNanos()) + 999) / 1000;
     Stored before = find(head.transaction, write.table(), row.id());
+    Stored live = before != null && before.isLive(head.nowMicros) ? before : null;
     Row unchanged = write.unchanged();
-    if (unchanged != null
-        && !unchanged.isLike(
-            before != null && before.isLive(head.nowMicros) ? before.row : Row.NONE)) {
+    if (unchanged != null && !unchanged.isLike(live != null ? live.row : Row.NONE)) {
       return SharedTable.Put.CHANGED;
     }
-    if (before != null && before.isLive(head.nowMicros)) {
-      if (write.onlyIfLonger() && before.endsMicros >= endsMicros) {
+    if (live != null) {
+      if (write.onlyIfLonger() && live.endsMicros >= endsMicros) {
         return SharedTable.Put.OUTLASTED;
       }
     } else if (head.version >= write.maxRows() && isFull(head, write)) {
@@ -371,10 +370,5 @@ final class JdbcRows implements Rows {
 
   private static byte[] id(String text) {
     return HexFormat.of().parseHex(KeyDigests.of(text));
-  }
-
-  private static Row withEnd(Row row, long untilNanos) {
-    return new Row(
-        row.id(), row.value(), untilNanos, row.replaceable(), row.label(), row.note(), row.by());
   }
 }

@@ -69,6 +69,10 @@ local function idOf(tab, entry)
   return sub(entry, 11 + #tab)
 end
 
+local function contentOf(tab, id, row)
+  return sub(row, 11 + #tab + #id)
+end
+
 local function put(tab, id, options, content)
   local duration, replaceable, onlyIfLonger, maxRows = unpack('>dBBd', options)
   local ends, before = math.min(FOREVER, now + duration), find(tab, id)
@@ -118,7 +122,7 @@ elseif action == 'put' then
   -- With a second content, only in place of the row that still has it. An empty one means no row.
   if ARGV[8] then
     local ends, row = find(ARGV[4], ARGV[5])
-    if ARGV[8] ~= (row and ends > now and sub(row, 11 + #ARGV[4] + #ARGV[5]) or '') then
+    if ARGV[8] ~= (row and ends > now and contentOf(ARGV[4], ARGV[5], row) or '') then
       return 'CHANGED'
     end
   end
@@ -126,7 +130,7 @@ elseif action == 'put' then
 elseif action == 'remove' then
   -- With a content, only the row that still has it.
   local _, row = find(ARGV[4], ARGV[5])
-  if row and ARGV[6] and sub(row, 11 + #ARGV[4] + #ARGV[5]) ~= ARGV[6] then
+  if row and ARGV[6] and contentOf(ARGV[4], ARGV[5], row) ~= ARGV[6] then
     return 'CHANGED'
   end
   local ends = delete(ARGV[4], ARGV[5])

@@ -24,21 +24,15 @@ public record Row(
 
   /** Whether they differ in nothing but their ends, which each clock reads differently. */
   public boolean isLike(Row other) {
-    return equals(
-        new Row(
-            other.id,
-            other.value,
-            untilNanos,
-            other.replaceable,
-            other.label,
-            other.note,
-            other.by));
+    return equals(other.withEnd(untilNanos));
+  }
+
+  public Row withEnd(long nanos) {
+    return new Row(id, value, nanos, replaceable, label, note, by);
   }
 
   /** The same row on a clock that is so far ahead. */
   public Row shifted(long nanos) {
-    return untilNanos == FOREVER
-        ? this
-        : new Row(id, value, untilNanos + nanos, replaceable, label, note, by);
+    return untilNanos == FOREVER ? this : withEnd(untilNanos + nanos);
   }
 }
