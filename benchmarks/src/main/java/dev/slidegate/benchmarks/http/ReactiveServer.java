@@ -39,7 +39,7 @@ public final class ReactiveServer {
   public static void main(String[] arguments) {
     boolean headers = arguments[0].equals("headers");
     Boot.start(
-        headers ? "none" : arguments[0],
+        arguments[0],
         WebApplicationType.REACTIVE,
         List.of(
             "server.address=127.0.0.1",
